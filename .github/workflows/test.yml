@@ -20,6 +20,8 @@ jobs:
     steps:
       - run: apt-get update && apt-get install -y bzip2 ca-certificates curl git python3-venv
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # One test runs the first release.
       - run: xargs apt-get install -y --no-install-recommends < tests/debian-packages.txt
       - uses: mamba-org/setup-micromamba@v2
         with:

@@ -17,6 +17,7 @@ from tests.support.cache import call
 from tests.support.cli import woa_here
 from tests.support.pe import pe_bytes
 from tests.support.server import Server
+from tests.support.stand_in_programs import RunsStandInPrograms
 from tests.support.visual_studio import install_stand_in_visual_studio
 from tests.support.wheelhouse import isolate_pip, make_sdist, make_wheel, write_index
 from woa.recipes.load import load_recipe
@@ -131,7 +132,7 @@ class Upstreams:
         isolate_pip(monkeypatch)
         monkeypatch.delenv("PIP_NO_INDEX")
         monkeypatch.setenv("PIP_INDEX_URL", self.server.url("simple/"))
-        monkeypatch.setattr(subprocess, "Popen", _RunsStandInPrograms)
+        monkeypatch.setattr(subprocess, "Popen", RunsStandInPrograms)
         monkeypatch.chdir(folder)
         self._environ = install_stand_in_visual_studio(folder / "c")
         self.use_host("arm64", folder / "home")
@@ -243,14 +244,6 @@ def numpy_wheel(folder, **files):
     members = {"numpy/_core.pyd": pe_bytes(imports=["python310.dll"])}
     members |= {f"numpy/{name}": content for name, content in files.items()}
     return make_wheel(folder, "numpy", "1.26.4", tag=ARM_TAG, files=members)
-
-
-class _RunsStandInPrograms(subprocess.Popen):
-    def __init__(self, argv, *rest, **options):
-        if os.path.isfile(argv[0]):
-            with open(argv[0], "rb") as file:
-                argv = ["/bin/sh", *argv] if file.read(5) == b"MZ=1\n" else argv
-        super().__init__(argv, *rest, **options)
 
 
 def _pack(name, members):
