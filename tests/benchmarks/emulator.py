@@ -6,7 +6,7 @@ import sys
 from tests.benchmarks.measure import WOA, measure, verdict
 from tests.support.cache import SHARED_HOME
 from tests.support.probes import probes
-from woa.devices.wine import Wine
+from woa.devices.emulator.wine import Wine
 from woa.system.progress import SILENT
 
 

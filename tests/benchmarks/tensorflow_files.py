@@ -4,8 +4,8 @@ import zipfile
 
 from tests.benchmarks.measure import verdict
 from tests.support.cache import tensorflow_wheel
-from woa.formats.wheel import Wheel, record_line
-from woa.formats.zip_writer import new_zip
+from woa.formats.zip.writer import new_zip
+from woa.wheels.wheel import Wheel, record_line
 
 SCALE = 10
 

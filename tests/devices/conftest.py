@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.sshd import Sshd
 from woa.devices.choose import open_device
-from woa.devices.wine import Wine
+from woa.devices.emulator.wine import Wine
 from woa.system.host import this_host
 from woa.system.progress import SILENT
 

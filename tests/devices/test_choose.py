@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from woa.devices.bazel_test import with_agent
 from woa.devices.choose import open_device
-from woa.devices.openssh import OpenSsh
+from woa.devices.ssh.openssh import OpenSsh
+from woa.devices.under_bazel import with_agent
 from woa.errors import UsageError
 from woa.system.host import named_host
 

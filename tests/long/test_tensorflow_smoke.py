@@ -15,9 +15,9 @@ from tests.support.tensorflow import (
 )
 from tests.support.upstreams import numpy_wheel
 from tests.support.wine import windows_path, windows_python, wine, wine_woa
-from woa.pipeline.bundle.wheels import gather_wheels
+from woa.bundle.wheels import gather_wheels
+from woa.jobs.session import Session
 from woa.recipes.setup import Options, Setup
-from woa.stages.session import Session
 from woa.system.files import remove
 from woa.system.host import this_host
 from woa.system.progress import SILENT

@@ -10,7 +10,7 @@ from tests.support.builds import statuses
 from tests.support.rig.machine import HOME, fresh_machine
 from tests.support.rig.miniature import AWKWARD_FILE, BASH, PROJECT, WHEEL, Miniature
 from woa.formats.pe import machine_of
-from woa.formats.wheel_metadata import requirements_of
+from woa.wheels.metadata import requirements_of
 
 pytestmark = pytest.mark.slow
 ZIP = "bazel-bin/tensorflow/tools/pip_package/simple_console_for_windows.zip"
@@ -56,7 +56,7 @@ def build(project):
 
 
 def repair_an_empty_zip(project):
-    """Bazel's zipper needs minutes to make the fault itself. tests/formats has it do that."""
+    """Bazel's zipper needs minutes to make the fault itself. tests/runfiles has it do that."""
     archive = project.tree / ZIP
     names = zipfile.ZipFile(archive).namelist()
     archive.unlink()

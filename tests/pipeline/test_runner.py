@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from woa.errors import WoaError
+from woa.jobs.records import read_record
+from woa.jobs.steps import Call, Job, Write
 from woa.pipeline.failure import StageFailed
 from woa.pipeline.plan import Plan
-from woa.pipeline.records import read_record
-from woa.pipeline.runner import Outcome, Watcher, execute
+from woa.pipeline.runner import RunSummary, StageReporter, execute
 from woa.recipes.setup import Setup
-from woa.stages.steps import Call, Job, Write
 from woa.system.host import this_host
 
 
@@ -32,8 +32,8 @@ class Bench:
     def run(self, first=None, **stages):
         """The names of the jobs that ran."""
         self.ran.clear()
-        self.outcome = Outcome()
-        execute(Plan(self.setup, "build", stages, []), Watcher(), self.outcome, first)
+        self.outcome = RunSummary()
+        execute(Plan(self.setup, "build", stages, []), StageReporter(), self.outcome, first)
         return self.ran
 
     def state(self, stage):

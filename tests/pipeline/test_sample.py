@@ -20,7 +20,7 @@ from tests.support.cache import call, pip
 from tests.support.cli import ROOT, woa
 from tests.support.upstreams import commit
 from woa.formats.pe import machine_of
-from woa.formats.wheel_metadata import requirements_of
+from woa.wheels.metadata import requirements_of
 
 pytestmark = pytest.mark.slow
 WHEEL = "dist/woa_sample-1.0.0-py3-none-win_arm64.whl"

@@ -21,9 +21,9 @@ from tests.support.upstreams import (
 )
 from tests.support.visual_studio import SDK, lay_out_sdk, script
 from tests.support.wheelhouse import make_wheel
-from woa.cross.wheelhouse.marking import mark
-from woa.cross.wheelhouse.target import PythonTarget
-from woa.formats.wheel_metadata import requirements_of
+from woa.wheelhouse.tagging import mark
+from woa.wheelhouse.target import PythonTarget
+from woa.wheels.metadata import requirements_of
 
 pytestmark = pytest.mark.slow
 MSYS2 = ("bash", "pacman", "pacman", "pacman")

@@ -12,10 +12,10 @@ from tests.support.tensorflow import (
     train_under_wine,
     write_wheel_recipe,
 )
-from woa.formats.patch import apply_patch
-from woa.formats.wheel_fix import fix_wheel
+from woa.patching.apply import apply_patch
 from woa.recipes.load import load_recipe
 from woa.system.files import remove
+from woa.wheels.fix import fix_wheel
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.cli import ROOT, woa_here
-from woa.bazel.commands import build_command
+from woa.builders.bazel.command_line import build_command
 from woa.errors import UsageError
 from woa.recipes.load import built_in_names, load_recipe
 from woa.recipes.setup import Setup

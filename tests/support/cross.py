@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from tests.support.cache import SHARED_HOME, cached, conda_environment
 from tests.support.cli import ROOT, Outcome, woa
 
-PROJECT = ROOT / "tests/cross/project"
+PROJECT = ROOT / "tests/toolchain/project"
 
 
 def export(system, folder, *options):

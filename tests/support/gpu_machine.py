@@ -106,7 +106,7 @@ class GpuMachine:
             self.environ |= install_stand_in_visual_studio(folder, self.recipe.visual_studio.year)
         home = folder / "home"
         host = replace(this_host(), os=system, arch=arch, home=home, environ=self.environ)
-        for module in ("pipeline_options", "doctor"):
+        for module in ("run_options", "doctor"):
             monkeypatch.setattr(f"woa.cli.{module}.this_host", lambda: host, raising=False)
         monkeypatch.chdir(folder)
         files = {"tensorflow/core.pyd": pe_bytes(arch, imports)} if system == "windows" else None

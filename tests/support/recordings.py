@@ -11,7 +11,7 @@ from tests.support.cli import ROOT, woa_here
 from woa.system.files import remove, write_file
 from woa.system.host import this_host
 
-RECORDINGS = ROOT / "tests/bazel/events"
+RECORDINGS = ROOT / "tests/builders/bazel/events"
 REPLAY = Path(__file__).with_name("replay.py")
 TROUBLE = {
     "//tests:dot_test": "passed",

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from tests.support.cache import SHARED_HOME, call
 from tests.support.wine import wine_environment
-from woa.devices.wine import CMD, Wine
+from woa.devices.emulator.wine import CMD, Wine
 from woa.system.files import write_file
 from woa.system.progress import SILENT
 

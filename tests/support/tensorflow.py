@@ -10,7 +10,7 @@ import zipfile
 from tests.support.cache import call, published_wheel
 from tests.support.cli import woa
 from tests.support.wine import wine_python
-from woa.formats.patch import apply_patch
+from woa.patching.apply import apply_patch
 from woa.recipes.load import load_recipe
 from woa.system.resources import PACKAGE, PATCHES
 

@@ -141,7 +141,7 @@ class Upstreams:
         environ = {**self._environ, "PATH": os.environ["PATH"], "PYTHONPATH": "/inherited"}
         self.home, self.workspace = home, None
         self.host = replace(this_host(), os=system, arch=arch, home=home, environ=environ)
-        for name in ("pipeline_options", "doctor", "bundle"):
+        for name in ("run_options", "doctor", "bundle"):
             module = import_module(f"woa.cli.{name}")
             self._monkeypatch.setattr(module, "this_host", lambda: self.host, raising=False)
 

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.server import Server
-from woa.cross.wheelhouse.fill import Request, fill_wheelhouse
-from woa.formats.wheel import Wheel, record_hash, record_line
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.files import sha256_of
 from woa.system.host import this_host
 from woa.system.progress import SILENT
+from woa.wheelhouse.fill import WheelhouseRequest, fill_wheelhouse
+from woa.wheels.wheel import Wheel, record_hash, record_line
 
 # A build backend that needs nothing installed: it runs build.py, then hands over a ready wheel.
 _BACKEND = """
@@ -108,7 +108,7 @@ def serving(folder, monkeypatch, **options):
 
 def fill(out, *requirements, host=None, reporter=SILENT, **options):
     host = host or this_host()
-    request = Request(requirements=requirements, out=Path(out), **options)
+    request = WheelhouseRequest(requirements=requirements, out=Path(out), **options)
     store = Store(host.home, offline=request.offline)
     return fill_wheelhouse(request, host, store, load_pins(), reporter)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from woa.errors import WoaError
-from woa.store.checkout import folder_hashes
+from woa.sources.checkout import folder_hashes
 from woa.system import files
 from woa.system.links import is_link, link_directory
 
@@ -86,7 +86,7 @@ def test_a_junction_that_fails_in_silence_is_noticed(tmp_path, monkeypatch, lack
 
 def test_paths_past_260_characters_are_counted_and_removed(tmp_path, monkeypatch):
     deep = tmp_path.joinpath("tree", *["a long name for a folder"] * 12, "file.txt")
-    read_only(Path(files.unlimited(deep)))
+    read_only(Path(files.extended_length(deep)))
 
     def limited(function):
         """As on a Windows whose long paths are off, which neither Wine nor GitHub's runners are."""

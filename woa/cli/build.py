@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
+from woa.builders.commands import build_folder
 from woa.cli import options, output
-from woa.cli import pipeline_options as shared
-from woa.cli.pipeline_run import run_plan
+from woa.cli import run_options as shared
 from woa.cli.plan_text import print_plan
+from woa.cli.run_text import run_plan
 from woa.pipeline.plan import Goal, Plan, how_to_carry_on, make_plan
-from woa.stages.commands import build_folder
 from woa.system.quoting import quote
 
 commands = typer.Typer()

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from woa.bundle.archive import Index
+from woa.bundle.create import create_bundle
+from woa.bundle.importing import import_bundle
 from woa.cli import options, output
-from woa.cli.pipeline_options import setup_from
 from woa.cli.progress import Console
-from woa.pipeline.bundle.archive import Index
-from woa.pipeline.bundle.create import create_bundle
-from woa.pipeline.bundle.importing import import_bundle
+from woa.cli.run_options import setup_from
 from woa.system.host import this_host
 from woa.system.quoting import quote
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from woa.cli import output
 from woa.cli.progress import Console
-from woa.cross.toolchain import choose_toolchain, prepare, prepare_to_compile
 from woa.errors import UsageError
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.host import this_host
 from woa.system.process import Command, run
+from woa.toolchain.toolchain import choose_toolchain, prepare, prepare_to_compile
 
 if TYPE_CHECKING:
     import typer

@@ -12,9 +12,9 @@ from woa.system.process import Command, run
 
 def main(arguments: list[str]) -> NoReturn:
     """Be `ld` or `windres`."""
-    from woa.cross import ld_options, linker, windres
-    from woa.cross.mingw import Mingw
-    from woa.cross.targets import TARGETS
+    from woa.toolchain.mingw import ld_options, linker, windres
+    from woa.toolchain.mingw.compiler import Mingw
+    from woa.toolchain.targets import TARGETS
 
     name, target, zig, sysroot, *rest = arguments
     mingw = Mingw(TARGETS[target], Path(zig), Path(sysroot))

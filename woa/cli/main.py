@@ -17,7 +17,7 @@ _MODULES = {
     "doctor": ["doctor"],
     "bootstrap": ["build"],
     "build": ["build"],
-    "test": ["test"],
+    "test": ["testing"],
     "status": ["workspace"],
     "clean": ["workspace"],
     "recipes": ["workspace"],

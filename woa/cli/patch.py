@@ -5,7 +5,7 @@ import typer
 
 from woa.cli import output
 from woa.cli.options import Json
-from woa.formats.patch import PatchConflict, apply_patch
+from woa.patching.apply import PatchConflict, apply_patch
 
 commands = typer.Typer()
 

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterator
 
 from woa.cli import output
+from woa.jobs.steps import Description
 from woa.pipeline.plan import Plan, how_to_carry_on
-from woa.stages.steps import Description
 from woa.system.quoting import Shell, assignment, join
 
 
@@ -23,7 +23,7 @@ def print_plan(plan: Plan, as_json: bool, first: str | None) -> None:
     output.say(f"Plan of 'woa {plan.goal}' for {setup.recipe.name} on {setup.host.name}")
     if setup.recipe.warning:
         output.say(f"warning: {setup.recipe.warning}")
-    writer = _Writer(setup.host.shell)
+    writer = _ShellWriter(setup.host.shell)
     for name, steps in stages.items():
         output.say(f"\n== {name}")
         for step in steps:
@@ -33,7 +33,7 @@ def print_plan(plan: Plan, as_json: bool, first: str | None) -> None:
         output.say(how_to_carry_on(setup))
 
 
-class _Writer:
+class _ShellWriter:
     """Shows the folder and the variables only where they change, as a person would type them."""
 
     def __init__(self, shell: Shell) -> None:

@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from woa.cli import output
 from woa.cli.progress import Console
-from woa.devices import bazel_test, statuses
+from woa.devices import statuses, under_bazel
 from woa.devices.choose import is_device_name, open_device
 from woa.devices.device import LOST_MARKER, DeviceLost, Launch
 from woa.errors import UsageError
@@ -86,7 +86,7 @@ def run(
     for path in send or []:
         if not path.exists():
             raise UsageError(f"cannot send {path}: it does not exist", "Check the path.")
-    is_test = bazel_test.is_test(os.environ)
+    is_test = under_bazel.is_test(os.environ)
     if is_test and os.environ.get("HOME") == os.environ["TEST_TMPDIR"]:
         # WOA_HOME's default lies in the user's real home, which the system still knows.
         del os.environ["HOME"]
@@ -96,7 +96,7 @@ def run(
     data = [Path(os.path.abspath(path)) for path in [*(send or []), *_files_named(words)]]
     launch = Launch(_find(program), words, data=data, timeout=timeout)
     try:
-        ending = target.run(bazel_test.as_test(launch, host.environ) if is_test else launch)
+        ending = target.run(under_bazel.as_test(launch, host.environ) if is_test else launch)
     except DeviceLost:
         if is_test:
             output.tell(f"\n{LOST_MARKER} {target.name}")

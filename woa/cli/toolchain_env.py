@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from woa.bazel.commands import build_command
+from woa.builders.bazel.command_line import build_command
 from woa.cli import options, output
-from woa.cli import pipeline_options as shared
+from woa.cli import run_options as shared
 from woa.system.quoting import Shell, assignment, join, quote
 
 commands = typer.Typer()

@@ -16,13 +16,13 @@ from woa.system.host import Host, this_host
 from woa.system.quoting import join
 
 if TYPE_CHECKING:
-    from woa.cross.toolchain import Toolchain
     from woa.devices.device import Device
+    from woa.toolchain.toolchain import Toolchain
 
 commands = typer.Typer()
 
 
-class System(StrEnum):
+class BuildSystem(StrEnum):
     BAZEL = "bazel"
     CMAKE = "cmake"
     MESON = "meson"
@@ -30,7 +30,9 @@ class System(StrEnum):
 
 @commands.command()
 def export(
-    system: Annotated[System, typer.Argument(metavar="bazel|cmake|meson", case_sensitive=False)],
+    system: Annotated[
+        BuildSystem, typer.Argument(metavar="bazel|cmake|meson", case_sensitive=False)
+    ],
     folder: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")],
     flavour: Annotated[str | None, typer.Option(metavar="F", help="mingw or clang-cl.")] = None,
     sdk: Annotated[
@@ -44,21 +46,21 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write the files that make CMake, Meson or Bazel build and test for ARM64 Windows."""
-    from woa.cross.export import HEADER
-    from woa.cross.toolchain import choose_toolchain, prepare
     from woa.store.pins import load_pins
     from woa.store.store import Store
+    from woa.toolchain.export.cmake import HEADER
+    from woa.toolchain.toolchain import choose_toolchain, prepare
 
     host, console = this_host(), Console()
     folder = Path(os.path.abspath(folder))
     known = load_pins(*filter(None, [pins]))
     toolchain = choose_toolchain(host, known, flavour=flavour, sdk=sdk)
     target = _open_device(device, host, console, offline)
-    runner = folder / f"woa-run{host.exe}" if target and system != System.BAZEL else None
+    runner = folder / f"woa-run{host.exe}" if target and system != BuildSystem.BAZEL else None
     files = _files(system, toolchain, folder, target, runner)
     _refuse_to_overwrite(folder, [folder / name for name in files], HEADER)
 
-    if system == System.BAZEL and host.is_windows:
+    if system == BuildSystem.BAZEL and host.is_windows:
         _warn_of_misread_paths(files.values(), console)
 
     # Build systems hide their tools' output and time their tests, so the slow parts come now.
@@ -98,17 +100,17 @@ def _open_device(name: str | None, host: Host, console: Console, offline: bool) 
 
 
 def _files(
-    system: System,
+    system: BuildSystem,
     toolchain: "Toolchain",
     folder: Path,
     device: "Device | None",
     runner: Path | None,
 ) -> dict[str, str]:
-    from woa.cross.export import bazel_repository, cmake_files, meson_cross_file
+    from woa.toolchain.export.cmake import bazel_repository, cmake_files, meson_cross_file
 
-    if system == System.CMAKE:
+    if system == BuildSystem.CMAKE:
         return cmake_files(toolchain, runner)
-    if system == System.MESON:
+    if system == BuildSystem.MESON:
         return {"cross.ini": meson_cross_file(toolchain, runner)}
     return bazel_repository(toolchain, folder, device.bazel_test_flags() if device else [])
 
@@ -135,7 +137,7 @@ def _warn_of_misread_paths(texts: Iterable[str], console: Console) -> None:
 
 
 def _write_runner(path: Path, device: str, host: Host) -> None:
-    from woa.cross.wrappers import Wrapper, write_wrapper
+    from woa.toolchain.wrappers import Wrapper, write_wrapper
 
     # Tests run later, perhaps from a shell that lacks the settings which led to this woa.
     kept = {name: host.environ[name] for name in ["PYTHONPATH"] if name in host.environ}
@@ -143,13 +145,13 @@ def _write_runner(path: Path, device: str, host: Host) -> None:
     write_wrapper(path, Wrapper(argv, {"WOA_HOME": str(host.home), **kept}), host)
 
 
-def _usage(system: System, folder: Path) -> list[list[str]]:
-    from woa.cross.export import BAZEL_VERSIONS
+def _usage(system: BuildSystem, folder: Path) -> list[list[str]]:
+    from woa.toolchain.export.cmake import BAZEL_VERSIONS
 
-    if system == System.CMAKE:
+    if system == BuildSystem.CMAKE:
         toolchain_file = f"-DCMAKE_TOOLCHAIN_FILE={folder / 'toolchain.cmake'}"
         return [["cmake", "-B", "build", "-G", "Ninja", toolchain_file]]
-    if system == System.MESON:
+    if system == BuildSystem.MESON:
         return [["meson", "setup", "build", "--cross-file", str(folder / "cross.ini")]]
     files = [folder / f"bazel{version}.bazelrc" for version in BAZEL_VERSIONS]
     return [["bazel", f"--bazelrc={file}", "test", "//..."] for file in files]

@@ -30,7 +30,7 @@ def fix(
     as_json: options.Json = False,
 ) -> None:
     """Copy a wheel with other requirements or another platform tag."""
-    from woa.formats.wheel_fix import fix_wheel
+    from woa.wheels.fix import fix_wheel
 
     fixed = fix_wheel(wheel, out_dir, drop=drop or (), require=require or (), platform=platform)
     for warning in fixed.warnings:
@@ -47,7 +47,7 @@ def fix(
 @commands.command()
 def audit(wheel: WheelFile, as_json: options.Json = False) -> None:
     """Say whether a wheel will install and import on Windows."""
-    from woa.formats.wheel_audit import audit_wheel
+    from woa.wheels.audit import audit_wheel
 
     with Console().task(f"Auditing {wheel.name}"):
         findings = audit_wheel(wheel)

@@ -10,7 +10,7 @@ from woa.cli.progress import Console
 from woa.errors import WoaError
 
 if TYPE_CHECKING:
-    from woa.cross.wheelhouse.model import Outcome
+    from woa.wheelhouse.model import WheelhouseResult
 
 commands = typer.Typer()
 
@@ -46,12 +46,12 @@ def wheelhouse(
     as_json: options.Json = False,
 ) -> None:
     """Fill a folder with the wheels that a device needs, building those that nobody publishes."""
-    from woa.cross.wheelhouse.fill import Request, fill_wheelhouse
     from woa.store.pins import load_pins
     from woa.store.store import Store
     from woa.system.host import this_host
+    from woa.wheelhouse.fill import WheelhouseRequest, fill_wheelhouse
 
-    request = Request(
+    request = WheelhouseRequest(
         requirements=requirements,
         python=python,
         out=out,
@@ -74,7 +74,7 @@ def wheelhouse(
     raise typer.Exit(0 if outcome.ok else 1)
 
 
-def _show(outcome: "Outcome", out: Path) -> None:
+def _show(outcome: "WheelhouseResult", out: Path) -> None:
     rows: list[tuple[str, str, str, tuple[str, ...]]] = [
         (wheel.package, wheel.version, wheel.origin, wheel.required_by) for wheel in outcome.wheels
     ]

@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from woa.cli import options, output
-from woa.cli import pipeline_options as shared
+from woa.cli import run_options as shared
 from woa.cli.progress import Console
 from woa.pipeline.clean import clean as clean_workspace
 from woa.pipeline.workspace import last_wheel, stage_statuses, with_other_trees

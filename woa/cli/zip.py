@@ -21,7 +21,7 @@ def repair(
     as_json: options.Json = False,
 ) -> None:
     """Rebuild a runfiles zip that is empty, damaged or incomplete."""
-    from woa.formats.zip_repair import repair_zip
+    from woa.runfiles.repair import repair_zip
 
     console = Console()
     result = repair_zip(zip_path, root, console)

@@ -36,9 +36,9 @@ def open_device(
     if name.lower() == "emulator":
         if host.name != "linux-x64":
             raise UsageError(f"the emulator needs x64 Linux, and this is {host.name}", _OVER_SSH)
-        from woa.devices.emulator import Emulator
+        from woa.devices.emulator.device import Emulator
 
         return Emulator(host, reporter, offline)
-    from woa.devices.ssh import Ssh
+    from woa.devices.ssh.device import Ssh
 
     return Ssh(name, host, reporter, offline)

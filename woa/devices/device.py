@@ -47,7 +47,7 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class Ending:
+class ProgramExit:
     """`status` is Windows' whole exit code. `problem` explains a crash or a failure to load."""
 
     status: int
@@ -64,7 +64,7 @@ class Device(ABC):
         """Do the slow part of a first run now. The device stays ready until this process ends."""
 
     @abstractmethod
-    def run(self, launch: Launch) -> Ending:
+    def run(self, launch: Launch) -> ProgramExit:
         """Run a program on woa's own three streams. A timeout or Ctrl-C ends its children too.
 
         Raises UsageError if the device cannot run such a file, CommandTimeout, or DeviceLost.

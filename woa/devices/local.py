@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from woa.devices import program
-from woa.devices.device import Device, Ending, Launch, timed_out
+from woa.devices.device import Device, Launch, ProgramExit, timed_out
 from woa.errors import CommandTimeout
 from woa.system import process
 from woa.system.host import Host
@@ -22,7 +22,7 @@ class Local(Device):
     def bazel_test_flags(self) -> list[str]:
         return []
 
-    def run(self, launch: Launch) -> Ending:
+    def run(self, launch: Launch) -> ProgramExit:
         program.check_architecture(launch.program, "this machine", self._host.arch)
         env = {**self._host.environ, **{name: str(value) for name, value in launch.env.items()}}
         command = process.Command([launch.program, *launch.arguments], launch.cwd, env)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from woa.devices import statuses
-from woa.devices.device import Ending, Launch
+from woa.devices.device import Launch, ProgramExit
 from woa.errors import UsageError, WoaError
 from woa.formats.pe import imports_of, machine_of
 from woa.formats.windows_dlls import (
@@ -109,16 +109,16 @@ def imports(launch: Launch) -> list[Import]:
     return list(found.values())
 
 
-def ending(launch: Launch, status: int, device_has: Callable[[str], bool]) -> Ending:
+def ending(launch: Launch, status: int, device_has: Callable[[str], bool]) -> ProgramExit:
     """The status, with its cause if there is one. `device_has` looks for a DLL by name."""
     description = statuses.describe(status)
     if description is None:
-        return Ending(status)
+        return ProgramExit(status)
     causes = _load_faults(launch, device_has) if statuses.is_load_failure(status) else {}
     if causes:
         description = f"did not start: {'; '.join(causes)} ({statuses.code_name(status)})"
     fix = "\n".join(dict.fromkeys(causes.values()))
-    return Ending(status, WoaError(f"{launch.program.name} {description}", fix))
+    return ProgramExit(status, WoaError(f"{launch.program.name} {description}", fix))
 
 
 def _load_faults(launch: Launch, device_has: Callable[[str], bool]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from woa.doctor.folders import move_home
-from woa.doctor.work import Work
+from woa.doctor.scope import Scope
 from woa.errors import Finding
 from woa.recipes.needs import Needs
 from woa.system.host import Host
@@ -20,11 +20,11 @@ _GB_TO_BOOTSTRAP = 10
 _GB_TO_GO_ON = 0.2
 
 
-def check(work: Work) -> Iterator[Finding]:
-    if work.stages:
-        yield from _disk(work)
-    if work.compiles:
-        yield from _memory(work)
+def check(scope: Scope) -> Iterator[Finding]:
+    if scope.stages:
+        yield from _disk(scope)
+    if scope.compiles:
+        yield from _memory(scope)
 
 
 def check_machine(host: Host) -> Iterator[Finding]:
@@ -34,20 +34,20 @@ def check_machine(host: Host) -> Iterator[Finding]:
         )
 
 
-def _disk(work: Work) -> Iterator[Finding]:
-    setup, free = work.setup, _free_gb(work.host)
+def _disk(scope: Scope) -> Iterator[Finding]:
+    setup, free = scope.setup, _free_gb(scope.host)
     whole = setup.recipe.needs.disk_gb
-    now = whole if "build" in work.stages else min(whole, _GB_TO_BOOTSTRAP)
-    wanted = whole if work.builds else now
+    now = whole if "build" in scope.stages else min(whole, _GB_TO_BOOTSTRAP)
+    wanted = whole if scope.builds else now
     if free >= wanted:
         return
     own = [Path(setup.workspace), *(Path(setup.output_base(name)) for name in setup.sources)]
     # Tools, downloads and caches count too. Other recipes' workspaces and outputs do not.
-    shared = set(Path(work.host.home).glob("*")) - {folder.parent for folder in own}
+    shared = set(Path(scope.host.home).glob("*")) - {folder.parent for folder in own}
     used = _used_gb([*own, *shared], enough=wanted - free)
     if free + used < wanted or free < _GB_TO_GO_ON:
         need = f"{setup.recipe.name} takes about {wanted:g} GB, of which it has {used:.1f} already"
-        yield _disk_finding(work.host, free, need, free + used < now or free < _GB_TO_GO_ON)
+        yield _disk_finding(scope.host, free, need, free + used < now or free < _GB_TO_GO_ON)
 
 
 def _disk_finding(host: Host, free: float, need: str, stops: bool) -> Finding:
@@ -86,13 +86,13 @@ def _used_gb(folders: list[Path], enough: float) -> float:
     return used / _GB
 
 
-def _memory(work: Work) -> Iterator[Finding]:
-    setup = work.setup
-    each, present = setup.recipe.needs.memory_per_job_gb, work.host.memory / (1 << 30)
+def _memory(scope: Scope) -> Iterator[Finding]:
+    setup = scope.setup
+    each, present = setup.recipe.needs.memory_per_job_gb, scope.host.memory / (1 << 30)
     if setup.jobs * each <= present:
         return
     fitting = replace(setup, options=replace(setup.options, jobs=None)).jobs
-    swap = "page file" if work.host.is_windows else "swap space"
+    swap = "page file" if scope.host.is_windows else "swap space"
     yield Finding(
         "memory",
         "warning",

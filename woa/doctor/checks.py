@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 
 from woa.doctor import capacity, folders, gpu, network, pairs, sources, system, tools, visual_studio
-from woa.doctor.work import Work
+from woa.doctor.scope import Scope
 from woa.errors import Finding
 from woa.recipes.setup import Setup
 from woa.system.host import Host
@@ -15,15 +15,15 @@ def diagnose(setup: Setup, stages: Collection[str]) -> list[Finding]:
     """What stands in the way of these stages. A tool that woa has yet to install is no problem."""
     if not setup.host.live:
         return []
-    work = Work(setup, stages, sources_pending="sources" in stages)
+    scope = Scope(setup, stages, sources_pending="sources" in stages)
     return _in_order(
-        system.check(work),
-        folders.check(work),
-        capacity.check(work),
-        visual_studio.check(work),
-        gpu.check(work),
-        network.check(work),
-        *_tool_checks(work),
+        system.check(scope),
+        folders.check(scope),
+        capacity.check(scope),
+        visual_studio.check(scope),
+        gpu.check(scope),
+        network.check(scope),
+        *_tool_checks(scope),
     )
 
 
@@ -32,7 +32,7 @@ def diagnose_tools(setup: Setup, stages: Collection[str] | None = None) -> list[
     if not setup.host.live:
         return []
     stages = setup.recipe.stages_on(setup.host.name) if stages is None else stages
-    return _in_order(*_tool_checks(Work(setup, stages)))
+    return _in_order(*_tool_checks(Scope(setup, stages)))
 
 
 def diagnose_recipe(setup: Setup) -> list[Finding]:
@@ -69,8 +69,8 @@ def diagnose_machine(host: Host) -> list[Finding]:
     )
 
 
-def _tool_checks(work: Work) -> list[Iterable[Finding]]:
-    return [tools.check(work), sources.check(work), pairs.check(work)]
+def _tool_checks(scope: Scope) -> list[Iterable[Finding]]:
+    return [tools.check(scope), sources.check(scope), pairs.check(scope)]
 
 
 def _in_order(*groups: Iterable[Finding]) -> list[Finding]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from woa.bazel.commands import disk_cache
-from woa.cross.for_recipe import cross_toolchain
-from woa.doctor.work import Work
+from woa.builders.bazel.command_line import disk_cache
+from woa.doctor.scope import Scope
 from woa.errors import Finding, WoaError
+from woa.recipes.compiler import cross_toolchain
 from woa.system.files import remove
 from woa.system.host import Host, create_home
 from woa.system.links import link_directory
@@ -25,30 +25,30 @@ def move_home(host: Host, folder: str = "") -> str:
     return f"export WOA_HOME={folder or '/var/tmp/woa'}"
 
 
-def check(work: Work) -> Iterator[Finding]:
-    setup, host = work.setup, work.host
-    if not work.stages:
+def check(scope: Scope) -> Iterator[Finding]:
+    setup, host = scope.setup, scope.host
+    if not scope.stages:
         return
-    asks = setup.recipe.needs.symlinks or "--windows_enable_symlinks" in work.flags
-    symlinks = asks and work.builds and host.is_windows
+    asks = setup.recipe.needs.symlinks or "--windows_enable_symlinks" in scope.flags
+    symlinks = asks and scope.builds and host.is_windows
     if problem := _unwritable(host):
         yield problem
-    elif work.runs_bazel or symlinks or (work.builds and setup.recipe.configure.links):
+    elif scope.runs_bazel or symlinks or (scope.builds and setup.recipe.configure.links):
         yield from _links(host, Path(host.home), symlinks)
         # Bazel puts bazel-bin and its kin into the tree.
         tree = Path(setup.tree)
         if setup.options.source and tree.is_dir() and not same_volume(tree, Path(host.home)):
             yield from _links(host, tree, symlinks=False)
-    if host.is_windows and work.builds:
+    if host.is_windows and scope.builds:
         yield from _length(host, setup.recipe.needs.path_length)
-    if not work.runs_bazel:
+    if not scope.runs_bazel:
         return
     users = list(filter(None, map(setup.users_tree, setup.sources)))
     yield from _names(host, host.home, strict=host.is_windows or len(users) < len(setup.sources))
     for folder in users:
         yield from _names(host, folder, strict=True)
     if host.is_windows:
-        for folder in _named_to_bazel(work):
+        for folder in _named_to_bazel(scope):
             if not folder.is_relative_to(host.home):
                 yield from _letters(folder, f"Use a path of plain ASCII in place of {folder}.")
 
@@ -101,12 +101,12 @@ def _letters(folder: PurePath | str, fix: str) -> Iterator[Finding]:
         yield Finding("non-ascii-path", "error", message, fix)
 
 
-def _named_to_bazel(work: Work) -> list[PurePath]:
+def _named_to_bazel(scope: Scope) -> list[PurePath]:
     """The folders that Bazel reads from a file: its cache, and the compiler's headers."""
-    setup = work.setup
+    setup = scope.setup
     folders: list[PurePath | None] = [disk_cache(setup)]
-    if work.bazel_finds_compiler:
-        llvm = work.tools.get("llvm")
+    if scope.bazel_finds_compiler:
+        llvm = scope.tools.get("llvm")
         folders += [setup.vc, llvm.root if llvm else None]
     # Another check reports a compiler that cannot be found.
     with suppress(WoaError):

@@ -6,8 +6,8 @@ from pathlib import Path
 from packaging.specifiers import SpecifierSet
 
 from woa.doctor.pairs import versions
+from woa.doctor.scope import Scope
 from woa.doctor.tools import own_copy
-from woa.doctor.work import Work
 from woa.errors import Finding
 from woa.formats.toml import read_toml
 from woa.system.cuda import gpu_capabilities
@@ -20,23 +20,23 @@ _NEEDS_CUDA |= {(8, 9): (11, 8), (10, 0): (12, 8)}
 _DROPPED_BELOW = {(9, 0): (3, 0), (11, 0): (3, 5), (12, 0): (5, 0), (13, 0): (7, 5)}
 
 
-def check(work: Work) -> Iterator[Finding]:
-    if not (work.builds and "cuda" in work.tools):
+def check(scope: Scope) -> Iterator[Finding]:
+    if not (scope.builds and "cuda" in scope.tools):
         return
-    known = versions(work)
-    yield from _libraries(work, known)
-    yield from _capabilities(work, known.get("cuda", ""))
-    yield from _tested(work, known)
+    known = versions(scope)
+    yield from _libraries(scope, known)
+    yield from _capabilities(scope, known.get("cuda", ""))
+    yield from _tested(scope, known)
 
 
-def _libraries(work: Work, known: dict[str, str]) -> Iterator[Finding]:
+def _libraries(scope: Scope, known: dict[str, str]) -> Iterator[Finding]:
     for name, header in (("cuda", "cuda.h"), ("cudnn", "cudnn.h")):
-        tool = work.tools.get(name, work.tools["cuda"])
+        tool = scope.tools.get(name, scope.tools["cuda"])
         if tool.pin or not Path(tool.root).is_dir():
             continue
         wanted = numbers(tool.choice.version) if tool.name == name else ()
         if name not in known:
-            fix = own_copy(work, tool)
+            fix = own_copy(scope, tool)
             if name == "cudnn":
                 copy = f"Copy the folders of NVIDIA's cuDNN archive into {tool.root}."
                 fix = f"{copy} Or: {fix}" if tool.name == name else copy
@@ -47,13 +47,13 @@ def _libraries(work: Work, known: dict[str, str]) -> Iterator[Finding]:
                 f"wrong-{name}-version",
                 "error" if numbers(known[name])[0] != wanted[0] else "warning",
                 f"{tool.root} holds {name} {known[name]}, and the recipe is for {dotted(wanted)}",
-                own_copy(work, tool),
+                own_copy(scope, tool),
             )
 
 
-def _capabilities(work: Work, cuda: str) -> Iterator[Finding]:
-    setting, present = work.setup.recipe.needs.compute_capabilities, gpu_capabilities(work.host)
-    toolkit = numbers(cuda or work.tools["cuda"].choice.version)
+def _capabilities(scope: Scope, cuda: str) -> Iterator[Finding]:
+    setting, present = scope.setup.recipe.needs.compute_capabilities, gpu_capabilities(scope.host)
+    toolkit = numbers(cuda or scope.tools["cuda"].choice.version)
     best = dotted(max((c for c, v in _NEEDS_CUDA.items() if toolkit >= v), default=(5, 2)))
     example = '[needs]\ncompute-capabilities = ["{}"]'.format
     if not (setting or present):
@@ -85,15 +85,15 @@ def _capabilities(work: Work, cuda: str) -> Iterator[Finding]:
         yield Finding("compute-capability-unsupported", "error", message, fix)
 
 
-def _tested(work: Work, known: dict[str, str]) -> Iterator[Finding]:
+def _tested(scope: Scope, known: dict[str, str]) -> Iterator[Finding]:
     for project, systems in read_toml(_TESTED).items():
         if project not in known:
             continue
         name = f"{project} {known[project]}"
-        rows = systems.get(work.host.os, {})
+        rows = systems.get(scope.host.os, {})
         row = next((row for key, row in rows.items() if known[project] in SpecifierSet(key)), None)
         if row is None:
-            message = f"woa knows of no tested GPU build of {name} on {work.host.os}"
+            message = f"woa knows of no tested GPU build of {name} on {scope.host.os}"
             fix = f"These releases have one: {'; '.join(rows) or 'none'}."
             yield Finding("untested-combination", "warning", message, fix)
         elif odd := [n for n in row if n in known and known[n] not in SpecifierSet(row[n])]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from woa.doctor.work import Work
+from woa.doctor.scope import Scope
 from woa.errors import Finding, UsageError
 from woa.recipes.setup import Setup
-from woa.store.partial import Failure
+from woa.store.partial import TransferFailure
 from woa.system.redact import redact
 
 _FIX = (
@@ -21,9 +21,9 @@ def urls_to_try(setup: Setup) -> list[str]:
     return [url for source in setup.sources.values() for url in source.downloads]
 
 
-def check(work: Work) -> Iterator[Finding]:
+def check(scope: Scope) -> Iterator[Finding]:
     """Only a warning, as the build may have all that it needs in its cache."""
-    if not (work.builds and (urls := urls_to_try(work.setup))):
+    if not (scope.builds and (urls := urls_to_try(scope.setup))):
         return
     with ThreadPoolExecutor(len(urls)) as pool:
         failures = list(pool.map(_failure_of, urls))
@@ -33,12 +33,12 @@ def check(work: Work) -> Iterator[Finding]:
             yield Finding("host-unreachable", "warning", message, failure.fix or _FIX)
 
 
-def _failure_of(url: str) -> Failure | UsageError | None:
+def _failure_of(url: str) -> TransferFailure | UsageError | None:
     from woa.store import web
 
     try:
         # The answer's headers are enough, so its body is never read.
         with web.get(url, 0, ""):
             return None
-    except (Failure, UsageError) as failure:
+    except (TransferFailure, UsageError) as failure:
         return failure

@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from woa.doctor.programs import java_version
-from woa.doctor.work import Work
+from woa.doctor.scope import Scope
 from woa.errors import Finding
 from woa.formats.toml import build, read_toml
 from woa.system.cuda import cudnn_version
@@ -35,18 +35,18 @@ class Pair:
     autoconfigured: bool = False
 
 
-def check(work: Work) -> Iterator[Finding]:
-    if not work.compiles:
+def check(scope: Scope) -> Iterator[Finding]:
+    if not scope.compiles:
         return
-    known = versions(work)
-    flags = work.flags if work.builds else ""
+    known = versions(scope)
+    flags = scope.flags if scope.builds else ""
     for row in read_toml(_FILE)["pair"]:
         if not known.keys() >= row.get("when", {}).keys():
             continue
         pair = build(Pair, row, _FILE)
         if (
-            work.setup.recipe.target.startswith(pair.target)
-            and (work.bazel_finds_compiler or not pair.autoconfigured)
+            scope.setup.recipe.target.startswith(pair.target)
+            and (scope.bazel_finds_compiler or not pair.autoconfigured)
             and re.search(pair.flag, flags)
             and not (pair.unless_flag and re.search(pair.unless_flag, flags))
             and all(known[name] in SpecifierSet(range) for name, range in pair.when.items())
@@ -54,28 +54,30 @@ def check(work: Work) -> Iterator[Finding]:
             yield Finding(pair.id, pair.severity, pair.message.format_map(known), pair.fix)
 
 
-def versions(work: Work) -> dict[str, str]:
+def versions(scope: Scope) -> dict[str, str]:
     """Every version that is known, as plain dotted numbers."""
-    setup = work.setup
-    found = {"python": setup.recipe.python.version, "numpy": _numpy(work)}
-    found |= {name: version for name, version in work.tool_versions.items() if version}
-    if work.builds:
+    setup = scope.setup
+    found = {"python": setup.recipe.python.version, "numpy": _numpy(scope)}
+    found |= {name: version for name, version in scope.tool_versions.items() if version}
+    if scope.builds:
         project, _, version = setup.recipe.needs.project.partition("==")
         found[project.strip().lower()] = version
-    if work.visual_studio:
-        found["msvc"] = work.visual_studio.tools.name if work.visual_studio.year > 2015 else "14.0"
+    if scope.visual_studio:
+        found["msvc"] = (
+            scope.visual_studio.tools.name if scope.visual_studio.year > 2015 else "14.0"
+        )
     if "cuda" in found and "cudnn" not in found:
-        found["cudnn"] = cudnn_version(Path(work.tools["cuda"].root))
+        found["cudnn"] = cudnn_version(Path(scope.tools["cuda"].root))
     for option in setup.recipe.bazel.startup:
         if option.startswith("--server_javabase="):
             root = Path(setup.text(option.partition("=")[2]))
-            own = "jdk" in work.tools and root == work.tools["jdk"].root
+            own = "jdk" in scope.tools and root == scope.tools["jdk"].root
             found["server-jdk"] = found.get("jdk", "") if own else java_version(root)
     return {name: dotted(numbers(text)) for name, text in found.items() if numbers(text)}
 
 
-def _numpy(work: Work) -> str:
-    python = work.setup.recipe.python
+def _numpy(scope: Scope) -> str:
+    python = scope.setup.recipe.python
     compiled = [entry.requirement for entry in python.compiled.values()]
     requirements = map(Requirement, [*python.requirements, *python.no_deps, *compiled])
     ranges = [one.specifier for one in requirements if one.name.lower() == "numpy"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from woa.doctor.work import Work
+from woa.doctor.scope import Scope
 from woa.errors import Finding, UsageError
 from woa.system.files import read_text
 from woa.system.quoting import join
@@ -16,21 +16,21 @@ _READ_BY_UNIX_TOOLS = ("configure", "*.sh", "third_party/*.patch", "third_party/
 _MOST_FILES = 200
 
 
-def check(work: Work) -> Iterator[Finding]:
-    setup = work.setup
-    for name in setup.sources if work.stages else ():
+def check(scope: Scope) -> Iterator[Finding]:
+    setup = scope.setup
+    for name in setup.sources if scope.stages else ():
         tree, users = Path(setup.tree_of(name)), setup.users_tree(name)
         if users and not tree.is_dir():
             yield Finding("source-missing", "error", f"{tree} is not a folder", "Check the path.")
-        elif users and work.compiles:
-            yield from _line_endings(work, tree)
+        elif users and scope.compiles:
+            yield from _line_endings(scope, tree)
     # woa's own tree may be about to move to another commit, and is checked once it has.
-    settled = setup.users_tree(setup.recipe.main_source) or not work.sources_pending
-    if work.builds and work.runs_bazel and settled:
-        yield from _bazel_version(work, Path(setup.tree))
+    settled = setup.users_tree(setup.recipe.main_source) or not scope.sources_pending
+    if scope.builds and scope.runs_bazel and settled:
+        yield from _bazel_version(scope, Path(setup.tree))
 
 
-def _line_endings(work: Work, tree: Path) -> Iterator[Finding]:
+def _line_endings(scope: Scope, tree: Path) -> Iterator[Finding]:
     files = (path for pattern in _READ_BY_UNIX_TOOLS for path in sorted(tree.glob(pattern)))
     texts = {path: _start_of(path) for path in islice(files, _MOST_FILES)}
     # A patch may hold a few CRs on purpose. One that was converted has them on its first line.
@@ -44,7 +44,7 @@ def _line_endings(work: Work, tree: Path) -> Iterator[Finding]:
             f"{converted[0]} has CRLF line endings, which bash and patch cannot read. "
             "Git's core.autocrlf does that to a whole checkout",
             "Commit your edits, and build from a copy with LF endings:\n"
-            + join(map(str, clone), work.host.shell),
+            + join(map(str, clone), scope.host.shell),
         )
 
 
@@ -63,8 +63,8 @@ def _text_of(path: Path) -> str:
         return ""
 
 
-def _bazel_version(work: Work, tree: Path) -> Iterator[Finding]:
-    have = numbers(work.tool_versions.get("bazel") or "")
+def _bazel_version(scope: Scope, tree: Path) -> Iterator[Finding]:
+    have = numbers(scope.tool_versions.get("bazel") or "")
     if not have:
         return
     named = _named_in(tree / ".bazelversion")
@@ -72,7 +72,7 @@ def _bazel_version(work: Work, tree: Path) -> Iterator[Finding]:
     bounds = dict(re.findall(r"""^_\w*(MIN|MAX)_BAZEL_VERSION = ['"]([0-9.]+)""", script, re.M))
     low, high = numbers(bounds.get("MIN", "")), numbers(bounds.get("MAX", ""))
     # A Bazel that woa builds has no version stamp, so scripts let it pass; only its series counts.
-    stamped = not work.setup.recipe.bazel_from_source.source
+    stamped = not scope.setup.recipe.bazel_from_source.source
     if stamped and (have < low or (high and have > high)):
         stops, asks = True, f"configure.py takes {dotted(low)} to {dotted(high) or 'any later'}"
     elif named and (have[0] != named[0] or (stamped and have < named)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from woa.doctor.programs import answer
-from woa.doctor.work import Work
+from woa.doctor.scope import Scope
 from woa.errors import Finding, WoaError
 from woa.formats.pe import machine_of
 from woa.system.host import Host
@@ -21,16 +21,16 @@ _AUTORUN = r"Software\Microsoft\Command Processor"
 _CA_BUNDLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 
 
-def check(work: Work) -> Iterator[Finding]:
-    host, recipe = work.host, work.setup.recipe
-    if host.is_windows and work.compiles:
+def check(scope: Scope) -> Iterator[Finding]:
+    host, recipe = scope.host, scope.setup.recipe
+    if host.is_windows and scope.compiles:
         yield from check_machine(host)
-        yield from _x64_emulation(work)
-    if host.is_windows and work.builds and host.name == recipe.target:
-        yield from _runtime_dlls(work)
-    if work.runs_bazel and not (recipe.bazel.stub_rules or work.setup.options.offline):
-        yield from _java_trust(work)
-    if host.os == "macos" and work.builds and "DYLD_" in " ".join([work.flags, *recipe.env]):
+        yield from _x64_emulation(scope)
+    if host.is_windows and scope.builds and host.name == recipe.target:
+        yield from _runtime_dlls(scope)
+    if scope.runs_bazel and not (recipe.bazel.stub_rules or scope.setup.options.offline):
+        yield from _java_trust(scope)
+    if host.os == "macos" and scope.builds and "DYLD_" in " ".join([scope.flags, *recipe.env]):
         yield from _integrity_protection(host)
 
 
@@ -71,11 +71,11 @@ def _own_python(host: Host) -> Iterator[Finding]:
         )
 
 
-def _x64_emulation(work: Work) -> Iterator[Finding]:
+def _x64_emulation(scope: Scope) -> Iterator[Finding]:
     build = _windows_build()
-    if work.host.arch != "arm64" or not build or build >= _FIRST_BUILD_OF_WINDOWS_11:
+    if scope.host.arch != "arm64" or not build or build >= _FIRST_BUILD_OF_WINDOWS_11:
         return
-    if x64 := [name for name, tool in work.tools.items() if tool.choice.platform == "windows-x64"]:
+    if x64 := [name for name, tool in scope.tools.items() if tool.choice.platform == "windows-x64"]:
         yield Finding(
             "no-x64-emulation",
             "error",
@@ -84,13 +84,13 @@ def _x64_emulation(work: Work) -> Iterator[Finding]:
         )
 
 
-def _runtime_dlls(work: Work) -> Iterator[Finding]:
-    host, arch = work.host, work.host.arch
+def _runtime_dlls(scope: Scope) -> Iterator[Finding]:
+    host, arch = scope.host, scope.host.arch
     # Python does not look on PATH for the DLLs of an extension.
     folders = [Path(system_program(host, ""))]
-    if python := work.tools.get("python"):
+    if python := scope.tools.get("python"):
         folders.append(Path(python.root))
-    names = work.setup.recipe.needs.runtime_dlls
+    names = scope.setup.recipe.needs.runtime_dlls
     absent = [name for name in names if not any(_loads(f / name, arch) for f in folders)]
     if absent:
         yield Finding(
@@ -203,9 +203,9 @@ def _defender(host: Host) -> Iterator[Finding]:
         )
 
 
-def _java_trust(work: Work) -> Iterator[Finding]:
-    variable = next(filter(work.host.environ.get, _CA_BUNDLES), None)
-    if variable and "javax.net.ssl.trustStore" not in work.flags:
+def _java_trust(scope: Scope) -> Iterator[Finding]:
+    variable = next(filter(scope.host.environ.get, _CA_BUNDLES), None)
+    if variable and "javax.net.ssl.trustStore" not in scope.flags:
         yield Finding(
             "tls-interception",
             "warning",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from woa.doctor.work import Work
+from woa.doctor.scope import Scope
 from woa.errors import Finding
 from woa.recipes.setup import SDK_VARIABLE
 from woa.system.host import Host
@@ -25,16 +25,16 @@ _PROGRAMS = {"x64": ("cl", "link", "lib", "ml64", "undname"), "arm64": ("cl", "l
 _PLAIN_VC = {"auxiliary", "redist", "tools"}
 
 
-def check(work: Work) -> Iterator[Finding]:
-    host, choice = work.host, work.setup.recipe.visual_studio
-    if not (work.compiles and host.is_windows and (choice.year or choice.path)):
+def check(scope: Scope) -> Iterator[Finding]:
+    host, choice = scope.host, scope.setup.recipe.visual_studio
+    if not (scope.compiles and host.is_windows and (choice.year or choice.path)):
         return
-    targets = list(dict.fromkeys(["x64", work.setup.recipe.target_arch]))
-    if found := work.visual_studio:
-        yield from _files(work, found, targets)
-        yield from _standard_library(work, found)
-        if work.bazel_finds_compiler:
-            yield from _as_bazel_sees_it(work, found)
+    targets = list(dict.fromkeys(["x64", scope.setup.recipe.target_arch]))
+    if found := scope.visual_studio:
+        yield from _files(scope, found, targets)
+        yield from _standard_library(scope, found)
+        if scope.bazel_finds_compiler:
+            yield from _as_bazel_sees_it(scope, found)
     elif choice.path:
         yield Finding(
             "visual-studio-missing",
@@ -68,8 +68,8 @@ def _others(host: Host) -> str:
     return f". Found: {'; '.join(listed)}" if listed else ""
 
 
-def _files(work: Work, found: VisualStudio, targets: list[str]) -> Iterator[Finding]:
-    host = work.host
+def _files(scope: Scope, found: VisualStudio, targets: list[str]) -> Iterator[Finding]:
+    host = scope.host
 
     def lacking(id: str, what: str, root: Path, paths: list[Path]) -> Iterator[Finding]:
         if absent := [str(path.relative_to(root)) for path in paths if not path.exists()]:
@@ -86,22 +86,22 @@ def _files(work: Work, found: VisualStudio, targets: list[str]) -> Iterator[Find
         yield from lacking(id, f"Visual Studio {found.year}", found.vc, paths)
     if found.year <= 2015:
         return  # It can also use the SDK for Windows 8.1, which has another layout.
-    if sdk := _chosen_sdk(work):
+    if sdk := _chosen_sdk(scope):
         paths = [folder for target in targets for folder in sdk.libraries(target)]
         paths.append(sdk.root / "bin" / sdk.version / "x64/rc.exe")
         yield from lacking("windows-sdk-missing", f"the Windows SDK {sdk.version}", sdk.root, paths)
     else:
-        yield _no_sdk(work, found, targets)
+        yield _no_sdk(scope, found, targets)
 
 
-def _chosen_sdk(work: Work) -> WindowsSdk | None:
-    wanted = work.setup.windows_sdk
-    return next((sdk for sdk in windows_sdks(work.host) if wanted in ("", sdk.version)), None)
+def _chosen_sdk(scope: Scope) -> WindowsSdk | None:
+    wanted = scope.setup.windows_sdk
+    return next((sdk for sdk in windows_sdks(scope.host) if wanted in ("", sdk.version)), None)
 
 
-def _no_sdk(work: Work, found: VisualStudio, targets: list[str]) -> Finding:
-    setup, fix = work.setup, installer_advice(work.host, found.year, targets)
-    present = ", ".join(sdk.version for sdk in windows_sdks(work.host))
+def _no_sdk(scope: Scope, found: VisualStudio, targets: list[str]) -> Finding:
+    setup, fix = scope.setup, installer_advice(scope.host, found.year, targets)
+    present = ", ".join(sdk.version for sdk in windows_sdks(scope.host))
     too_new = needs_older_sdk(found.year, setup.recipe.target_arch)
     if not present:
         message = "no Windows SDK is installed"
@@ -116,14 +116,14 @@ def _no_sdk(work: Work, found: VisualStudio, targets: list[str]) -> Finding:
     return Finding("windows-sdk-missing", "error", message, fix)
 
 
-def _standard_library(work: Work, found: VisualStudio) -> Iterator[Finding]:
-    clang = numbers(work.tool_versions.get("llvm") or "")
+def _standard_library(scope: Scope, found: VisualStudio) -> Iterator[Finding]:
+    clang = numbers(scope.tool_versions.get("llvm") or "")
     header = found.tools / "include/yvals_core.h"
-    if not (clang and work.builds and header.is_file()):
+    if not (clang and scope.builds and header.is_file()):
         return
     floor = re.search(r"__clang_major__ < ([0-9]+)", header.read_text("latin-1"))
     allowed = "_ALLOW_COMPILER_AND_STL_VERSION_MISMATCH"
-    if floor and clang[0] < int(floor[1]) and allowed not in work.flags:
+    if floor and clang[0] < int(floor[1]) and allowed not in scope.flags:
         yield Finding(
             "clang-too-old-for-stl",
             "error",
@@ -133,8 +133,8 @@ def _standard_library(work: Work, found: VisualStudio) -> Iterator[Finding]:
         )
 
 
-def _as_bazel_sees_it(work: Work, found: VisualStudio) -> Iterator[Finding]:
-    host, bazel = work.host, numbers(work.tool_versions.get("bazel") or "")
+def _as_bazel_sees_it(scope: Scope, found: VisualStudio) -> Iterator[Finding]:
+    host, bazel = scope.host, numbers(scope.tool_versions.get("bazel") or "")
     if found.year <= 2015:
         return
     if reason := _mistaken_for_2015(host, found.vc, bazel):
@@ -144,9 +144,9 @@ def _as_bazel_sees_it(work: Work, found: VisualStudio) -> Iterator[Finding]:
             f"Bazel {dotted(bazel)} takes {found.vc} for Visual Studio 2015, because {reason}",
             "Use Visual Studio 2019, in its usual folder:\n[visual-studio]\nyear = 2019",
         )
-    sdk = _chosen_sdk(work)
+    sdk = _chosen_sdk(scope)
     for folder in (found.vc, *([sdk.root] if sdk else [])):
-        if work.setup.recipe.target_arch == "arm64" and "x64" in _chosen_part(host, folder):
+        if scope.setup.recipe.target_arch == "arm64" and "x64" in _chosen_part(host, folder):
             yield Finding(
                 "x64-in-install-path",
                 "error",
@@ -154,8 +154,8 @@ def _as_bazel_sees_it(work: Work, found: VisualStudio) -> Iterator[Finding]:
                 f"and so will not find them below {folder}",
                 "Install it again in a folder without 'x64' in its path.",
             )
-    wanted = work.setup.recipe.env.get("BAZEL_VC_FULL_VERSION")
-    if wanted and not (found.vc / "Tools/MSVC" / work.setup.text(wanted)).is_dir():
+    wanted = scope.setup.recipe.env.get("BAZEL_VC_FULL_VERSION")
+    if wanted and not (found.vc / "Tools/MSVC" / scope.setup.text(wanted)).is_dir():
         yield Finding(
             "msvc-not-found",
             "error",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from woa.errors import Finding
-from woa.explain.outcome import Entry
+from woa.explain.outcome import LogEntry
 from woa.formats.toml import build, read_toml
 
 _CAVEATS = {
@@ -60,8 +60,8 @@ class _RuleFile:
 class Match:
     rule: Rule
     general: bool
-    line: Entry
-    support: list[Entry]
+    line: LogEntry
+    support: list[LogEntry]
     name: str
 
     def finding(self, severity: Literal["error", "warning"] = "error") -> Finding:
@@ -76,7 +76,9 @@ def all_rules() -> list[Rule]:
     return [rule for path in paths for rule in build(_RuleFile, read_toml(path), path).rule]
 
 
-def matches(lines: Sequence[Entry], log: Sequence[Entry], despite_success: bool) -> list[Match]:
+def matches(
+    lines: Sequence[LogEntry], log: Sequence[LogEntry], despite_success: bool
+) -> list[Match]:
     """The signs that `lines`, a part of `log`, show: the best first."""
     text = _Text([line for line in lines if line.kind != "quiet"])
     found = [
@@ -94,18 +96,18 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 class _Text:
-    def __init__(self, lines: Sequence[Entry]) -> None:
+    def __init__(self, lines: Sequence[LogEntry]) -> None:
         self._lines = lines
         self._text = "\n".join(line.text for line in lines)
         self._ends = list(accumulate(len(line.text) + 1 for line in lines))
 
-    def find(self, pattern: str) -> Iterator[tuple[Entry, str]]:
+    def find(self, pattern: str) -> Iterator[tuple[LogEntry, str]]:
         for hit in compiled(pattern).finditer(self._text) if self._text else ():
             line = self._lines[bisect_right(self._ends, hit.start())]
             yield line, hit.groupdict().get("name") or ""
 
 
-def _first(rule: Rule, sign: Sign, text: _Text, log: Sequence[Entry]) -> Match | None:
+def _first(rule: Rule, sign: Sign, text: _Text, log: Sequence[LogEntry]) -> Match | None:
     for line, name in islice(text.find(sign.line), _TRIES):
         around = _Text(log[max(line.place - _REACH, 0) : line.place + _REACH])
         support = [other for other, _ in islice(around.find(sign.near), 1)] if sign.near else []

@@ -10,7 +10,7 @@ from woa.explain.causes import Match, matches
 from woa.explain.decoding import blocks
 from woa.explain.excerpt import excerpt
 from woa.explain.lines import Line
-from woa.explain.outcome import Entry, classified, reports, unexcused
+from woa.explain.outcome import LogEntry, classified, reports, unexcused
 from woa.system.redact import redact
 
 UNKNOWN = "unknown"
@@ -63,9 +63,9 @@ def explain_stream(stream: IO[bytes], name: str) -> Explanation:
     )
 
 
-def _failure(entries: list[Entry]) -> tuple[list[Entry], Match | None]:
+def _failure(entries: list[LogEntry]) -> tuple[list[LogEntry], Match | None]:
     """The report of the failure that came first, and the rule that fits it."""
-    first: list[Entry] = []
+    first: list[LogEntry] = []
     fallback = None
     for report in islice(reports(entries), _REPORTS_TRIED):
         first = first or report
@@ -85,7 +85,7 @@ def _failure(entries: list[Entry]) -> tuple[list[Entry], Match | None]:
     return ([found[0].line], found[0]) if found and not found[0].general else ([], None)
 
 
-def _telling(report: list[Entry], entries: list[Entry]) -> list[Entry]:
+def _telling(report: list[LogEntry], entries: list[LogEntry]) -> list[LogEntry]:
     """The lines that can show why the report's first error happened."""
     if report[0].opens_action:
         return report
@@ -95,7 +95,7 @@ def _telling(report: list[Entry], entries: list[Entry]) -> list[Entry]:
     return lead_in + [entry for entry in report if entry not in later]
 
 
-def _first_error(report: list[Entry], cause: Match | None) -> Entry:
+def _first_error(report: list[LogEntry], cause: Match | None) -> LogEntry:
     errors = [entry for entry in report if entry.kind in ("diagnostic", "error")]
     suspects = [entry for entry in report if entry.kind == "suspect"]
     # Bazel indents the command that it ran, and not what the command printed.
@@ -106,7 +106,7 @@ def _first_error(report: list[Entry], cause: Match | None) -> Entry:
     return min(errors, key=lambda entry: entry.place, default=cause.line if cause else report[0])
 
 
-def _unknown(first: Entry) -> Finding:
+def _unknown(first: LogEntry) -> Finding:
     return Finding(
         UNKNOWN,
         "error",

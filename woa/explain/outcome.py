@@ -20,7 +20,7 @@ _LONG_AFTER = 100
 
 
 @dataclass(frozen=True)
-class Entry(Line):
+class LogEntry(Line):
     kind: Kind
     place: int
 
@@ -29,7 +29,7 @@ class Entry(Line):
         return self.kind == "heading" and self.text.lstrip().startswith(_ACTION)
 
 
-def unexcused(lines: list[Line]) -> list[Entry]:
+def unexcused(lines: list[Line]) -> list[LogEntry]:
     """The lines that may bear on a failure."""
     entries = classified(_after_successes(_last_command(lines)))
     kinds = {entry.kind for entry in entries} - {"quiet", "plain"}
@@ -37,7 +37,7 @@ def unexcused(lines: list[Line]) -> list[Entry]:
     return classified(lines) if kinds == {"verdict"} else entries
 
 
-def classified(lines: list[Line]) -> list[Entry]:
+def classified(lines: list[Line]) -> list[LogEntry]:
     entries = []
     aside = ""
     for place, line in enumerate(lines):
@@ -45,7 +45,7 @@ def classified(lines: list[Line]) -> list[Entry]:
         goes_on = not line.text or line.text.startswith((" ", "Traceback"))
         quiet = aside and (goes_on or aside.startswith("Exception"))
         entries.append(
-            Entry(line.number, line.text, "quiet" if quiet else kind_of(line.text), place)
+            LogEntry(line.number, line.text, "quiet" if quiet else kind_of(line.text), place)
         )
         if line.text.startswith(_ASIDES):
             aside = line.text
@@ -54,7 +54,7 @@ def classified(lines: list[Line]) -> list[Entry]:
     return entries
 
 
-def reports(entries: list[Entry]) -> Iterator[list[Entry]]:
+def reports(entries: list[LogEntry]) -> Iterator[list[LogEntry]]:
     """Each error with what follows it, the likeliest first cause first. None if nothing failed."""
     covered: set[int] = set()
     for error in _errors(entries):
@@ -75,7 +75,7 @@ def _last_command(lines: list[Line]) -> list[Line]:
     return lines[start:]
 
 
-def _errors(entries: list[Entry]) -> list[Entry]:
+def _errors(entries: list[LogEntry]) -> list[LogEntry]:
     notable = [entry for entry in entries if entry.kind not in ("quiet", "plain")]
     chatter = _chatter(entries) | _outlived(entries)
     notable = [entry for entry in notable if entry.place not in chatter] or notable
@@ -87,7 +87,7 @@ def _errors(entries: list[Entry]) -> list[Entry]:
     ends = [index for index, entry in enumerate(notable) if entry.kind == "verdict"]
     first_run = next((notable[: end + 1] for index, end in enumerate(ends) if end > index), notable)
 
-    def having(*kinds: Kind) -> list[Entry]:
+    def having(*kinds: Kind) -> list[LogEntry]:
         return [entry for entry in first_run if entry.kind in kinds]
 
     certain, suspects = having("heading", "diagnostic", "error"), having("suspect")
@@ -98,8 +98,8 @@ def _errors(entries: list[Entry]) -> list[Entry]:
     return [entry for entry in suspects if entry in last_words]
 
 
-def _report(entries: list[Entry], first: Entry) -> list[Entry]:
-    report: list[Entry] = []
+def _report(entries: list[LogEntry], first: LogEntry) -> list[LogEntry]:
+    report: list[LogEntry] = []
     end = len(entries)
     for place in range(first.place, end):
         entry = entries[place]
@@ -113,7 +113,7 @@ def _report(entries: list[Entry], first: Entry) -> list[Entry]:
     return report
 
 
-def _chatter(entries: list[Entry]) -> set[int]:
+def _chatter(entries: list[LogEntry]) -> set[int]:
     """The output of actions that succeeded, as far as Bazel is seen to go on after it."""
     places: set[int] = set()
     start = None
@@ -125,7 +125,7 @@ def _chatter(entries: list[Entry]) -> set[int]:
     return places
 
 
-def _outlived(entries: list[Entry]) -> set[int]:
+def _outlived(entries: list[LogEntry]) -> set[int]:
     """What was printed long before the first action that failed: the build survived it."""
     said = [entry for entry in entries if _BAZEL_SPEAKS.match(entry.text)]
     failure = next((entry for entry in said if entry.kind not in ("quiet", "plain")), None)

@@ -12,7 +12,7 @@ Kind = Literal["quiet", "verdict", "echo", "heading", "diagnostic", "error", "su
 
 
 @dataclass(frozen=True)
-class Tool:
+class ToolSignals:
     """How a tool says that a run of it begins, and how that run ended."""
 
     name: str
@@ -25,7 +25,7 @@ class Tool:
 @dataclass(frozen=True)
 class _Signals:
     kinds: dict[Kind, tuple[str, ...]]
-    tool: tuple[Tool, ...]
+    tool: tuple[ToolSignals, ...]
 
 
 @lru_cache(maxsize=1024)
@@ -34,7 +34,7 @@ def kind_of(text: str) -> Kind:
     return next((kind for kind, pattern in _kinds() if pattern.match(text)), "plain")
 
 
-def tools() -> tuple[Tool, ...]:
+def tools() -> tuple[ToolSignals, ...]:
     return _signals().tool
 
 

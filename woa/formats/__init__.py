@@ -1,1 +1,1 @@
-"""File formats: files in, values out."""
+"""Readers and writers of file formats."""

@@ -1,1 +1,1 @@
-"""Planning, the runner and bundles."""
+"""Plans a run of stages, and carries it out."""

@@ -4,15 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from woa.bazel.commands import startup_flags
+from woa.builders.bazel.command_line import startup_flags
 from woa.errors import WoaError
 from woa.pipeline.workspace import locking_workspace
 from woa.recipes.setup import Setup
-from woa.store.checkout import has_edits
-from woa.store.git import git_on_path
-from woa.store.patch_stack import PatchStack
+from woa.sources.checkout import has_edits
+from woa.sources.git import git_on_path
+from woa.sources.patch_stack import PatchStack
 from woa.system.files import disk_usage, remove
-from woa.system.process import Command, Words, run
+from woa.system.process import Argv, Command, run
 from woa.system.progress import SILENT, Reporter
 
 
@@ -47,7 +47,7 @@ def stop_bazel(setup: Setup, source: str) -> None:
         return
     is_fork = source == setup.recipe.bazel_from_source.source
     program = setup.program("bazel") if is_fork else setup.bazel
-    argv: Words = [program, *startup_flags(setup, source), "shutdown"]
+    argv: Argv = [program, *startup_flags(setup, source), "shutdown"]
     with suppress(WoaError):
         run(Command(argv, setup.tree_of(source), setup.environment()), timeout=120)
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from woa.errors import CommandError, Finding, WoaError, from_os_error
+from woa.jobs.session import Session
 from woa.stages.preflight import ChecksFailed
-from woa.stages.session import Session
 from woa.system.files import write_file
 from woa.system.redact import redact
 

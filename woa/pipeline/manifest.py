@@ -5,8 +5,8 @@ from typing import Any
 
 from woa import __version__
 from woa.formats.stored import write_stored
+from woa.jobs.records import read_record
 from woa.pipeline.plan import Plan
-from woa.pipeline.records import read_record
 
 
 def write_manifest(plan: Plan, facts: dict[str, Any]) -> Path:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from woa.errors import UsageError, WoaError
 from woa.formats.toml import nearest
+from woa.jobs.steps import Job
 from woa.recipes.names import STAGES, StageName
 from woa.recipes.setup import Setup
 from woa.stages import (
@@ -22,7 +23,6 @@ from woa.stages import (
     wheel_fix,
     zip_repair,
 )
-from woa.stages.steps import Job
 from woa.system.quoting import quote
 
 Goal = Literal["bootstrap", "build", "test"]

@@ -10,42 +10,44 @@ from datetime import UTC, datetime
 from typing import Any
 
 from woa.errors import WoaError
+from woa.jobs.records import JobRecord, StageRecord, State, read_record, write_record
+from woa.jobs.session import Session, Trace
+from woa.jobs.steps import Job, fingerprint
 from woa.pipeline.failure import explained
 from woa.pipeline.manifest import write_manifest
 from woa.pipeline.plan import Plan
-from woa.pipeline.records import JobRecord, StageRecord, State, read_record, write_record
 from woa.pipeline.workspace import new_log_folder, using_workspace
-from woa.stages.session import Session, Trace
-from woa.stages.steps import Job, fingerprint
 from woa.system.power import staying_awake
 from woa.system.progress import Reporter
 
 
 @dataclass(frozen=True)
-class StageOutcome:
+class StageSummary:
     name: str
     status: str
     seconds: float
 
 
 @dataclass
-class Outcome:
+class RunSummary:
     """Filled as the run goes, so that it also tells how far a failed one came."""
 
-    stages: list[StageOutcome] = field(default_factory=list)
+    stages: list[StageSummary] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
     manifest: str | None = None
 
 
-class Watcher(Reporter):
+class StageReporter(Reporter):
     def stage_begins(self, name: str) -> None:
         """Not called for a stage that has nothing to do."""
 
-    def stage_ends(self, outcome: StageOutcome) -> None:
+    def stage_ends(self, outcome: StageSummary) -> None:
         """Called for every stage that is reached."""
 
 
-def execute(plan: Plan, watcher: Watcher, outcome: Outcome, first: str | None = None) -> None:
+def execute(
+    plan: Plan, watcher: StageReporter, outcome: RunSummary, first: str | None = None
+) -> None:
     """`first` and the stages after it are done afresh."""
     setup = plan.setup
     forced = plan.from_stage(first) if first else []
@@ -62,7 +64,7 @@ def execute(plan: Plan, watcher: Watcher, outcome: Outcome, first: str | None = 
 
 class _StageRun:
     def __init__(
-        self, session: Session, watcher: Watcher, outcome: Outcome, before_first: bool
+        self, session: Session, watcher: StageReporter, outcome: RunSummary, before_first: bool
     ) -> None:
         self._session = session
         self._watcher = watcher
@@ -119,7 +121,7 @@ class _StageRun:
             with suppress(OSError) if state != "done" else nullcontext():
                 self._save(state)
         status = "skipped" if state == "done" and not self._begun else state
-        result = StageOutcome(self._session.stage, status, round(time.monotonic() - self._start, 2))
+        result = StageSummary(self._session.stage, status, round(time.monotonic() - self._start, 2))
         self._outcome.stages.append(result)
         self._watcher.stage_ends(result)
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from woa.formats.stored import read_stored, write_stored
-from woa.pipeline.records import read_record
+from woa.jobs.records import read_record
 from woa.recipes.names import STAGES
 from woa.recipes.setup import Setup, short_id
 from woa.system.files import locked, remove

@@ -12,7 +12,7 @@ from woa.recipes.testing import Testing
 from woa.store.pins import Pin
 from woa.system.host import HOSTS, HostName
 
-Words = tuple[str, ...]
+Strings = tuple[str, ...]
 Hosts = tuple[HostName, ...]
 
 
@@ -25,9 +25,9 @@ class ToolChoice:
     path: str = ""
     program: str = ""
     accept: str = ""
-    bin: Words = (".",)
+    bin: Strings = (".",)
     on_path: bool = True
-    packages: Words = ()
+    packages: Strings = ()
     hosts: Hosts = HOSTS
 
 
@@ -51,7 +51,7 @@ class Source:
     copy: str = ""
     patches: tuple[str | Patch, ...] = ()
     expect: dict[str, str] = field(default_factory=dict)
-    downloads: Words = ()
+    downloads: Strings = ()
     hosts: Hosts = HOSTS
 
     @property
@@ -63,23 +63,23 @@ class Source:
 class VisualStudioChoice:
     year: int = 0
     path: str = ""
-    vcvars: Words = ()
+    vcvars: Strings = ()
 
 
 @dataclass(frozen=True)
 class BazelFromSource:
     source: str = ""
-    tools: Words = ()
-    flags: Words = ()
+    tools: Strings = ()
+    flags: Strings = ()
     target: str = "//src:bazel.exe"
     output: str = "bazel-bin/src/bazel.exe"
 
 
 @dataclass(frozen=True)
 class Bazel:
-    targets: Words = ()
-    flags: Words = ()
-    startup: Words = ()
+    targets: Strings = ()
+    flags: Strings = ()
+    startup: Strings = ()
     rc: str = ""
     toolchain: Literal["auto", "mingw", "clang-cl", "own"] = "auto"
     sdk: str = ""
@@ -94,7 +94,7 @@ class Bazel:
 class Build:
     """A build without Bazel."""
 
-    commands: tuple[Words, ...] = ()
+    commands: tuple[Strings, ...] = ()
     folder: str = ""
     log: str = ""
 
@@ -110,18 +110,18 @@ class Compiled:
 @dataclass(frozen=True)
 class Python:
     version: str = ""
-    requirements: Words = ()
-    no_deps: Words = ()
+    requirements: Strings = ()
+    no_deps: Strings = ()
     compiled: dict[str, Compiled] = field(default_factory=dict)
     # Out of the repr, on which the record of the venv depends.
-    optional: Words = field(default=(), repr=False)
+    optional: Strings = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
 class Configure:
-    command: Words = ()
+    command: Strings = ()
     env: dict[str, str] = field(default_factory=dict)
-    outputs: Words = ()
+    outputs: Strings = ()
     links: dict[str, str] = field(default_factory=dict)
 
 
@@ -139,29 +139,29 @@ class Edit:
 @dataclass(frozen=True)
 class Package:
     zip: str = ""
-    command: Words = ()
-    inputs: Words = ()
+    command: Strings = ()
+    inputs: Strings = ()
     wheel: str = ""
 
 
 @dataclass(frozen=True)
-class Loss:
+class OptionalDependency:
     """What dropping a requirement costs, and what `also` goes because it depends on that one."""
 
     costs: str = ""
-    also: Words = ()
+    also: Strings = ()
 
 
 @dataclass(frozen=True)
-class Wheel:
-    drop: Words = ()
-    require: Words = ()
+class WheelSettings:
+    drop: Strings = ()
+    require: Strings = ()
     platform: str = ""
-    runtime: Words = ()
-    external_dlls: Words = ()
-    unless_found: dict[str, Loss] = field(default_factory=dict)
+    runtime: Strings = ()
+    external_dlls: Strings = ()
+    unless_found: dict[str, OptionalDependency] = field(default_factory=dict)
     # Out of the repr, on which the records of recipes without this key depend.
-    optional_imports: dict[str, Words] = field(default_factory=dict, repr=False)
+    optional_imports: dict[str, Strings] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -189,7 +189,7 @@ class Recipe:
     bazel: Bazel = field(default_factory=Bazel)
     build: Build = field(default_factory=Build)
     package: Package = field(default_factory=Package)
-    wheel: Wheel = field(default_factory=Wheel)
+    wheel: WheelSettings = field(default_factory=WheelSettings)
     test: Testing = field(default_factory=Testing)
 
     @property

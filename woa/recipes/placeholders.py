@@ -27,7 +27,7 @@ Value = str | PurePath | Callable[[], str]
 Values = Mapping[str, Value]
 
 
-class Absent(KeyError):
+class MissingPlaceholder(KeyError):
     """The text names something that this host, or this stage, does not have."""
 
 
@@ -44,7 +44,7 @@ def fill(text: str, values: Values) -> str:
         if name is None:
             return match[0][0]
         if name not in values:
-            raise Absent(name)
+            raise MissingPlaceholder(name)
         found = values[name]
         value = found() if callable(found) else found
         if match["feature"]:

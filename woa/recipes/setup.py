@@ -14,7 +14,7 @@ from woa.recipes.environment import fixed_environment
 from woa.recipes.hardware import Hardware
 from woa.recipes.load import BUILT_IN, find_recipe, load_recipe
 from woa.recipes.model import Recipe, Source, ToolChoice
-from woa.recipes.placeholders import Absent, Value, Values, fill
+from woa.recipes.placeholders import MissingPlaceholder, Value, Values, fill
 from woa.recipes.tools import Tool, pin_for, resolve_tool, version_named_in
 from woa.store.pins import Pins, load_pins, read_pins
 from woa.system.cpu import FEATURES
@@ -220,7 +220,7 @@ class Setup:
     def text(self, template: str) -> str:
         try:
             return fill(template, self._values(self.tools))
-        except Absent as error:
+        except MissingPlaceholder as error:
             raise UsageError(
                 f"{self.file}: {template!r} needs {{{error.args[0]}}}, "
                 f"which this recipe does not have on {self.host.name}",
@@ -297,6 +297,6 @@ def _filled(templates: Mapping[str, str], values: Values) -> dict[str, str]:
     """An entry that names something absent is left out."""
     texts = {}
     for name, template in templates.items():
-        with suppress(Absent):
+        with suppress(MissingPlaceholder):
             texts[name] = fill(template, values)
     return texts

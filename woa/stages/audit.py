@@ -5,12 +5,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
 from woa.errors import Finding
-from woa.formats.wheel_audit import audit_wheel
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job, fingerprint
 from woa.recipes.setup import Setup
 from woa.stages.preflight import stop_on_errors
-from woa.stages.session import Session
-from woa.stages.steps import Call, Job, fingerprint
 from woa.system.files import copy_file, sha256_of
+from woa.wheels.audit import audit_wheel
 
 
 def plan(setup: Setup) -> list[Job]:

@@ -4,23 +4,23 @@ import hashlib
 import json
 from pathlib import Path, PurePath
 
-from woa.bazel.commands import repository_cache, startup_flags
-from woa.bazel.progress import follow
+from woa.builders.bazel.command_line import repository_cache, startup_flags
+from woa.builders.bazel.offline import offline_flags, write_offline_rule
+from woa.builders.bazel.progress import follow
 from woa.errors import WoaError
 from woa.formats.pe import machine_of
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job
 from woa.recipes.setup import Setup
-from woa.stages.offline import offline_flags, write_offline_rule
 from woa.stages.patch import patch_id
-from woa.stages.session import Session
-from woa.stages.steps import Call, Job
 from woa.system.files import copy_file, sha256_of
-from woa.system.process import Command, Words
+from woa.system.process import Argv, Command
 
 
 def plan(setup: Setup) -> list[Job]:
     fork = setup.recipe.bazel_from_source
     tree, env = setup.tree_of(fork.source), setup.environment_of(fork.tools)
-    start: Words = [setup.program("bazel"), *startup_flags(setup, fork.source)]
+    start: Argv = [setup.program("bazel"), *startup_flags(setup, fork.source)]
     flags = [
         f"--jobs={setup.jobs}",
         f"--repository_cache={repository_cache(setup.host.home).as_posix()}",

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from woa.errors import WoaError
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job, Run, Step, fingerprint
 from woa.recipes.setup import Setup
-from woa.stages.session import Session
-from woa.stages.steps import Call, Job, Run, Step, fingerprint
 from woa.system.files import remove
 from woa.system.process import Command
 

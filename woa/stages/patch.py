@@ -4,13 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from woa.errors import WoaError
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job
 from woa.recipes.model import Patch, Source
 from woa.recipes.setup import Setup
-from woa.stages.session import Session
-from woa.stages.steps import Call, Job
-from woa.store.mirror import Mirror
-from woa.store.patch_stack import PatchStack, Wanted, stack_folder
-from woa.store.three_way import fitted_patch
+from woa.sources.mirror import Mirror
+from woa.sources.patch_stack import PatchStack, WantedPatch, stack_folder
+from woa.sources.three_way import fitted_patch
 from woa.system.files import sha256_of
 
 
@@ -64,12 +64,12 @@ def _describe(patch: Patch, source: Source) -> str:
     return text + (" (if it fits)" if patch.optional else "")
 
 
-def _wanted(session: Session, source: Source, patch: Patch, tree: Path) -> Wanted:
+def _wanted(session: Session, source: Source, patch: Patch, tree: Path) -> WantedPatch:
     if patch.file:
         file = Path(patch.file)
-        return Wanted(patch_id(patch), file.name, file.read_bytes, patch.optional)
+        return WantedPatch(patch_id(patch), file.name, file.read_bytes, patch.optional)
 
     def fit() -> bytes:
         return fitted_patch(mirror_with(session, source, patch), patch.commit, tree)
 
-    return Wanted(patch_id(patch), f"commit {patch.commit[:12]}", fit, patch.optional)
+    return WantedPatch(patch_id(patch), f"commit {patch.commit[:12]}", fit, patch.optional)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from woa.doctor.checks import diagnose
 from woa.doctor.network import urls_to_try
-from woa.doctor.work import Work
+from woa.doctor.scope import Scope
 from woa.errors import Finding, WoaError, fix_lines
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job
 from woa.recipes.setup import Setup
-from woa.stages.session import Session
-from woa.stages.steps import Call, Job
 from woa.system.redact import redact
 from woa.system.visual_studio_installer import install_visual_studio
 
@@ -43,16 +43,16 @@ def plan(setup: Setup, stages: Collection[str]) -> list[Job]:
         stop_on_errors(session, findings)
 
     lines = [f"check this machine, as 'woa doctor {setup.reference}' does"]
-    lines += _demands(Work(setup, stages))
+    lines += _demands(Scope(setup, stages))
     return [Job("checks", [Call("\n  ".join(lines), check)], always=True, check=True)]
 
 
-def _demands(work: Work) -> list[str]:
+def _demands(scope: Scope) -> list[str]:
     """What the recipe asks of the machine, where a user may have to act."""
-    setup, needs, lines = work.setup, work.setup.recipe.needs, []
-    if work.compiles and setup.windows_sdk:
+    setup, needs, lines = scope.setup, scope.setup.recipe.needs, []
+    if scope.compiles and setup.windows_sdk:
         lines.append(f"needs the Windows SDK {setup.windows_sdk}")
-    if not work.builds:
+    if not scope.builds:
         return lines
     if needs.symlinks and setup.host.is_windows:
         lines.append("needs Developer Mode, or an administrator, to make symbolic links")

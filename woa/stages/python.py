@@ -6,17 +6,17 @@ from pathlib import Path, PurePath
 
 from packaging.requirements import Requirement
 
-from woa.cross.wheelhouse.model import Request
 from woa.errors import CommandError, fix_lines
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job, Run, Step, fingerprint
+from woa.python.local_wheels import fitting_wheels
 from woa.recipes.environment import network_environment
 from woa.recipes.model import Compiled
 from woa.recipes.setup import Setup
-from woa.stages.local_wheels import fitting_wheels
-from woa.stages.session import Session
-from woa.stages.steps import Call, Job, Run, Step, fingerprint
 from woa.system.files import copy_file, write_file
-from woa.system.process import Command, Words
+from woa.system.process import Argv, Command
 from woa.system.visual_studio import vcvars_environment
+from woa.wheelhouse.model import WheelhouseRequest
 
 
 def plan(setup: Setup) -> list[Job]:
@@ -50,12 +50,12 @@ def wheelhouse(setup: Setup) -> PurePath:
 
 
 def pip_install(setup: Setup, *arguments: str | PurePath) -> Command:
-    options: Words = ["--disable-pip-version-check", "--no-input", "--prefer-binary"]
+    options: Argv = ["--disable-pip-version-check", "--no-input", "--prefer-binary"]
     for folder in (*setup.options.find_links, wheelhouse(setup)):
         options += ["--find-links", folder]
     if setup.options.offline:
         options.append("--no-index")
-    argv: Words = [setup.interpreter, "-m", "pip", "install", *options, *arguments]
+    argv: Argv = [setup.interpreter, "-m", "pip", "install", *options, *arguments]
     return Command(argv, setup.workspace, _env(setup))
 
 
@@ -69,9 +69,9 @@ def install(session: Session, *arguments: str | PurePath) -> None:
     session.run(pip_install(setup, *arguments), "installing")
 
 
-def wheel_request(session: Session, requirements: Sequence[str]) -> Request:
+def wheel_request(session: Session, requirements: Sequence[str]) -> WheelhouseRequest:
     setup = session.setup
-    return Request(
+    return WheelhouseRequest(
         requirements=requirements,
         python=setup.recipe.python.version,
         out=Path(wheelhouse(setup)),
@@ -146,7 +146,7 @@ def _compiled(setup: Setup, name: str, entry: Compiled) -> Step:
         session.learn(f"built.{name}", {"wheel": wheel.name})
 
     def provide(session: Session) -> None:
-        from woa.cross.wheelhouse.fill import is_cross_built
+        from woa.wheelhouse.fill import is_cross_built
 
         wheel = _obtain(session, name, entry, from_source=False)
         try:
@@ -169,7 +169,7 @@ def _compiled(setup: Setup, name: str, entry: Compiled) -> Step:
 
 
 def _obtain(session: Session, name: str, entry: Compiled, from_source: bool) -> Path:
-    from woa.cross.wheelhouse.fill import fill_wheelhouse
+    from woa.wheelhouse.fill import fill_wheelhouse
 
     setup = session.setup
     if not from_source and (wheel := _at_hand(setup, entry)):

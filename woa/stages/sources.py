@@ -4,14 +4,14 @@ from pathlib import Path
 
 from woa.doctor.checks import diagnose_tools
 from woa.errors import UsageError, WoaError
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job
 from woa.recipes.model import Source
 from woa.recipes.setup import Setup
+from woa.sources.checkout import check_out, copy_folder, folder_hashes
+from woa.sources.mirror import Mirror
+from woa.sources.patch_stack import PatchStack
 from woa.stages.preflight import stop_on_errors
-from woa.stages.session import Session
-from woa.stages.steps import Call, Job
-from woa.store.checkout import check_out, copy_folder, folder_hashes
-from woa.store.mirror import Mirror
-from woa.store.patch_stack import PatchStack
 from woa.system.redact import redact
 
 

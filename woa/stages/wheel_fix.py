@@ -5,13 +5,13 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from woa.formats.wheel_fix import fix_wheel
-from woa.formats.wheel_metadata import requirements_of
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job, fingerprint
+from woa.python.local_wheels import fitting_wheels
 from woa.recipes.setup import Setup
-from woa.stages.local_wheels import fitting_wheels
-from woa.stages.session import Session
-from woa.stages.steps import Call, Job, fingerprint
 from woa.system.files import remove
+from woa.wheels.fix import fix_wheel
+from woa.wheels.metadata import requirements_of
 
 
 def plan(setup: Setup) -> list[Job]:

@@ -2,10 +2,10 @@
 
 from pathlib import Path, PurePath
 
-from woa.formats.zip_repair import repair_zip
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job
 from woa.recipes.setup import Setup
-from woa.stages.session import Session
-from woa.stages.steps import Call, Job
+from woa.runfiles.repair import repair_zip
 
 
 def plan(setup: Setup) -> list[Job]:

@@ -1,1 +1,1 @@
-"""Pinned tools, downloads and git sources."""
+"""Pinned tools: downloading, verifying and unpacking them."""

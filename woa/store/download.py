@@ -10,7 +10,7 @@ from pathlib import Path
 
 from woa.errors import UsageError, WoaError
 from woa.store import locations
-from woa.store.partial import PIECE, Failure, Partial
+from woa.store.partial import PIECE, Partial, TransferFailure
 from woa.system.files import locked, remove, sha256_of
 from woa.system.host import create_home, woa_home
 from woa.system.progress import SILENT, Reporter, Task
@@ -28,7 +28,7 @@ class DownloadError(WoaError):
         self.wrong_hash = wrong_hash
 
 
-class WrongHash(Failure):
+class WrongHash(TransferFailure):
     def __init__(self, expected: str, actual: str) -> None:
         super().__init__(
             f"wrong sha256: expected {expected}, got {actual}",
@@ -99,7 +99,7 @@ def _candidates(urls: Sequence[str], name: str) -> Iterable[str]:
 @dataclass
 class _Place:
     location: str
-    failure: Failure | None = None
+    failure: TransferFailure | None = None
     ready_at: float = 0
     furthest: int = 0
     fruitless: int = 0
@@ -107,7 +107,7 @@ class _Place:
     def __str__(self) -> str:
         return locations.shown(self.location)
 
-    def may_retry(self, failure: Failure, reached: int) -> bool:
+    def may_retry(self, failure: TransferFailure, reached: int) -> bool:
         wrong_twice = isinstance(self.failure, WrongHash) and isinstance(failure, WrongHash)
         self.failure = failure
         if reached > self.furthest:
@@ -138,10 +138,10 @@ class _Transfer:
                 if not locations.is_remote(place.location):
                     self._copy(place.location)
                 elif offline:
-                    raise Failure("not tried under --offline", fix=OFFLINE_FIX)
+                    raise TransferFailure("not tried under --offline", fix=OFFLINE_FIX)
                 else:
                     self._download(place.location)
-            except Failure as failure:
+            except TransferFailure as failure:
                 if not place.may_retry(failure, self.partial.size):
                     waiting.remove(place)
             else:
@@ -161,7 +161,7 @@ class _Transfer:
         try:
             file = locations.local_path(location).open("rb")
         except OSError as error:
-            raise Failure(error.strerror or "cannot be read") from error
+            raise TransferFailure(error.strerror or "cannot be read") from error
         with file:
             self.partial.discard()
             self._receive(iter(lambda: file.read(PIECE), b""), os.fstat(file.fileno()).st_size)
@@ -182,9 +182,9 @@ class _Transfer:
                 self._receive(body.pieces, body.size)
         except web.BadRange:
             self.partial.discard()
-            raise Failure("it answers with the wrong byte range", retry_after=0) from None
+            raise TransferFailure("it answers with the wrong byte range", retry_after=0) from None
         if body.size is not None and self.partial.size < body.size:
-            raise Failure("the connection broke", retry_after=0)
+            raise TransferFailure("the connection broke", retry_after=0)
         try:
             self._verify()
         except WrongHash as failure:

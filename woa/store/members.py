@@ -17,7 +17,7 @@ class BadArchive(Exception):
     """The file is damaged, or holds what woa refuses to unpack."""
 
 
-class Escape(BadArchive):
+class UnsafeMember(BadArchive):
     def __init__(self, member: object) -> None:
         super().__init__(f"its member {str(member)!r} leads outside the folder it is unpacked to")
 
@@ -26,7 +26,7 @@ def safe_parts(name: str) -> list[str]:
     """A member's path. Either slash separates, so that every system refuses the same archives."""
     parts = _split(name)
     if _is_absolute(name) or ".." in parts or "\0" in name:
-        raise Escape(name)
+        raise UnsafeMember(name)
     if _WINDOWS and any(map(_NOT_ON_WINDOWS.fullmatch, parts)):
         raise BadArchive(f"its member {name!r} has a name that Windows does not allow")
     return parts
@@ -68,7 +68,7 @@ class Destination:
             or _is_absolute(target)
             or self._reached(path, target).startswith("../")
         ):
-            raise Escape(name)
+            raise UnsafeMember(name)
         self._symlinks[path] = target
 
     def finish(self) -> None:
@@ -126,12 +126,12 @@ def check_links(root: Path) -> None:
         while ahead and hops < _MOST_HOPS:
             part = ahead.pop(0)
             if part == ".." and here == root:
-                raise Escape(name.as_posix())
+                raise UnsafeMember(name.as_posix())
             here = here.parent if part == ".." else here / part
             if here.is_symlink():
                 target = here.readlink()
                 if target.anchor:
-                    raise Escape(name.as_posix())
+                    raise UnsafeMember(name.as_posix())
                 here, ahead, hops = here.parent, [*target.parts, *ahead], hops + 1
         if ahead:
             raise BadArchive(f"its member {name.as_posix()!r} is a link that loops")

@@ -10,7 +10,7 @@ from woa.system.files import remove, replace
 PIECE = 1 << 20
 
 
-class Failure(Exception):
+class TransferFailure(Exception):
     """One place did not give the file. With `retry_after`, in seconds, it may yet."""
 
     def __init__(self, reason: str, *, retry_after: float | None = None, fix: str = "") -> None:

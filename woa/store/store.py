@@ -9,9 +9,9 @@ from pathlib import Path, PurePath
 from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
 from woa.store.archives import Archive, Archives, folder_name
-from woa.store.arrivals import arrivals
+from woa.store.parallel import download_all
 from woa.store.pins import Pin
-from woa.system.files import locked, remove, replace, unlimited
+from woa.system.files import extended_length, locked, remove, replace
 from woa.system.host import create_home
 from woa.system.progress import SILENT, Reporter
 
@@ -61,7 +61,7 @@ class Store:
         errors: list[WoaError] = []
         if missing:
             create_home(self._home)
-        with closing(arrivals(self._archives, missing)) as outcomes:
+        with closing(download_all(self._archives, missing)) as outcomes:
             for pin, arrival in outcomes:
                 try:
                     if isinstance(arrival, BaseException):
@@ -143,7 +143,7 @@ def _receipt(root: Path) -> Path:
 def _staging(root: Path) -> Path:
     """Always the same, so that the next run clears what a killed one left."""
     # An archive's top folders can push a path past Windows' 260 characters.
-    return Path(unlimited(root.absolute().with_name(f".{root.name}.part")))
+    return Path(extended_length(root.absolute().with_name(f".{root.name}.part")))
 
 
 def _clear(root: Path) -> None:

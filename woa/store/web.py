@@ -21,7 +21,7 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from woa import __version__
 from woa.errors import UsageError
-from woa.store.partial import PIECE, Failure
+from woa.store.partial import PIECE, TransferFailure
 
 SECONDS_OF_SILENCE = 20.0
 _SECONDS_TO_CONNECT = 10
@@ -87,19 +87,19 @@ def _pieces(response: requests.Response) -> Iterator[bytes]:
             yield piece
 
 
-def _refusal(status: int, headers: Mapping[str, str]) -> Failure:
+def _refusal(status: int, headers: Mapping[str, str]) -> TransferFailure:
     reason = f"HTTP {status}"
     if status == 407:
-        return Failure(f"{reason}: the proxy wants a user and a password", fix=_PROXY_FIX)
+        return TransferFailure(f"{reason}: the proxy wants a user and a password", fix=_PROXY_FIX)
     if status >= 500 or status in (408, 425, 429) or "Retry-After" in headers:
         wait = _retry_after(headers.get("Retry-After", ""))
         if wait > _LONGEST_RETRY_AFTER:
-            return Failure(f"{reason}: the server asks for a pause of {wait:.0f} s")
-        return Failure(reason, retry_after=wait)
+            return TransferFailure(f"{reason}: the server asks for a pause of {wait:.0f} s")
+        return TransferFailure(reason, retry_after=wait)
     if status in (401, 403):
         fix = "If the server wants a login, put it in the URL or in your .netrc file."
-        return Failure(f"{reason}: access is refused", fix=fix)
-    return Failure(f"{reason}: not found" if status == 404 else reason)
+        return TransferFailure(f"{reason}: access is refused", fix=fix)
+    return TransferFailure(f"{reason}: not found" if status == 404 else reason)
 
 
 def _retry_after(value: str) -> float:
@@ -121,14 +121,14 @@ def _explained() -> Iterator[None]:
         raise _failure(error) from None
 
 
-def _failure(error: BaseException) -> Failure:
+def _failure(error: BaseException) -> TransferFailure:
     causes = [error]
     while cause := causes[-1].__cause__ or causes[-1].__context__:
         causes.append(cause)
     reason = "the connection broke"
     for cause in causes:
         if isinstance(cause, ssl.SSLCertVerificationError):
-            return Failure(
+            return TransferFailure(
                 f"its certificate is not trusted: {getattr(cause, 'verify_message', cause)}",
                 fix="If a proxy inspects TLS, add its certificate to the system's store, "
                 "or set REQUESTS_CA_BUNDLE to a PEM file that holds it.",
@@ -142,13 +142,15 @@ def _failure(error: BaseException) -> Failure:
         elif isinstance(cause, OSError) and cause.strerror:
             reason = cause.strerror
     if isinstance(error, requests.TooManyRedirects):
-        return Failure("it redirects without end")
+        return TransferFailure("it redirects without end")
     if isinstance(error, ValueError):
         fix = f"Percent-encode any of @ : / ? # in a password. {_PROXY_FIX}"
-        return Failure("the address, or the proxy's, is not a valid http or https URL", fix=fix)
+        return TransferFailure(
+            "the address, or the proxy's, is not a valid http or https URL", fix=fix
+        )
     if isinstance(error, requests.exceptions.ProxyError):
-        return Failure(f"through the proxy: {reason}", retry_after=0, fix=_PROXY_FIX)
-    return Failure(reason, retry_after=0)
+        return TransferFailure(f"through the proxy: {reason}", retry_after=0, fix=_PROXY_FIX)
+    return TransferFailure(reason, retry_after=0)
 
 
 class _TrustingAdapter(HTTPAdapter):

@@ -18,7 +18,7 @@ from woa.system.progress import SILENT, Reporter
 LARGEST_TEXT_FILE = 16 << 20
 # The first failure may only mean a read-only target.
 _PAUSES = (0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
-_UNLIMITED = "\\\\?\\"
+_EXTENDED_PREFIX = "\\\\?\\"
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -125,7 +125,7 @@ def replace(source: Path, target: Path) -> None:
 
 def remove(path: Path) -> None:
     """Delete whatever is there, however deep or read-only. A link goes; its target stays."""
-    _remove(Path(unlimited(path)))
+    _remove(Path(extended_length(path)))
 
 
 def _remove(path: Path) -> None:
@@ -146,25 +146,25 @@ def _remove(path: Path) -> None:
 
 def walk(folder: Path) -> Iterator[Path]:
     """Every file and link below a folder, in order, without following links or junctions."""
-    for entry in sorted(Path(unlimited(folder)).iterdir()):
+    for entry in sorted(Path(extended_length(folder)).iterdir()):
         if is_link(entry) or not entry.is_dir():
             yield folder / entry.name
         else:
             yield from walk(folder / entry.name)
 
 
-def unlimited(path: str | Path) -> str:
+def extended_length(path: str | Path) -> str:
     """On Windows, the form of a path that may pass 260 characters whatever the system's setting."""
     if os.name != "nt":
         return str(path)
     full = os.path.abspath(path)
-    if full.startswith(_UNLIMITED):
+    if full.startswith(_EXTENDED_PREFIX):
         return full
-    return _UNLIMITED + ("UNC" + full[1:] if full.startswith("\\\\") else full)
+    return _EXTENDED_PREFIX + ("UNC" + full[1:] if full.startswith("\\\\") else full)
 
 
 def disk_usage(path: Path) -> int:
-    path = Path(unlimited(path))
+    path = Path(extended_length(path))
     if is_link(path) or not path.exists():
         return 0
     return sum(file.lstat().st_size for file in (walk(path) if path.is_dir() else [path]))

@@ -19,7 +19,7 @@ from woa.system.transcript import Transcript
 # Bazel needs a while to cancel its actions. A second Ctrl-C ends the wait.
 _SECONDS_TO_STOP = 30
 
-Words = list[str | PurePath]
+Argv = list[str | PurePath]
 
 
 @dataclass(frozen=True)

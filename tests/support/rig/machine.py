@@ -15,7 +15,7 @@ from tests.support.rig.bazel import SYSTEM_BAZELRC
 from tests.support.rig.parts import HERE, cached_part, link_tree
 from tests.support.rig.wine import wine_programs
 from tests.support.wine import windows_python, windows_site_packages
-from woa.pipeline.bundle.kit import own_wheel
+from woa.bundle.kit import own_wheel
 from woa.system.files import remove, write_file
 from woa.system.process import Command, run
 

@@ -9,8 +9,8 @@ from tests.support.rig.machine import HOME
 from tests.support.rig.msys2 import msys2_root
 from tests.support.rig.parts import HERE
 from tests.support.upstreams import commit
-from woa.cross.bazel import stub_rule_files
 from woa.system.files import walk, write_file
+from woa.toolchain.export.bazel import stub_rule_files
 
 PROJECT = PureWindowsPath(r"C:\project")
 WHEELS = PureWindowsPath(r"C:\wheels")

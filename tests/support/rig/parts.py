@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from tests.support.cache import SHARED_HOME, ZIG_CACHE, cached, call
-from woa.cross.toolchain import choose_toolchain, prepare
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.host import this_host
 from woa.system.progress import SILENT
+from woa.toolchain.toolchain import choose_toolchain, prepare
 
 HERE = Path(__file__).parent
 COMPILER_HOME = {"WOA_HOME": SHARED_HOME, "ZIG_GLOBAL_CACHE_DIR": ZIG_CACHE}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.support.cache import cached, call
 from tests.support.rig.parts import HERE, cached_part, link_tree
-from woa.devices.debian import Apt
+from woa.devices.emulator.debian import Apt
 from woa.system.files import remove, write_file
 from woa.system.progress import SILENT
 

@@ -1,0 +1,55 @@
+from pathlib import PureWindowsPath
+
+import pytest
+
+from tests.support.pe import pe_bytes
+from woa.devices.device import Launch
+from woa.devices.ssh.layout import Layout
+from woa.errors import UsageError
+from woa.system.files import write_file
+
+RUN = PureWindowsPath(r"C:\run")
+
+
+def places(launch):
+    return {place.relative_to(RUN).as_posix() for place in Layout(launch, RUN).files}
+
+
+@pytest.fixture
+def program(tmp_path):
+    write_file(tmp_path / "out/p", pe_bytes(imports=["Used.dll"], dll=False))
+    for name in ("used.dll", "plugin.DLL", "notes.txt"):
+        write_file(tmp_path / "out" / name, pe_bytes())
+    (tmp_path / "work").mkdir()
+    return tmp_path / "out/p"
+
+
+def test_a_program_takes_the_dlls_beside_it(program, tmp_path):
+    launch = Launch(program, cwd=tmp_path / "work")
+    assert places(launch) == {"bin/p.exe", "bin/used.dll", "bin/plugin.DLL"}
+
+
+def test_a_runfile_takes_only_what_it_imports_from_the_build_folder(program, tmp_path):
+    link = tmp_path / "work/p.exe"
+    link.symlink_to(program)
+    assert places(Launch(link, cwd=link.parent, data=[link])) == {"w/p.exe", "w/used.dll"}
+
+
+def test_links_to_folders_are_followed_unless_they_loop(program, tmp_path):
+    work = tmp_path / "work"
+    write_file(tmp_path / "tree/file", "")
+    for name, target in (("tree", "../tree"), ("loop", "."), ("dangling", "nothing")):
+        (work / name).symlink_to(target)
+    found = places(Launch(program, cwd=work, data=[work]))
+    assert {name for name in found if name.startswith("w/work")} == {"w/work/tree/file"}
+
+
+@pytest.mark.parametrize(
+    ("names", "said"),
+    [(["a:b"], "does not allow"), (["..\\up"], "does not allow"), (["a", "A"], "the same file")],
+)
+def test_names_that_windows_would_change_are_refused(names, said, program, tmp_path):
+    for name in names:
+        (tmp_path / "work" / name).touch()
+    with pytest.raises(UsageError, match=said):
+        places(Launch(program, cwd=tmp_path, data=[tmp_path / "work"]))

@@ -1,0 +1,85 @@
+import random
+import zipfile
+
+import pytest
+
+from tests.support.pe import pe_bytes
+from tests.support.wheelhouse import make_wheel
+from woa.patching.reading import read_patch
+from woa.system.resources import PATCHES
+from woa.wheelhouse.acceptance import first_error
+from woa.wheelhouse.guest.extensions import for_clang
+from woa.wheelhouse.pip_settings import PipSettings
+from woa.wheelhouse.quirks import quirks_of
+from woa.wheelhouse.resolver_errors import blocking_package
+from woa.wheelhouse.tagging import is_cross_built, mark
+from woa.wheelhouse.target import PythonTarget
+from woa.wheels.audit import audit_wheel
+
+TARGET = PythonTarget(10, "win_arm64")
+
+
+def test_marking_retags_and_keeps_the_record_true(tmp_path):
+    files = {"lib/a,b.py": "", "lib/_fast.abi3.so": pe_bytes("arm64", ["python310.dll"])}
+    built = make_wheel(tmp_path / "built", "lib", tag="cp311-abi3-win_arm64", files=files)
+    marked = mark(built, TARGET, tmp_path)
+    assert marked.name == "lib-1.0-cp310-cp310-win_arm64.whl"
+    assert (is_cross_built(built), is_cross_built(marked)) == (False, True)
+    assert "lib/_fast.pyd" in zipfile.ZipFile(marked).namelist()
+    assert audit_wheel(marked) == []
+
+
+def test_msvc_options_are_translated_or_dropped(tmp_path):
+    given = ["/DA=1", "/std:c++17", "/EHsc", "/W3", "/LIBPATH:x", "ws2_32.lib", "-O3", "/a/b.o"]
+    assert for_clang(given) == ["-DA=1", "-std=c++17", "-Lx", "-lws2_32", "-O3", "/a/b.o"]
+
+
+def test_a_probe_that_fails_is_not_the_first_error(tmp_path):
+    log = tmp_path / "build.log"
+    log.write_text(
+        'probe.c:2:2: error: "not MSVC"\n'
+        "building 'one' extension\none.c:1:1: error: first\n"
+        "building 'two' extension\ntwo.c:1:1: error: second\n"
+    )
+    assert first_error(log) == "one.c:1:1: error: first"
+    assert first_error(log, "two") == "two.c:1:1: error: second"
+
+
+def test_a_login_goes_only_to_its_own_server():
+    settings = PipSettings({"index-url": "https://me:secret@example.org/simple"})
+    assert settings.with_login("https://example.org/a.whl") == "https://me:secret@example.org/a.whl"
+    for other in ("http://example.org/a", "https://example.org:8/a", "https://cdn.example.org/a"):
+        assert settings.with_login(other) == other
+    assert "secret" not in repr(settings)
+
+
+def test_every_patch_is_named_by_its_projects_settings_and_can_be_read():
+    for path in PATCHES.glob("*/wheelhouse.toml"):
+        named = {name for cross in quirks_of(path.parent.name).cross for name in cross.patches}
+        assert named == {patch.name for patch in path.parent.glob("*.patch")}
+        assert all(read_patch(path.parent / name) for name in named)
+    assert quirks_of("numpy").for_version("1.26.4").patches
+    assert not quirks_of("numpy").for_version("1.25.2").patches
+
+
+@pytest.mark.parametrize(
+    ("report", "package"),
+    [
+        ("Because only A_b<=2 is available and you require A_b>=9, we can", "a-b"),
+        ("Because a<=1 has no wheels and a>=2 depends on b[x]\nAnd b[x]>=1 has no wheels", "b"),
+        ("Because only a==1 is available and a==1 depends on b<1 and you require b>1", None),
+        ("error: Failed to fetch: `https://example.org/simple/a/`", None),
+    ],
+)
+def test_the_package_that_stopped_uv(tmp_path, report, package):
+    failure = blocking_package(report, TARGET, tmp_path, offline=False)
+    assert (failure and failure.package) == package
+
+
+def test_any_report_gives_one_of_its_packages_or_none(tmp_path):
+    words = ["a", "b==1", "c[x]", "{", "only", "has no wheels", "depends on", "is available", "\n"]
+    chance = random.Random(7)
+    for _ in range(500):
+        report = " ".join(chance.choices(words, k=chance.randrange(12)))
+        failure = blocking_package(report, TARGET, tmp_path, offline=False)
+        assert failure is None or failure.package in report

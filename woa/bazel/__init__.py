@@ -1,1 +1,0 @@
-"""Bazel's command lines, bazelrc, build events and test reports."""

@@ -1,0 +1,1 @@
+"""The build systems that a recipe can use, each behind `Builder`."""

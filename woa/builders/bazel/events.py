@@ -1,0 +1,181 @@
+"""Reads the tests' endings from Bazel's build events, while Bazel is still writing them."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from woa.reports.report import Status
+
+Event = dict[str, Any]
+_STATUSES: dict[str, Status] = {
+    "PASSED": "passed",
+    "FLAKY": "flaky",
+    "FAILED": "failed",
+    "TIMEOUT": "timed-out",
+    "FAILED_TO_BUILD": "failed-to-build",
+}
+_BUILD_FAULTS = ("LOADING_FAILURE", "ANALYSIS_FAILURE")
+# Most of the file is console text and lists of outputs.
+_OF_NO_USE = (b'{"id":{"progress"', b'{"id":{"namedSet"')
+
+
+@dataclass(frozen=True)
+class TargetOutcome:
+    """`logs` are of the attempts or actions to blame. `words` are Bazel's own on the matter."""
+
+    label: str
+    status: Status
+    cached: bool = False
+    seconds: float = 0
+    logs: list[Path] = field(default_factory=list)
+    words: str = ""
+
+
+def event_flags(file: str) -> list[str]:
+    # Under a remote cache the events would otherwise name logs by their address there.
+    return [f"--build_event_json_file={file}", "--nobuild_event_json_file_path_conversion"]
+
+
+def canonical_label(label: str) -> str:
+    """Bazel spells the main repository in three ways, and people leave out a repeated name."""
+    label = re.sub(r"^@{1,2}//", "//", label)
+    return label if ":" in label else f"{label}:{label.rpartition('/')[2]}"
+
+
+class Events:
+    """`waiting` holds the tests that Bazel has announced and not yet ended."""
+
+    def __init__(self, file: Path) -> None:
+        self.waiting: set[str] = set()
+        self.finished = False
+        self._file = file
+        self._offset = 0
+        self._attempts: dict[str, dict[object, list[Event]]] = defaultdict(dict)
+        self._faults: dict[str, tuple[list[Path], str]] = {}
+        self._blamed: set[str] = set()
+        self._limits: dict[str, str] = {}
+
+    @property
+    def stray_faults(self) -> list[str]:
+        """What failed without stopping any known test, such as a package that does not load."""
+        return [words for key, (_, words) in self._faults.items() if key not in self._blamed]
+
+    def new_endings(self) -> Iterator[TargetOutcome]:
+        """A line that is not yet whole is left for the next call."""
+        with suppress(FileNotFoundError), self._file.open("rb") as lines:
+            lines.seek(self._offset)
+            while (line := lines.readline()).endswith(b"\n"):
+                self._offset += len(line)
+                if (event := _parse(line)) and (ending := self._take(event)):
+                    self.waiting.discard(ending.label)
+                    yield ending
+
+    def _take(self, event: Event) -> TargetOutcome | None:
+        ((kind, name),) = event["id"].items()
+        label = canonical_label(_text(name.get("label", "")))
+        aborted = event.get("aborted", {})
+        if "finished" in event:
+            self.finished = True
+        elif "action" in event and not event["action"].get("success"):
+            action = event["action"]
+            logs = _paths([action.get("stderr", {}), action.get("stdout", {})])
+            self._faults[_key(event["id"])] = logs, _detail(action) or f"{label} did not build"
+        elif aborted.get("reason") in _BUILD_FAULTS and aborted.get("description"):
+            self._faults[_key(event["id"])] = [], _text(aborted["description"])
+        if "aspect" in name:
+            return None
+        if kind == "targetConfigured" and "testSize" in event.get("configured", {}):
+            self.waiting.add(label)
+        elif kind == "targetConfigured" and aborted.get("reason") in _BUILD_FAULTS:
+            return self._built(label, event)  # Later Bazels do not say whether it is a test.
+        elif label not in self.waiting:
+            return None
+        elif kind == "targetCompleted":
+            return self._built(label, event)
+        elif "testResult" in event:
+            shard = name.get("run"), name.get("shard")
+            self._attempts[label].setdefault(shard, []).append(event["testResult"])
+        elif "testSummary" in event:
+            return self._tested(label, event["testSummary"])
+        return None
+
+    def _built(self, label: str, event: Event) -> TargetOutcome | None:
+        children, reason = event.get("children", []), event.get("aborted", {}).get("reason")
+        if event.get("completed", {}).get("success"):
+            limit = event["completed"].get("testTimeout", "").removesuffix("s")
+            self._limits[label] = limit or event["completed"].get("testTimeoutSeconds", "?")
+            if not any("testSummary" in child for child in children):
+                self.waiting.discard(label)  # A filter has left it out.
+            return None
+        if reason == "SKIPPED":
+            return TargetOutcome(label, "skipped")
+        if "completed" not in event and reason not in _BUILD_FAULTS:
+            return None
+        keys = [_key(cause) for cause in (*children, event["id"])]
+        self._blamed.update(keys)
+        faults = [self._faults[key] for key in keys if key in self._faults]
+        logs, words = faults[0] if faults else ([], _detail(event.get("completed", {})))
+        return TargetOutcome(label, "failed-to-build", logs=logs, words=words)
+
+    def _tested(self, label: str, summary: Event) -> TargetOutcome:
+        status = _STATUSES.get(summary.get("overallStatus", ""), "not-run")
+        shards = self._attempts.pop(label, {}).values()
+        attempts = [attempt for shard in shards for attempt in shard]
+        cached = bool(attempts) and all(map(_is_cached, attempts))
+        seconds = round(sum(map(_seconds, attempts)), 3)
+        if status == "flaky":
+            return TargetOutcome(label, status, cached, seconds, _paths(summary.get("failed", [])))
+        beaten = [shard for shard in shards if shard[-1].get("status") not in ("PASSED", "FLAKY")]
+        blamed = [attempt for shard in beaten for attempt in reversed(shard)]
+        files = [file for attempt in blamed for file in attempt.get("testActionOutput", [])]
+        logs = _paths([file for file in files if file.get("name") == "test.log"])
+        words = next((_text(attempt.get("statusDetails", "")) for attempt in blamed), "")
+        if status == "timed-out":
+            words = f"it did not end within its limit of {self._limits.get(label)} s"
+        return TargetOutcome(label, status, cached, seconds, logs, words)
+
+
+def _parse(line: bytes) -> Event | None:
+    if not line.startswith(_OF_NO_USE):
+        with suppress(ValueError, TypeError, KeyError):
+            event: Event = json.loads(line)
+            return event if len(event["id"]) == 1 else None
+    return None
+
+
+def _key(identity: Event) -> str:
+    return json.dumps(identity, sort_keys=True)
+
+
+def _detail(payload: Event) -> str:
+    return _text(payload.get("failureDetail", {}).get("message", ""))
+
+
+def _is_cached(attempt: Event) -> bool:
+    remotely = attempt.get("executionInfo", {}).get("cachedRemotely")
+    return bool(attempt.get("cachedLocally") or remotely)
+
+
+def _seconds(attempt: Event) -> float:
+    if "testAttemptDuration" in attempt:
+        return float(attempt["testAttemptDuration"].removesuffix("s"))
+    return int(attempt.get("testAttemptDurationMillis", 0)) / 1000
+
+
+def _paths(files: list[Event]) -> list[Path]:
+    uris = [file["uri"] for file in files if file.get("uri", "").startswith("file://")]
+    return [Path(re.sub(r"^file://(/(?=[A-Za-z]:))?", "", _text(unquote(uri)))) for uri in uris]
+
+
+def _text(text: str) -> str:
+    """Bazel holds names as bytes, and often writes each byte as one Latin-1 character."""
+    try:
+        return text.encode("latin-1").decode()
+    except UnicodeError:
+        return text

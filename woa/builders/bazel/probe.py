@@ -1,0 +1,77 @@
+"""Finds in a minute what would otherwise end the build hours in."""
+
+from pathlib import Path, PurePath
+
+from woa.builders.bazel.command_line import bazel_major, build_command, rc_file
+from woa.builders.bazel.progress import follow
+from woa.devices.statuses import describe
+from woa.errors import CommandError, WoaError
+from woa.formats.pe import machine_of
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Job, Run, Step, Write, fingerprint
+from woa.recipes.setup import Setup
+from woa.system.process import Command
+
+_REPOSITORY = "woa_probe"
+_FILES = {
+    "WORKSPACE": "",
+    "BUILD": 'cc_binary(name = "probe", srcs = ["probe.cc"])\n',
+    # It needs the C++ headers and both runtimes.
+    "probe.cc": "#include <string>\nint main(int, char** v) { return std::string(*v).empty(); }\n",
+}
+
+
+def files(setup: Setup) -> list[Step]:
+    return [Write(_folder(setup) / name, text) for name, text in _FILES.items()]
+
+
+def flags(setup: Setup) -> list[str]:
+    return [f"--override_repository={_REPOSITORY}={_folder(setup).as_posix()}"]
+
+
+def plan(setup: Setup) -> Job:
+    program = setup.tree / "bazel-bin/external" / _REPOSITORY / "probe.exe"
+    wanted = setup.recipe.target_arch
+
+    def check(session: Session) -> None:
+        # --symlink_prefix may have moved bazel-bin; the audit still checks the real binaries.
+        if Path(program).is_file() and (found := machine_of(Path(program))) != wanted:
+            raise WoaError(
+                f"the compiler made {found or 'no Windows'} code, not {wanted}",
+                "Check --cpu and --compiler among Bazel's flags.",
+            )
+
+    # Bzlmod hides a repository that nothing declares, except by a spelling that 4.2 rejects.
+    label = f"{'@@' if bazel_major(setup) >= 7 else '@'}{_REPOSITORY}//:probe"
+    compile_probe = build_command(setup, targets=[label])
+    steps: list[Step] = [
+        Run("compiling a probe", compile_probe, follow=follow),
+        Call(f"check that {program} is {wanted}", check),
+    ]
+    if setup.host.is_windows and setup.host.name == setup.recipe.target:
+        steps.append(_running(setup, program))
+    steps.append(Run("analysing", build_command(setup, "--nobuild"), follow=follow))
+    return Job("probe", steps, lambda _: fingerprint(rc_file(setup)))
+
+
+def _running(setup: Setup, program: PurePath) -> Step:
+    command = Command([program], setup.tree, setup.environment())
+
+    def run(session: Session) -> None:
+        if not Path(program).is_file():
+            return
+        try:
+            session.run(command, "running the probe")
+        except CommandError as error:
+            fate = describe(error.returncode) or f"ended with exit code {error.returncode}"
+            raise WoaError(
+                f"{program} {fate}, and so would the programs that the build makes and runs",
+                f"Install the Visual C++ Redistributable for {setup.recipe.target_arch}. "
+                "A debug build needs the debug runtime on the PATH under [env] too.",
+            ) from error
+
+    return Call("check that it runs", run, [command])
+
+
+def _folder(setup: Setup) -> PurePath:
+    return setup.workspace / "probe"

@@ -1,0 +1,45 @@
+"""run_test.sh: the test command, for people who want to run it by hand."""
+
+from pathlib import PurePath, PureWindowsPath
+
+from woa.builders.bazel.command_line import WHEEL_VARIABLE
+from woa.recipes.environment import NETWORK_VARIABLES
+from woa.system.process import Command
+from woa.system.quoting import quote
+
+
+def script_for(command: Command, wheel_hash_file: PurePath | None = None) -> str:
+    assert command.cwd and command.env
+    windows = isinstance(command.cwd, PureWindowsPath)
+    variables = {name: quote(f"{name}={value}", "bash") for name, value in command.env.items()}
+    program, *arguments = command.words
+    if windows:
+        # MSYS2 turns PATH from its own form into Windows' when it starts a Windows program.
+        variables["PATH"] = f'PATH="$(/usr/bin/cygpath -up {quote(command.env["PATH"], "bash")})"'
+        program = PureWindowsPath(program).as_posix()
+    names, reading = list(NETWORK_VARIABLES), ""
+    if wheel_hash_file:
+        names.append(WHEEL_VARIABLE)
+        file = quote(wheel_hash_file.as_posix(), "bash")
+        reading = f"[ ! -f {file} ] || read -r {WHEEL_VARIABLE} < {file}\n"
+    passed_on = [f'${{{name}+"{name}=${name}"}}' for name in names]
+    end_of_flags = len(arguments) - arguments[::-1].index("--") - 1
+    flags, targets = arguments[:end_of_flags], arguments[end_of_flags:]
+    words = [
+        " ".join(passed_on),
+        *variables.values(),
+        # env would take a path with "=" in it for a variable.
+        "/bin/sh -c 'exec \"$@\"' sh" if "=" in program else "",
+        *(quote(word, "bash") for word in (program, *flags)),
+        '"$@"',
+        *(quote(word, "bash") for word in targets),
+    ]
+    return (
+        "#!/usr/bin/env bash\n"
+        "# Written by woa. Runs the tests in the build's environment; arguments go to Bazel.\n"
+        "set -e\n"
+        "export MSYS_NO_PATHCONV=1 MSYS2_ARG_CONV_EXCL='*'\n"
+        f"cd {quote(command.cwd.as_posix(), 'bash')}\n"
+        f"{reading}"
+        "exec /usr/bin/env -i \\\n  " + " \\\n  ".join(filter(None, words)) + "\n"
+    )

@@ -1,0 +1,54 @@
+"""What lies beside a bundle, so that a machine with no Python and no network can start."""
+
+import tempfile
+import zipfile
+from importlib.metadata import distribution
+from pathlib import Path
+
+from woa import __version__
+from woa.jobs.session import Session
+from woa.system.files import copy_file, walk
+from woa.system.resources import BOOTSTRAP_SCRIPT, PACKAGE, PATCHES, TOOLCHAINS
+from woa.wheelhouse.fill import WheelhouseRequest, fill_wheelhouse
+from woa.wheels.wheel import record_hash, record_line
+
+KIT_HOST = "windows-arm64"
+
+
+def write_kit(session: Session, folder: Path) -> list[Path]:
+    setup, kit = session.setup, folder / "woa-kit"
+    installer = setup.pins.find("python-installer", KIT_HOST)
+    copy_file(session.store.download(installer), kit / installer.file_name)
+    with tempfile.TemporaryDirectory(dir=setup.temp) as scratch:
+        request = WheelhouseRequest(
+            requirements=[own_wheel(Path(scratch))],
+            python=".".join(installer.version.split(".")[:2]),
+            out=kit / "wheels",
+            offline=setup.options.offline,
+            logs=session.logs,
+        )
+        outcome = fill_wheelhouse(request, setup.host, session.store, setup.pins, session.reporter)
+    outcome.raise_failures()
+    copy_file(BOOTSTRAP_SCRIPT, folder / BOOTSTRAP_SCRIPT.name)
+    return [folder / BOOTSTRAP_SCRIPT.name, kit]
+
+
+def own_wheel(folder: Path) -> Path:
+    """The running woa, packed again: no index has it, and its source may not be at hand."""
+    installed, info = distribution("woa"), f"woa-{__version__}.dist-info"
+    places = {"woa": PACKAGE, "woa/_data/patches": PATCHES, "woa/_data/toolchains": TOOLCHAINS}
+    members = {
+        f"{prefix}/{path.relative_to(root).as_posix()}": path.read_bytes()
+        for prefix, root in places.items()
+        for path in walk(root)
+        if "__pycache__" not in path.parts and path.is_file()
+    }
+    members[f"woa/_data/scripts/{BOOTSTRAP_SCRIPT.name}"] = BOOTSTRAP_SCRIPT.read_bytes()
+    for name in ("METADATA", "WHEEL", "entry_points.txt"):
+        members[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
+    rows = [record_line(name, record_hash([data]), len(data)) for name, data in members.items()]
+    members[f"{info}/RECORD"] = b"".join([*rows, record_line(f"{info}/RECORD", "", "")])
+    with zipfile.ZipFile(path := folder / f"woa-{__version__}-py3-none-any.whl", "w") as wheel:
+        for name, data in members.items():
+            wheel.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return path

@@ -1,1 +1,0 @@
-"""Compiler drivers, exported toolchain files and the wheelhouse."""

@@ -1,0 +1,1 @@
+"""ARM64 Wine on QEMU."""

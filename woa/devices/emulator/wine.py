@@ -1,0 +1,195 @@
+"""ARM64 Wine on QEMU, in a folder under WOA_HOME: its Windows, and the server that runs it."""
+
+import copy
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path, PurePath, PureWindowsPath
+
+from woa.devices.device import with_output
+from woa.devices.emulator import wine_data
+from woa.errors import CommandError, UsageError, WoaError
+from woa.system.files import locked, remove, write_file
+from woa.system.host import create_home
+from woa.system.process import Command, run
+from woa.system.progress import Reporter
+
+# By its whole path: given a bare name, Wine starts a second program to look for it.
+CMD = r"C:\windows\system32\cmd.exe"
+_IDLE_SECONDS = 300
+_SECONDS_TO_BOOT = 900
+# A program's path and a working folder must fit in 260 characters. Bazel's often do not.
+_LONGEST_PATH = 240
+_LINK_NAME = 12
+
+
+class Wine:
+    def __init__(
+        self, home: PurePath, environ: Mapping[str, str], reporter: Reporter, offline: bool = False
+    ) -> None:
+        self._home = home
+        self._environ = environ
+        self._reporter = reporter
+        self._offline = offline
+        # The number is the format's: another layout gets another folder.
+        self.folder = Path(home, "emulator", "1")
+        self._root = self.folder / "root"
+        self._programs = self._root / "usr/lib/wine"
+        self._prefix = self.folder / "prefix"
+
+    def command(self, *argv: str | PurePath) -> Command:
+        """Runs a Windows program. Nothing of the caller's environment can upset Wine or QEMU."""
+        return Command([self._programs / "wine64", *argv], self.folder, self._variables())
+
+    def windows_path(self, path: Path) -> PureWindowsPath:
+        """On drive Z:. A long path goes through a link to as high a folder as will do."""
+        links = self._prefix / "links"
+        room = _LONGEST_PATH - len(str(links)) - _LINK_NAME
+        fitting = [top for top in path.parents if len(str(path.relative_to(top))) < room]
+        if len(str(path)) > _LONGEST_PATH and fitting:
+            link = links / hashlib.sha256(bytes(fitting[-1])).hexdigest()[:_LINK_NAME]
+            links.mkdir(exist_ok=True)
+            with suppress(FileExistsError):
+                link.symlink_to(fitting[-1])
+            path = link / path.relative_to(fitting[-1])
+        return PureWindowsPath(f"Z:{path}")
+
+    def install(self) -> None:
+        booted = self._prefix / "booted"
+        if wine_data.is_complete(self._root) and booted.is_file():
+            return
+        with self._lock():
+            if not self._programs.is_dir():
+                self._download()
+            wine_data.complete(self._root)
+            if not booted.is_file():
+                self._create_prefix()
+                booted.touch()
+
+    def start(self) -> None:
+        """Install whatever is missing, and see that the server runs."""
+        idle = self._idle_seconds()
+        self.install()
+        if self.is_running():
+            return
+        with self._lock():
+            if not self._server("-k0"):
+                with self._reporter.task("Starting the emulator"):
+                    self._boot(idle)
+
+    def is_running(self) -> bool:
+        """Whether the server has booted, on this side of any sandbox."""
+        with suppress(OSError):
+            return (self._prefix / "server").read_text() == _namespace() and self._server("-k0")
+        return False
+
+    def stop(self) -> None:
+        """End every program on the emulator, and wait until its registry is saved."""
+        self._server("-k")
+        self._server("-w")
+
+    def await_shutdown(self) -> None:
+        """A server that has begun to stop takes no more programs, and is gone in a few seconds."""
+        with suppress(CommandError):
+            self._server("-w", timeout=15)
+
+    @contextmanager
+    def private(self) -> Iterator["Wine"]:
+        """The same Windows under a server of its own, whose end disturbs no other program."""
+        self.install()
+        with tempfile.TemporaryDirectory(prefix="woa-wine-") as prefix:
+            twin = copy.copy(self)
+            twin._prefix = Path(prefix)
+            for name in ("drive_c", "dosdevices"):
+                Path(prefix, name).symlink_to(self._prefix / name)
+            # `wineserver` names Wine's folder in /tmp, of which each test would leave another.
+            for name in (
+                "system.reg",
+                "user.reg",
+                "userdef.reg",
+                ".update-timestamp",
+                "wineserver",
+            ):
+                with suppress(FileNotFoundError):
+                    shutil.copy(self._prefix / name, prefix)
+            twin._boot(_IDLE_SECONDS)
+            try:
+                yield twin
+            finally:
+                # Not by SIGKILL: Wine's services would wait for their server for ever.
+                twin.stop()
+
+    def _lock(self) -> AbstractContextManager[None]:
+        create_home(self._home)
+        return locked(self.folder / "lock", "the emulator", self._reporter)
+
+    def _download(self) -> None:
+        from woa.devices.emulator import wine_packages
+
+        if self._offline:
+            raise WoaError(
+                "the emulator is not installed, and --offline forbids downloading it",
+                "Run this once without --offline, or use --device ssh://HOST.",
+            )
+        wine_packages.install(self._root, self._environ, self._reporter)
+
+    def _create_prefix(self) -> None:
+        """A boot that was cut short leaves half a Windows, so this starts from nothing."""
+        self.stop()
+        remove(self._prefix)
+        self._prefix.mkdir()
+        with self._reporter.task("Setting up the emulator's Windows"):
+            self._boot(_IDLE_SECONDS)
+            self.stop()
+
+    def _boot(self, idle_seconds: int) -> None:
+        # Wine's services keep the streams of the program that starts them, so those go to a file.
+        log = self._prefix / "boot.log"
+        script = 'exec >"$1" 2>&1; "$WINESERVER" -p"$2"; exec "$WINELOADER" "$3" /c exit'
+        argv = ["/bin/sh", "-c", script, "sh", str(log), str(idle_seconds), CMD]
+        remove(self._prefix / "server")
+        wine_data.forget_hosts_fonts(self._prefix)
+        try:
+            run(Command(argv, self.folder, self._variables()), timeout=_SECONDS_TO_BOOT)
+        except KeyboardInterrupt:
+            self.stop()
+            raise
+        except CommandError as error:
+            self.stop()
+            raise WoaError(
+                with_output("the emulator did not start", log.read_text(errors="replace")),
+                f"It needs to write to /tmp and to run programs in {self.folder}. "
+                "Delete that folder to install it afresh.",
+            ) from error
+        write_file(self._prefix / "server", _namespace())
+
+    def _server(self, option: str, timeout: float | None = None) -> bool:
+        command = Command([self._programs / "wineserver", option], self.folder, self._variables())
+        return run(command, timeout=timeout, check=False).returncode == 0
+
+    def _idle_seconds(self) -> int:
+        setting = self._environ.get("WOA_EMULATOR_IDLE", "").strip() or str(_IDLE_SECONDS)
+        if not (setting.isascii() and setting.isdigit() and 3 <= int(setting) <= 86400):
+            raise UsageError(f"WOA_EMULATOR_IDLE is {setting!r}", "Give 3 to 86400 seconds.")
+        return int(setting)
+
+    def _variables(self) -> dict[str, str]:
+        return {
+            "PATH": "/usr/bin:/bin",
+            # Wine writes below HOME.
+            "HOME": str(self._prefix),
+            "WINELOADER": str(self._programs / "wine64"),
+            "WINESERVER": str(self._programs / "wineserver"),
+            "WINEPREFIX": str(self._prefix),
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
+            **wine_data.variables(self._root),
+        }
+
+
+def _namespace() -> str:
+    """The server signals its programs by their ids, so both must count processes alike."""
+    return os.readlink("/proc/self/ns/pid")

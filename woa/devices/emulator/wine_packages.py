@@ -1,0 +1,79 @@
+"""Makes a tree in which Debian's ARM64 Wine runs on x64, with no root and no binfmt entry."""
+
+import itertools
+import shutil
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from woa.devices.emulator import wine_data
+from woa.devices.emulator.debian import Apt
+from woa.errors import UsageError, WoaError
+from woa.system.files import remove, replace, write_file
+from woa.system.process import Command, run
+from woa.system.progress import Reporter
+
+_BYTES_NEEDED = 2_000_000_000
+_LOADER = "ld-linux-aarch64.so.1"
+# Wine starts its own programs, and the kernel cannot run them, so a script stands in for each.
+# QEMU's default CPU has pointer authentication, which is very slow to emulate.
+_STAND_IN = f"""\
+#!/bin/sh
+here=${{0%/*}}
+libraries=$here/../aarch64-linux-gnu
+exec "$here/qemu-aarch64" -cpu cortex-a76 "$here/{_LOADER}" \\
+    --library-path "$libraries:$libraries/wine/aarch64-unix" --argv0 "$0" "$here/REAL" "$@"
+"""
+_STAND_INS = {"wine64": "wine64", "wineserver64": "wineserver64", "wineserver": "wineserver64"}
+
+
+def install(root: Path, environ: Mapping[str, str], reporter: Reporter) -> None:
+    """`root` appears once it is whole. An interrupted run keeps what it has downloaded."""
+    downloads, tree = root.with_name("downloads"), root.with_name("unpacking")
+    apt = Apt(downloads, environ, reporter)
+    remove(tree)
+    _check_place(root.parent)
+    reporter.note(f"Installing the emulator, ARM64 Wine on QEMU, in {root.parent}")
+    apt.update()
+    packages = apt.download_with_dependencies("wine64")
+    # One program is taken from the first of these, and one locale from the second.
+    extras = [apt.download_for_host(package) for package in ("qemu-user", "libc-bin")]
+    extra = tree / "extra"
+    _unpack(dict.fromkeys(extras, extra) | dict.fromkeys(packages, tree), environ, reporter)
+    programs = tree / "usr/lib/wine"
+    (extra / "usr/bin/qemu-aarch64").rename(programs / "qemu-aarch64")
+    shutil.copytree(extra / "usr/lib/locale/C.utf8", tree / wine_data.LOCALE)
+    remove(extra)
+    # Wine looks for its files beside the program that QEMU started.
+    shutil.copy(tree / "usr/lib/aarch64-linux-gnu" / _LOADER, programs)
+    for real in set(_STAND_INS.values()):
+        (programs / real).rename(programs / f"{real}.arm64")
+    for name, real in _STAND_INS.items():
+        write_file(programs / name, _STAND_IN.replace("REAL", f"{real}.arm64"), executable=True)
+    replace(tree, root)
+    remove(downloads)
+
+
+def _check_place(folder: Path) -> None:
+    if set(":;") & set(str(folder)):
+        raise UsageError(
+            f"the emulator cannot load libraries from a path with : or ; in it: {folder}",
+            "Set WOA_HOME to another folder.",
+        )
+    if (free := shutil.disk_usage(folder).free) < _BYTES_NEEDED:
+        raise WoaError(
+            f"the emulator needs {_BYTES_NEEDED / 1e9:g} GB, and {folder} has {free / 1e9:.1f} GB",
+            "Free some space, or set WOA_HOME to a folder on another disk.",
+        )
+
+
+def _unpack(places: dict[Path, Path], environ: Mapping[str, str], reporter: Reporter) -> None:
+    done = itertools.count(1)
+
+    def unpack(package: Path) -> None:
+        places[package].mkdir(parents=True, exist_ok=True)
+        run(Command(["dpkg-deb", "-x", package, places[package]], env=environ))
+        task.update(next(done))
+
+    with reporter.task("Unpacking", len(places)) as task, ThreadPoolExecutor(2) as pool:
+        list(pool.map(unpack, places))

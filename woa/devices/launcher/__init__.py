@@ -1,0 +1,1 @@
+"""The small Windows program through which woa acts on a device."""

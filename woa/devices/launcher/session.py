@@ -1,0 +1,220 @@
+"""A conversation with a launcher: the device's files, and one program."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path, PureWindowsPath
+
+from woa.devices.device import timed_out
+from woa.devices.launcher.channel import Channel
+from woa.errors import UsageError, WoaError
+from woa.formats.pe import machine_name
+from woa.system.files import staged
+
+Sink = Callable[[bytes], object]
+
+_INPUT_PIECE = 1 << 18
+# The replies to this many requests fit in a pipe, so neither side waits for the other for ever.
+_BATCH = 256
+_LONGEST_COMMAND = 32766
+_LARGEST_START = 1 << 20
+_SECONDS_TO_KILL = 15
+_ERRORS = {
+    2: "there is no such file",
+    3: "there is no such folder",
+    5: "access is denied",
+    32: "another program has it open",
+    112: "the disk is full",
+    123: "Windows does not allow that name",
+    193: "it is not a valid program",
+    206: "its path is too long",
+    216: "it is built for another architecture",
+    225: "the virus scanner blocked it",
+    267: "its working folder's name is too long or not allowed",
+    740: "it needs an administrator",
+    4551: "an application control policy blocked it",
+}
+
+
+class LauncherSession(AbstractContextManager["LauncherSession"]):
+    """`machine`, `home` and `environ` (in upper case) are the device's."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        try:
+            channel.await_greeting()
+            self.machine = machine_name(_number(channel.receive()[1]))
+            home, *variables = self._texts()
+        except BaseException:
+            channel.close()
+            raise
+        self.home = PureWindowsPath(home)
+        pairs = (variable.partition("=") for variable in variables)
+        self.environ = {name.upper(): value for name, _, value in pairs if name}
+
+    def __exit__(self, *details: object) -> None:
+        self.channel.close()
+
+    def has_dll(self, name: str) -> bool:
+        folders = [self.environ.get("SYSTEMROOT", "") + r"\System32"]
+        folders += filter(None, self.environ.get("PATH", "").split(";"))
+        return 0 in self._each("A", ([self.home / folder / name] for folder in folders))
+
+    def renew(self, files: Sequence[PureWindowsPath]) -> list[bool]:
+        """Mark files as used today, and tell which of them exist."""
+        return [error == 0 for error in self._each("U", ([file] for file in files))]
+
+    def forget_unused(self, folder: PureWindowsPath) -> None:
+        """Delete what has lain in a folder for a week."""
+        self._each("O", [[folder]])
+
+    def delete_at_end(self, folder: PureWindowsPath) -> None:
+        self._each("T", [[folder]])
+
+    def make_folders(self, folders: Iterable[PureWindowsPath]) -> None:
+        wanted = {path for folder in folders for path in (folder, *folder.parents)}
+        self._each("M", ([folder] for folder in sorted(wanted)))
+
+    def copy(self, sources: Mapping[PureWindowsPath, PureWindowsPath]) -> None:
+        """Copy files within the device. The keys are the copies."""
+        self.make_folders(target.parent for target in sources)
+        for target, error in zip(sources, self._each("C", sources.items()), strict=True):
+            _check(error, f"cannot write {target} on the device")
+
+    def fetch_folder(self, folder: PureWindowsPath, target: Path) -> bool:
+        """Copy every file below a folder, and tell whether there was one."""
+        self.channel.send("L", _encode(_long(folder)))
+        names = [PureWindowsPath(name[len(_long(folder)) + 1 :]) for name in self._texts()]
+        for name in names:
+            if name.anchor or ".." in name.parts:
+                raise WoaError(
+                    f"the device names {name} as a file in {folder}", "Check the device."
+                )
+            self.fetch(folder / name, target.joinpath(*name.parts))
+        return bool(names)
+
+    def fetch(self, file: PureWindowsPath, target: Path) -> None:
+        self.channel.send("F", _encode(_long(file)))
+        with staged(target) as partial, partial.open("wb") as copy:
+            _check(self._answer(copy.write), f"cannot read {file} on the device")
+
+    def run(
+        self,
+        argv: Sequence[str],
+        cwd: PureWindowsPath,
+        env: Mapping[str, str],
+        output: Sink,
+        errors: Sink,
+        *,
+        pass_input: bool,
+        timeout: float | None,
+    ) -> int:
+        """Run a program with `env` on top of the device's variables, and return its status."""
+        name = PureWindowsPath(argv[0]).name
+        self.channel.send("S", self._start_request(argv, cwd, env))
+        _check(self._answer(), f"{name} did not start")
+        taken, late, ended = threading.Semaphore(0), threading.Event(), threading.Event()
+        if pass_input:
+            threading.Thread(target=self._feed, args=(taken,), daemon=True).start()
+        else:
+            self.channel.send("I")
+        if timeout is not None:
+            threading.Thread(target=self._limit, args=(timeout, late, ended), daemon=True).start()
+        listeners: dict[str, Sink] = {"o": output, "e": errors, "i": lambda _: taken.release()}
+        try:
+            while (reply := self.channel.receive())[0] in listeners:
+                listeners[reply[0]](reply[1])
+        finally:
+            ended.set()
+        if late.is_set():
+            raise timed_out(name, timeout)
+        return _number(reply[1])
+
+    def _start_request(
+        self, argv: Sequence[str], cwd: PureWindowsPath, env: Mapping[str, str]
+    ) -> bytes:
+        line = subprocess.list2cmdline(argv)
+        variables = {name.upper(): f"{name}={value}" for name, value in self.environ.items()}
+        variables |= {name.upper(): f"{name}={value}" for name, value in env.items()}
+        request = _encode(str(cwd), line, *(variables[name] for name in sorted(variables)), "")
+        if len(_encode(line)) // 2 > _LONGEST_COMMAND or len(request) > _LARGEST_START:
+            raise UsageError(
+                f"the arguments pass Windows' limit of {_LONGEST_COMMAND:,} characters, "
+                "or the environment passes 1 MiB",
+                "Give the program its long input in a file.",
+            )
+        return request
+
+    def _feed(self, taken: threading.Semaphore) -> None:
+        if sys.platform != "win32":
+            # In the background, reading the terminal then fails. It would stop all of woa.
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTIN})
+        with suppress(OSError):
+            while sys.stdin and (piece := os.read(0, _INPUT_PIECE)):
+                self.channel.send("I", piece)
+                taken.acquire()
+        self.channel.send("I")
+
+    def _limit(self, timeout: float, late: threading.Event, ended: threading.Event) -> None:
+        if not ended.wait(timeout):
+            late.set()
+            self.channel.send("K")
+            if not ended.wait(_SECONDS_TO_KILL):
+                self.channel.abandon()
+
+    def _each(self, letter: str, requests: Iterable[Sequence[PureWindowsPath]]) -> list[int]:
+        waiting = list(requests)
+        errors = []
+        for first in range(0, len(waiting), _BATCH):
+            batch = waiting[first : first + _BATCH]
+            for paths in batch:
+                self.channel.send(letter, _encode(*map(_long, paths)))
+            errors += [self._answer() for _ in batch]
+        return errors
+
+    def _texts(self) -> list[str]:
+        data = bytearray()
+        self._answer(data.extend)
+        return data.decode("utf-16-le", "surrogatepass").split("\0")[:-1]
+
+    def _answer(self, on_data: Sink = len) -> int:
+        """Windows' error code for the oldest request that is still open."""
+        while (reply := self.channel.receive())[0] != "r":
+            if reply[0] == "d":
+                on_data(reply[1])
+        return _number(reply[1])
+
+
+def write_to(descriptor: int) -> Sink:
+    """Passes a program's bytes to one of woa's own streams."""
+
+    def write(data: bytes) -> None:
+        while data:
+            data = data[os.write(descriptor, data) :]
+
+    return write
+
+
+def _check(error: int, failure: str) -> None:
+    if error:
+        reason = f"{_ERRORS[error]} " if error in _ERRORS else ""
+        raise WoaError(
+            f"{failure}: {reason}(Windows error {error})", "Put that right, and run this again."
+        )
+
+
+def _long(path: PureWindowsPath) -> str:
+    """The form of a path that may be longer than 260 characters."""
+    return f"\\\\?\\{path}" if path.drive.endswith(":") else str(path)
+
+
+def _encode(*texts: str) -> bytes:
+    return "".join(f"{text}\0" for text in texts).encode("utf-16-le", "surrogatepass")
+
+
+def _number(payload: bytes) -> int:
+    return int.from_bytes(payload, "little")

@@ -1,0 +1,1 @@
+"""A Windows machine, reached through OpenSSH."""

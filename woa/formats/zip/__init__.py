@@ -1,0 +1,1 @@
+"""Reads and writes zips of any size in little memory."""

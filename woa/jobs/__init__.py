@@ -1,0 +1,1 @@
+"""Jobs, their steps, and the records of those that are done."""

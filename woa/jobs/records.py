@@ -1,0 +1,52 @@
+"""What each stage has done in a workspace: one file a stage, replaced atomically."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path, PurePath
+from typing import Any, Literal
+
+from woa.formats.stored import read_stored, write_stored
+from woa.jobs.steps import fingerprint
+
+State = Literal["pending", "running", "done", "failed", "interrupted"]
+
+
+@dataclass
+class JobRecord:
+    digest: str
+    outputs: dict[str, list[int] | None]
+    commands: list[str]
+    facts: dict[str, Any]
+    seconds: float
+
+    @property
+    def intact(self) -> bool:
+        return all(fingerprint(Path(path)) == mark for path, mark in self.outputs.items())
+
+
+@dataclass
+class StageRecord:
+    state: State = "pending"
+    finished: str | None = None
+    log: str | None = None
+    jobs: dict[str, JobRecord] = field(default_factory=dict)
+
+    @property
+    def seconds(self) -> float:
+        return round(sum(job.seconds for job in self.jobs.values()), 2)
+
+
+def read_record(workspace: PurePath, stage: str) -> StageRecord:
+    fields = read_stored(_file(workspace, stage))
+    try:
+        jobs = {name: JobRecord(**job) for name, job in fields["jobs"].items()}
+        return StageRecord(fields["state"], fields["finished"], fields["log"], jobs)
+    except (KeyError, TypeError, AttributeError):
+        return StageRecord()
+
+
+def write_record(workspace: PurePath, stage: str, record: StageRecord) -> None:
+    write_stored(_file(workspace, stage), asdict(record))
+
+
+def _file(workspace: PurePath, stage: str) -> Path:
+    return Path(workspace, "records", f"{stage}.json")

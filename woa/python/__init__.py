@@ -1,0 +1,1 @@
+"""A target's Python and its packages."""

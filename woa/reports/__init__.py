@@ -1,0 +1,1 @@
+"""Test results, baselines and JUnit files."""

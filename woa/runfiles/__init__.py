@@ -1,0 +1,1 @@
+"""Bazel's runfiles zips, and their repair."""

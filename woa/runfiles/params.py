@@ -1,0 +1,106 @@
+"""The file in which Bazel tells its zipper what to pack, and the files that it names."""
+
+import codecs
+import io
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from woa.errors import UsageError
+from woa.formats.zip.layout import FULL_16
+from woa.formats.zip.reader import MOST_MEMBERS
+from woa.system.files import extended_length, marked_encoding
+
+_FIX = "Undo any edit to it, or run the build again with --materialize_param_files."
+
+
+class ParamsEntry(NamedTuple):
+    """`name=source`. An empty source makes an empty file."""
+
+    name: bytes
+    source: bytes
+
+
+class InputFile(NamedTuple):
+    """An entry as it goes into the zip. `mode` is 0 if its source is missing."""
+
+    name: bytes
+    path: str
+    size: int = 0
+    mode: int = 0
+    modified: float = 0
+
+
+def read_params(path: Path) -> Iterator[ParamsEntry]:
+    """Names stay bytes, which the zipper copies into the archive whatever their encoding."""
+    count = 0
+    for number, line in enumerate(_lines(path), 1):
+        if not line.strip():
+            continue
+        name, equals, source = line.partition(b"=")
+        count += 1
+        if b"\0" in line:
+            fault = "this is not text"
+        elif len(line) >= FULL_16:
+            fault = f"the line is longer than {FULL_16 - 1:,} bytes"
+        elif not name:
+            fault = "there is no name before the '='"
+        elif count > MOST_MEMBERS:
+            fault = f"there are more than {MOST_MEMBERS:,} entries"
+        else:
+            yield ParamsEntry(name, source if equals else name)
+            continue
+        raise UsageError(f"{path}, line {number}: {fault}", _FIX)
+    if not count:
+        raise UsageError(f"{path} has no entries", _FIX)
+
+
+def locate(entry: ParamsEntry, root: Path) -> InputFile:
+    """Look for an entry's source under the execution root."""
+    if not entry.source:
+        return InputFile(entry.name, "", mode=0o666)
+    paths = [extended_length(os.path.join(root, source)) for source in _spellings(entry.source)]
+    for path in paths:
+        try:
+            status = os.stat(path)
+        except OSError:
+            continue
+        # The zipper's modes, which on Windows say nothing of the file's own.
+        mode = 0o777 if os.name == "nt" else status.st_mode
+        if stat.S_ISDIR(status.st_mode):
+            return InputFile(entry.name + b"/", path, 0, mode)
+        if stat.S_ISREG(status.st_mode):
+            return InputFile(entry.name, path, status.st_size, mode, status.st_mtime)
+    return InputFile(entry.name, paths[0])
+
+
+def as_text(raw: bytes) -> str:
+    """Bazel writes Latin-1; an editor, or a Linux file name, gives UTF-8."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("latin-1")
+
+
+def _spellings(source: bytes) -> list[str]:
+    if source.isascii() or os.name == "nt":
+        return [as_text(source)]
+    return [os.fsdecode(source), os.fsdecode(as_text(source).encode())]
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    try:
+        with path.open("rb") as file:
+            encoding = marked_encoding(file.read(4))
+            file.seek(0)
+            wide = encoding not in (None, "utf-8-sig")
+            text = io.TextIOWrapper(file, encoding if wide else "latin-1")
+            while line := text.readline(FULL_16):
+                raw = line.removesuffix("\n").encode("utf-8" if wide else "latin-1")
+                yield raw.removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
+    except UnicodeError as error:
+        raise UsageError(f"{path} is not valid {encoding} text", "Save it as UTF-8.") from error

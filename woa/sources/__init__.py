@@ -1,0 +1,1 @@
+"""Source trees: git mirrors, checkouts, copies, and the patches applied to them."""

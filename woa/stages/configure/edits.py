@@ -1,0 +1,111 @@
+"""Adds text to files that no patch can reach, as they appear only once a tool has run."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from woa.builders.bazel.command_line import build_command
+from woa.errors import WoaError
+from woa.jobs.steps import Job, Run, Step
+from woa.recipes.model import Edit
+from woa.recipes.placeholders import names_in
+from woa.recipes.setup import Setup
+from woa.stages.configure import consent
+from woa.system.files import LARGEST_TEXT_FILE, marked_encoding, staged
+from woa.system.versions import numbers
+
+_IN_BAZEL_TOOLS = "@bazel_tools//tools/genrule:genrule-setup.sh"
+
+
+def plan(setup: Setup, name: str, edit: Edit) -> Job:
+    file, start = setup.tree / setup.text(edit.file), setup.text(edit.to_list)
+    items = [setup.text(edit.add)]
+    if edit.each:
+        values = setup.text(edit.each).split(",")
+        items = [items[0].replace("{}", value.strip()) for value in values]
+
+    def real() -> PurePath:
+        return Path(os.path.realpath(file)) if setup.host.live else file
+
+    def edited(data: bytes) -> bytes:
+        # Latin-1 carries every byte through as it is.
+        text, *added = (part.decode("latin-1") for part in (data, *map(str.encode, items)))
+        if not start:
+            return with_lines(text, added).encode("latin-1")
+        if (listed := with_items(text, start.encode().decode("latin-1"), added)) is None:
+            raise WoaError(f"{file} has no line that starts {start!r}", f"Correct edits.{name}.")
+        return listed.encode("latin-1")
+
+    def is_done() -> bool:
+        data = _read(Path(file), name)
+        return edited(data) == data
+
+    def holds() -> bool:
+        with suppress(WoaError):
+            return is_done()
+        return False
+
+    def make() -> None:
+        _rewrite(Path(real()), edited(_read(Path(file), name)), edit.keep_time)
+
+    text = f"add {', '.join(items)} to {f'the list after {start} in ' if start else ''}{file}"
+    text += ", and keep the file's timestamp" if edit.keep_time else ""
+    step = consent.change(
+        setup, text, by_hand=text, folder=lambda: real().parent, is_done=is_done, make=make
+    )
+    steps: list[Step] = [step]
+    if "bazel-tools" in names_in(edit.file):
+        # Bazel unpacks its tools, and links to them, when a build first names one.
+        unpack = build_command(setup, "--nobuild", targets=[_IN_BAZEL_TOOLS])
+        steps.insert(0, Run("unpacking Bazel's tools", unpack))
+    return Job(f"edits.{name}", steps, holds=holds)
+
+
+def with_lines(text: str, additions: Sequence[str]) -> str:
+    """`text`, with each addition that it lacks at its end, in its own kind of line ends."""
+    newline = "\r\n" if re.match(r"[^\n]*\r\n", text) else "\n"
+    for addition in (one.strip("\n") for one in additions):
+        if f"\n{addition}\n" not in f"\n{text}\n".replace("\r\n", "\n"):
+            text += newline if text and not text.endswith("\n") else ""
+            text += f"{addition}\n".replace("\n", newline)
+    return text
+
+
+def with_items(text: str, start: str, items: Sequence[str]) -> str | None:
+    """Each new item goes before the first that has a higher number. None if no line fits."""
+    line = re.search(rf"^[ \t]*{re.escape(start)}(?!(?<=\w)\w)([^\r\n]*)", text, re.MULTILINE)
+    if line is None:
+        return None
+    present = [item.strip() for item in line[1].split(",") if item.strip()]
+    new = [item for item in dict.fromkeys(items) if item not in present]
+    for item in new:
+        higher = (i for i, other in enumerate(present) if numbers(other) > numbers(item))
+        present.insert(next(higher, len(present)), item)
+    lead = line[1].removesuffix(line[1].lstrip()) if line[1].strip() else " "
+    listed = lead + (", " if ", " in line[1] else ",").join(present)
+    return text[: line.start(1)] + listed + text[line.end(1) :] if new else text
+
+
+def _read(file: Path, name: str) -> bytes:
+    if not file.is_file():
+        raise WoaError(f"there is no file {file} to edit", f"Correct edits.{name}.file.")
+    with file.open("rb") as opened:
+        data = opened.read(LARGEST_TEXT_FILE + 1)
+    if len(data) > LARGEST_TEXT_FILE or b"\0" in data or marked_encoding(data) == "utf-16":
+        raise WoaError(
+            f"{file} is binary, UTF-16 or larger than {LARGEST_TEXT_FILE >> 20} MiB",
+            f"Save it as UTF-8, or correct edits.{name}.file.",
+        )
+    return data
+
+
+def _rewrite(file: Path, data: bytes, keep_time: bool) -> None:
+    before = file.stat()
+    with staged(file) as partial:
+        partial.write_bytes(data)
+        if keep_time:
+            os.utime(partial, ns=(before.st_atime_ns, before.st_mtime_ns))
+        shutil.copymode(file, partial)

@@ -1,0 +1,51 @@
+"""Installs the pinned tools, MSYS2's packages and the cross compiler."""
+
+from woa import __version__
+from woa.errors import WoaError
+from woa.jobs.session import Session
+from woa.jobs.steps import Call, Install, Job
+from woa.recipes.compiler import cross_toolchain
+from woa.recipes.setup import Setup
+from woa.recipes.tools import Tool
+from woa.stages.tools import hardware, msys2
+from woa.toolchain.mingw.compiler import Mingw
+from woa.toolchain.toolchain import Toolchain, prepare
+
+
+def plan(setup: Setup) -> list[Job]:
+    tools, toolchain = list(setup.tools.values()), cross_toolchain(setup)
+    pins = [tool.pin for tool in tools if tool.pin] + list(toolchain.pins if toolchain else ())
+    jobs = [_users_own(tool) for tool in tools if not tool.pin]
+    if pins:
+        jobs.append(Job("downloads", [Install(pins)], lambda _: setup.options.require_pins))
+    jobs += [msys2.plan(setup, tool) for tool in tools if tool.pin and tool.choice.packages]
+    if toolchain:
+        jobs.append(_compiler(toolchain))
+    return jobs + hardware.plan(setup)
+
+
+def _users_own(tool: Tool) -> Job:
+    def note(session: Session) -> None:
+        if tool.missing:
+            raise WoaError(
+                f"woa has no download of {tool.name} {tool.version} for this host",
+                f"Install it, and give its folder as tools.{tool.name}.path in your recipe.",
+            )
+        session.learn(f"tools.{tool.name}", {"version": tool.version, "path": str(tool.root)})
+
+    text = f"use the {tool.name} in {tool.root}"
+    if tool.missing:
+        wanted = f"{tool.name} {tool.version}".strip()
+        text = f"{wanted} must come from you: install it, or set tools.{tool.name}.path"
+    return Job(tool.name, [Call(text, note)], lambda _: tool.version)
+
+
+def _compiler(toolchain: Toolchain) -> Job:
+    def set_up(session: Session) -> None:
+        prepare(toolchain, session.store, session.reporter)
+        session.made(toolchain.tool("cc"))
+        if isinstance(toolchain.compiler, Mingw):
+            session.made(toolchain.compiler.libraries)
+
+    step = Call(f"set up the {toolchain.flavour} compiler in {toolchain.folder}", set_up)
+    return Job("compiler", [step], lambda _: __version__)

@@ -1,0 +1,1 @@
+"""woa test on an SSH device that also does the build."""

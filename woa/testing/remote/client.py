@@ -1,0 +1,111 @@
+"""Has the woa on an SSH device run the tests where the build tree is, and follows it there."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+from woa.devices.device import DeviceLost
+from woa.devices.ssh.device import Ssh
+from woa.devices.ssh.python import woa_home_on, woas_python
+from woa.errors import CommandError, WoaError
+from woa.reports.report import one_line
+from woa.system.progress import Reporter
+from woa.testing.remote.outcome import Interrupted, RunOutcome, unpack
+from woa.testing.remote.recipe import RemoteRecipe
+
+AGENT_OPTION = "--agent"
+# A later protocol gets another number, which an older woa refuses.
+PROTOCOL = "1"
+_PAUSES_BEFORE_RECONNECTING = (1, 2, 4, 8, 15, 30)
+_INSTALL = "Run woa's scripts\\bootstrap.ps1 there, from this version of woa."
+
+
+class RemoteRun:
+    """The same recipe and `words` mean the same run, until its ending has been fetched."""
+
+    def __init__(
+        self, device: Ssh, recipe: RemoteRecipe, words: Sequence[str], reporter: Reporter
+    ) -> None:
+        self._device = device
+        self._recipe = recipe
+        self._reporter = reporter
+        self._id = hashlib.sha256(json.dumps([recipe.digest, *words]).encode()).hexdigest()[:16]
+        self._offset = 0
+        self._home = woa_home_on(device)
+        self._woa = self._find_woa()
+        self._words = [recipe.send(device, self._home), *words]
+
+    def follow(self, logs: Path) -> RunOutcome:
+        """Ctrl-C stops the run on the device too. The failures' logs come to `logs`."""
+        try:
+            self._persistently(lambda: self._ask("follow" if self._offset else "start"))
+        except KeyboardInterrupt:
+            self._reporter.note(f"Stopping the run on {self._device.name}")
+            self._ask("stop")
+            return replace(self._fetch(logs) or RunOutcome(), failure=Interrupted())
+        return self._fetch(logs) or RunOutcome(
+            failure=WoaError(
+                f"the run on {self._device.name} ended without a result",
+                "The device may have restarted. Run the same command to carry on.",
+            )
+        )
+
+    def _fetch(self, logs: Path) -> RunOutcome | None:
+        folder = self._home / "remote" / self._id / "ending"
+        try:
+            self._persistently(lambda: self._device.fetch(str(folder), logs))
+        except DeviceLost:
+            raise
+        except WoaError as error:
+            self._reporter.warn(error.message)
+            return None
+        try:
+            self._persistently(lambda: self._ask("forget"))
+        except DeviceLost:
+            self._reporter.warn("the device is gone, so the same command will show this run again")
+        return unpack(logs)
+
+    def _persistently(self, work: Callable[[], None]) -> None:
+        failures, offset = 0, self._offset
+        while True:
+            try:
+                return work()
+            except DeviceLost as lost:
+                failures = 1 if self._offset > offset else failures + 1
+                offset = self._offset
+                if failures > len(_PAUSES_BEFORE_RECONNECTING):
+                    fix = "The run goes on there. The same command picks it up again."
+                    raise DeviceLost(lost.message, fix) from lost
+                if failures == 1:
+                    self._reporter.note(f"Lost {self._device.name}; the run goes on. Reconnecting")
+                time.sleep(_PAUSES_BEFORE_RECONNECTING[failures - 1])
+
+    def _ask(self, action: str) -> None:
+        request = f"{AGENT_OPTION}={PROTOCOL}:{action}:{self._id}:{self._offset}"
+        try:
+            self._device.execute([*self._woa, "test", request, *self._words], on_line=self._hear)
+        except CommandError as error:
+            error.fix = f"If that woa is another version: {_INSTALL}"
+            raise
+
+    def _hear(self, line: str) -> None:
+        with suppress(ValueError, TypeError):
+            offset, text = json.loads(line)
+            self._offset = int(offset)
+            self._reporter.note(" " * (len(text) - len(text.lstrip(" "))) + one_line(text))
+
+    def _find_woa(self) -> list[str]:
+        for program in ([woas_python(self._home), "-P", "-m", "woa"], ["woa"]):
+            try:
+                self._device.execute([*program, "--version"])
+                return program
+            except DeviceLost:
+                raise
+            except WoaError:
+                continue
+        where = PureWindowsPath(self._home, "venv")
+        raise WoaError(f"{self._device.name} has no woa, in {where} or on PATH", _INSTALL)

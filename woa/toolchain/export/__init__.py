@@ -1,0 +1,1 @@
+"""The files that hand the toolchain to CMake, Meson and Bazel."""

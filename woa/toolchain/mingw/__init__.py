@@ -1,0 +1,1 @@
+"""The MinGW flavour, made of zig's parts."""

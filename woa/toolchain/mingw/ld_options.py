@@ -1,0 +1,224 @@
+"""Reads a GNU ld command line, and says the same in lld-link's words.
+
+LLVM has a driver for this, but zig leaves it out.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from woa.errors import UsageError
+
+_DEEPEST_RESPONSE_FILE = 16
+_WORD = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^\s"'\\])+""", re.S | re.A)
+_QUOTED = re.compile(r"""\\(.)|"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'""", re.S)
+
+# lld-link obeys the last of two options that disagree, as ld does.
+_DEFAULTS = ("-opt:noref", "-opt:noicf", "-Brepro")
+_SWITCHES = {
+    "allow-multiple-definition": "-force:multiple",
+    "appcontainer": "-appcontainer",
+    "demangle": "-demangle",
+    "disable-auto-import": "-auto-import:no",
+    "disable-dynamicbase": "-dynamicbase:no",
+    "disable-high-entropy-va": "-highentropyva:no",
+    "disable-nxcompat": "-nxcompat:no",
+    "disable-runtime-pseudo-reloc": "-runtime-pseudo-reloc:no",
+    "disable-tsaware": "-tsaware:no",
+    "dll": "-dll",
+    "dynamicbase": "-dynamicbase",
+    "enable-auto-import": "-auto-import",
+    "enable-runtime-pseudo-reloc": "-runtime-pseudo-reloc",
+    "exclude-all-symbols": "-exclude-all-symbols",
+    "export-all-symbols": "-export-all-symbols",
+    "fatal-warnings": "-WX",
+    "gc-sections": "-opt:ref",
+    "guard-cf": "-guard:cf",
+    "high-entropy-va": "-highentropyva",
+    "kill-at": "-kill-at",
+    "large-address-aware": "-largeaddressaware",
+    "no-demangle": "-demangle:no",
+    "no-dynamicbase": "-dynamicbase:no",
+    "no-fatal-warnings": "-WX:no",
+    "no-gc-sections": "-opt:noref",
+    "no-seh": "-noseh",
+    "nxcompat": "-nxcompat",
+    "shared": "-dll",
+    "tsaware": "-tsaware",
+    "verbose": "-verbose",
+}
+_SETTINGS = {
+    "delayload": "-delayload:",
+    "e": "-entry:",
+    "entry": "-entry:",
+    "error-limit": "-errorlimit:",
+    "exclude-symbols": "-exclude-symbols:",
+    "file-alignment": "-filealign:",
+    "heap": "-heap:",
+    "image-base": "-base:",
+    "Map": "-lldmap:",
+    "mllvm": "-mllvm:",
+    "out-implib": "-implib:",
+    "output-def": "-output-def:",
+    "require-defined": "-include:",
+    "section-alignment": "-align:",
+    "stack": "-stack:",
+    "thinlto-cache-dir": "-lldltocache:",
+    "threads": "-threads:",
+    "u": "-includeoptional:",
+    "undefined": "-includeoptional:",
+    "wrap": "-wrap:",
+    "Xlink": "",
+}
+_PARTS = ("major", "minor")
+_VERSIONS = {f"{part}-{of}-version" for part in _PARTS for of in ("image", "os", "subsystem")}
+_KEPT_SETTINGS = {"o", "output", "pdb", "subsystem", "icf", *_VERSIONS}
+# These change nothing in a PE file, or ask for what lld-link does anyway.
+_IDLE_SWITCHES = {
+    *("(", ")", "start-group", "end-group", "as-needed", "no-as-needed", "no-undefined"),
+    *("allow-shlib-undefined", "no-allow-shlib-undefined", "build-id", "sort-common", "pie"),
+    *(
+        "enable-auto-image-base",
+        "disable-auto-image-base",
+        "enable-stdcall-fixup",
+        "pic-executable",
+    ),
+    *("no-insert-timestamp", "Bsymbolic", "Bsymbolic-functions", "color-diagnostics", "v"),
+}
+_IDLE_SETTINGS = {"m", "O", "plugin", "rpath", "rpath-link", "soname", "sysroot", "exclude-libs"}
+_STATIC = dict.fromkeys(("Bstatic", "static", "dn", "non_shared"), True)
+_STATIC |= dict.fromkeys(("Bdynamic", "dy", "call_shared"), False)
+_STRIP = {"s": "none", "strip-all": "none", "S": "symtab", "strip-debug": "symtab"}
+_WITH_VALUE = {*_SETTINGS, *_KEPT_SETTINGS, *_IDLE_SETTINGS, "plugin-opt"}
+_WITH_VALUE |= {"l", "library", "L", "library-path"}
+_BARE = {*_SWITCHES, *_IDLE_SWITCHES, *_STATIC, *_STRIP, "whole-archive", "no-whole-archive"}
+
+
+@dataclass(frozen=True)
+class LinkInput:
+    """A file, or under `searched` the name that followed -l."""
+
+    name: str
+    searched: bool = False
+    whole: bool = False
+    static: bool = False
+
+
+@dataclass
+class Link:
+    options: list[str] = field(default_factory=lambda: list(_DEFAULTS))
+    inputs: list[LinkInput] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+
+
+def read_link(arguments: list[str]) -> Link:
+    link = Link()
+    kept: dict[str, str] = {}
+    whole = static = False
+    for name, value in _options(iter(_expand_response_files(arguments))):
+        if not name and value.lower().endswith(".def"):
+            link.options.append(f"-def:{value}")
+        elif name in ("", "l", "library"):
+            link.inputs.append(LinkInput(value, bool(name), whole, static))
+        elif name in ("L", "library-path"):
+            link.folders.append(value)
+        elif name in ("whole-archive", "no-whole-archive"):
+            whole = name == "whole-archive"
+        elif name in _STATIC:
+            static = _STATIC[name]
+        elif name in _STRIP:
+            kept["debug"] = "none" if kept.get("debug") == "none" else _STRIP[name]
+        elif name in _SWITCHES:
+            link.options.append(_SWITCHES[name])
+        elif name in _SETTINGS:
+            link.options.append(_SETTINGS[name] + value)
+        elif name in _KEPT_SETTINGS:
+            kept["o" if name == "output" else name] = value
+        elif name == "plugin-opt":
+            link.options += _lto_options(value)
+    link.options += _combined(kept, "-dll" in link.options)
+    return link
+
+
+def known_options() -> list[str]:
+    return [f"{'-' if len(name) == 1 else '--'}{name}" for name in sorted(_BARE | _WITH_VALUE)]
+
+
+def _expand_response_files(arguments: list[str], depth: int = 0) -> list[str]:
+    words = []
+    for argument in arguments:
+        if not (argument.startswith("@") and os.path.isfile(argument[1:])):
+            words.append(argument)
+        elif depth == _DEEPEST_RESPONSE_FILE:
+            raise UsageError(f"the response file {argument[1:]} includes itself")
+        else:
+            text = Path(argument[1:]).read_text("utf-8-sig", "surrogateescape")
+            words += _expand_response_files(split_words(text), depth + 1)
+    return words
+
+
+def split_words(text: str) -> list[str]:
+    """GNU's rules, in which a backslash escapes the next character even inside quotes."""
+
+    def unquote(match: re.Match[str]) -> str:
+        return match[1] or re.sub(r"(?s)\\(.)", r"\1", match[2] or match[3] or "")
+
+    return [_QUOTED.sub(unquote, word) for word in _WORD.findall(text)]
+
+
+def _options(words: Iterator[str]) -> Iterator[tuple[str, str]]:
+    """Each option's name and value. A file has no name."""
+    for word in words:
+        name, equals, value = word.removeprefix("-").removeprefix("-").partition("=")
+        if not word.startswith("-"):
+            yield "", word
+        elif name in _BARE and (not equals or name in _IDLE_SWITCHES):
+            yield name, ""
+        elif name in _WITH_VALUE:
+            given = value if equals else next(words, None)
+            if given is None:
+                raise UsageError(f"{word} needs a value")
+            yield name, given
+        elif word[1:2] in ("l", "L", "O"):
+            yield word[1], word[2:]
+        else:
+            raise UsageError(
+                f"unknown argument: {word}",
+                "Leave it out for Windows, or pass an option of lld-link's as -Wl,--Xlink=OPTION.",
+            )
+
+
+def _lto_options(value: str) -> list[str]:
+    if re.fullmatch("O[0-3]", value):
+        return [f"-opt:lldlto={value[1]}"]
+    if value.startswith("jobs="):
+        return [f"-opt:lldlto{value}"]
+    return [f"-mllvm:{value}"] if value.startswith("-") else []
+
+
+def _combined(kept: dict[str, str], dll: bool) -> Iterator[str]:
+    """The options that depend on more than one of ld's."""
+
+    def version(of: str, major: str) -> str:
+        if not any(f"{part}-{of}-version" in kept for part in _PARTS):
+            return ""
+        return f"{kept.get(f'major-{of}-version', major)}.{kept.get(f'minor-{of}-version', '0')}"
+
+    yield "-out:" + kept.get("o", "a.dll" if dll else "a.exe")
+    if "pdb" in kept:
+        yield from ["-debug", *([f"-pdb:{kept['pdb']}"] if kept["pdb"] else [])]
+    else:
+        yield f"-debug:{kept.get('debug', 'dwarf')}"
+    if kept.get("icf") in ("all", "safe"):
+        yield "-opt:icf" if kept["icf"] == "all" else "-opt:safeicf"
+    if image := version("image", "0"):
+        yield f"-version:{image}"
+    if system := version("os", "6"):
+        yield f"-osversion:{system}"
+    subsystem, _, number = kept.get("subsystem", "default").partition(":")
+    if number := version("subsystem", "6") or number:
+        yield f"-subsystem:{subsystem},{number}"
+    elif "subsystem" in kept:
+        yield f"-subsystem:{subsystem}"

@@ -1,0 +1,113 @@
+"""A cross toolchain as a value, and the work that makes it usable."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from woa.errors import UsageError, WoaError
+from woa.store.pins import Pin, Pins
+from woa.store.store import Store, tool_dir
+from woa.system.files import write_file
+from woa.system.host import Host, create_home
+from woa.system.progress import Reporter
+from woa.system.resources import PACKAGE
+from woa.toolchain.clang_cl.compiler import ClangCl, find_clang_cl
+from woa.toolchain.clang_cl.sdk import case_overlay
+from woa.toolchain.mingw import runtime
+from woa.toolchain.mingw.compiler import Mingw
+from woa.toolchain.targets import TARGETS, Target
+from woa.toolchain.wrappers import Wrapper, write_wrapper
+
+FLAVOURS = ("mingw", "clang-cl")
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    host: Host
+    compiler: Mingw | ClangCl
+    pins: tuple[Pin, ...]
+    folder: PurePath  # of the wrappers
+
+    @property
+    def flavour(self) -> str:
+        return "mingw" if isinstance(self.compiler, Mingw) else "clang-cl"
+
+    @property
+    def target(self) -> Target:
+        return self.compiler.target
+
+    @property
+    def wrappers(self) -> dict[str, Wrapper]:
+        if isinstance(self.compiler, Mingw):
+            return self.compiler.wrappers(self.folder, self.host.python)
+        return self.compiler.wrappers(self.folder, self.host.exe)
+
+    def tool(self, name: str) -> PurePath:
+        """The wrapper for cc, c++, ar, ranlib, rc or dlltool; cc and c++ take GCC's options.
+
+        mingw also has ld and windres. clang-cl also has clang-cl, lld-link, llvm-lib and llvm-rc.
+        """
+        return self.folder / f"{name}{self.host.exe}"
+
+
+def choose_toolchain(
+    host: Host,
+    pins: Pins,
+    *,
+    flavour: str | None = None,
+    target: str = "arm64",
+    sdk: Path | None = None,
+) -> Toolchain:
+    """WOA_FLAVOUR and WOA_SDK stand in for arguments that are left out. Nothing is written."""
+    flavour = (flavour or ("clang-cl" if sdk else _setting(host, "WOA_FLAVOUR"))).lower()
+    if sdk and flavour == "mingw":
+        raise UsageError("the mingw flavour takes no SDK", "Leave out the flavour or the SDK.")
+    if not sdk and (named := _setting(host, "WOA_SDK")):
+        sdk, flavour = Path(named), flavour or "clang-cl"
+    if flavour not in ("", *FLAVOURS):
+        raise UsageError(f"unknown flavour {flavour!r}", f"Use {' or '.join(FLAVOURS)}.")
+    if target not in TARGETS:
+        raise UsageError(f"unknown target {target!r}", f"Use {' or '.join(TARGETS)}.")
+    if flavour == "clang-cl":
+        return _toolchain(host, find_clang_cl(host, TARGETS[target], sdk))
+    if not flavour and host.is_windows and host.live:
+        with suppress(WoaError):
+            return _toolchain(host, find_clang_cl(host, TARGETS[target], None))
+    pin = pins.find("zig", host.name)
+    zig = tool_dir(host.home, pin) / f"zig{host.exe}"
+    sysroot = host.home / "cross" / f"sysroot{runtime.FORMAT}-{target}-{pin.version}"
+    return _toolchain(host, Mingw(TARGETS[target], zig, sysroot), pin)
+
+
+def prepare(toolchain: Toolchain, store: Store, reporter: Reporter, *, cxx: bool = True) -> None:
+    """Make the toolchain ready to link. Without `cxx`, C++ and resources are left for later."""
+    prepare_to_compile(toolchain, store)
+    if isinstance(toolchain.compiler, Mingw):
+        host = toolchain.host
+        cache = _setting(host, "ZIG_GLOBAL_CACHE_DIR") or host.home / "cross/zig-cache"
+        runtime.build_runtime(toolchain.compiler, Path(cache).absolute(), reporter, cxx=cxx)
+
+
+def prepare_to_compile(toolchain: Toolchain, store: Store) -> None:
+    """Install the tools and their wrappers. Only a link needs more."""
+    host, compiler = toolchain.host, toolchain.compiler
+    create_home(host.home)
+    store.install(toolchain.pins)
+    if isinstance(compiler, ClangCl):
+        overlay = compiler.overlay(toolchain.folder)
+        if overlay and not Path(overlay).exists():
+            write_file(Path(overlay), case_overlay(compiler.sdk))
+    for name, wrapper in toolchain.wrappers.items():
+        write_wrapper(Path(toolchain.tool(name)), wrapper, host)
+
+
+def _toolchain(host: Host, compiler: Mingw | ClangCl, *pins: Pin) -> Toolchain:
+    # Wrappers name the woa that wrote them, so two installations must not share a folder.
+    identity = ascii((compiler, host.python, PACKAGE if host.live else None))
+    digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
+    return Toolchain(host, compiler, pins, host.home / "cross" / f"{compiler.target.name}-{digest}")
+
+
+def _setting(host: Host, name: str) -> str:
+    return host.environ.get(name, "").strip().strip('"')

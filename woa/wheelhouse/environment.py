@@ -1,0 +1,104 @@
+"""A private Python on this machine, which runs a project's build backend for the target."""
+
+import json
+import os
+import sys
+import sysconfig
+from collections.abc import Callable, Mapping, Sequence
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any
+
+from packaging.utils import canonicalize_name
+
+from woa.errors import CommandError, WoaError
+from woa.system.files import write_file
+from woa.system.process import Command, run
+from woa.wheelhouse.quirks import quirks_of
+from woa.wheelhouse.resolver_errors import explanation
+from woa.wheelhouse.sdist import Sdist
+from woa.wheelhouse.uv import Uv
+
+_GUEST = Path(__file__).parent / "guest"
+# These describe this machine's compilers and libraries.
+_HOST_VARIABLES = {
+    *("CC", "CXX", "CPP", "FC", "AR", "ARFLAGS", "RANLIB", "STRIP", "LD", "CC_LD", "CXX_LD"),
+    *("CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LDSHARED", "LDCXXSHARED", "ARCHFLAGS"),
+    *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "INCLUDE", "LIB"),
+    *("PKG_CONFIG", "PKG_CONFIG_PATH", "PYTHONPATH", "PYTHONHOME", "SETUPTOOLS_USE_DISTUTILS"),
+}
+# On Windows setuptools would look for Visual Studio.
+_DISTUTILS_SETTINGS = "[build_ext]\ncompiler = unix\n[build_clib]\ncompiler = unix\n"
+
+
+class BuildEnvironment:
+    def __init__(self, folder: Path, uv: Uv, log: Path) -> None:
+        self._folder = folder
+        self._uv = uv
+        self._log = log
+        paths = sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
+        self._scripts, self._site = Path(paths["scripts"]), Path(paths["purelib"])
+        self._python = self._scripts / ("python.exe" if os.name == "nt" else "python")
+        run(uv.command("venv", f"--python={sys.executable}", folder, cwd=folder.parent), log=log)
+        for name in ("backend", "disguise", "extensions"):
+            write_file(self._site / f"woa_{name}.py", (_GUEST / f"{name}.py").read_bytes())
+        write_file(self._site / "woa.pth", "import woa_disguise\n")
+        write_file(folder / "distutils.cfg", _DISTUTILS_SETTINGS)
+
+    def install(self, requirements: Sequence[str]) -> None:
+        if not requirements:
+            return
+        write_file(self._folder / "requirements.txt", "\n".join(requirements))
+        self._install("--requirements=requirements.txt")
+        for installed in distributions(path=[str(self._site)]):
+            if quirks_of(canonicalize_name(installed.name)).platform_headers:
+                self._take_windows_headers(f"{installed.name}=={installed.version}")
+
+    def call(
+        self,
+        source: Sdist,
+        python: Mapping[str, object],
+        hook: str,
+        *arguments: object,
+        on_line: Callable[[str], None],
+    ) -> Any:
+        answer = self._folder / "answer.json"
+        call = {
+            "backend": source.backend,
+            "path": source.backend_path,
+            "setuptools": source.uses_setuptools,
+            "hook": hook,
+            "arguments": arguments,
+            "answer": str(answer),
+        }
+        env = {name: value for name, value in os.environ.items() if name not in _HOST_VARIABLES}
+        env |= {
+            "PATH": f"{self._scripts}{os.pathsep}{env.get('PATH', '')}",
+            "WOA_TARGET_PYTHON": json.dumps(python),
+            "DIST_EXTRA_CONFIG": str(self._folder / "distutils.cfg"),
+            # pkg-config would answer with this machine's libraries.
+            "PKG_CONFIG_LIBDIR": str(self._folder / "pkgconfig"),
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONUTF8": "1",
+        }
+        argv: list[str | Path] = [self._python, "-P", "-m", "woa_backend", json.dumps(call)]
+        run(Command(argv, source.root, env), log=self._log, on_line=on_line)
+        return json.loads(answer.read_text())
+
+    def _take_windows_headers(self, release: str) -> None:
+        """An extension that is compiled against this machine's would link, and then misread."""
+        windows = self._folder / "windows"
+        target = ["--python-platform=x86_64-pc-windows-msvc", "--only-binary=:all:", "--no-deps"]
+        self._install(*target, f"--target={windows}", release)
+        for header in windows.rglob("*.h"):
+            write_file(self._site / header.relative_to(windows), header.read_bytes())
+
+    def _install(self, *arguments: str) -> None:
+        command = self._uv.pip("install", f"--python={self._python}", *arguments, cwd=self._folder)
+        try:
+            run(command, log=self._log)
+        except CommandError as error:
+            raise WoaError(
+                f"what its build requires cannot be installed: {explanation(error.output)}",
+                "Put wheels of those, for this machine, in a folder and give it with --find-links.",
+            ) from error

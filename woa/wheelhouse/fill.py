@@ -1,0 +1,137 @@
+"""Fills a folder from which `pip install --no-index` succeeds on the device."""
+
+import filecmp
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from woa.errors import UsageError, WoaError
+from woa.store.pins import Pins
+from woa.store.store import Store
+from woa.system.files import remove, staged
+from woa.system.host import Host, create_home
+from woa.system.progress import SILENT, Reporter
+from woa.wheelhouse.building import SourceBuilds
+from woa.wheelhouse.download import obtain
+from woa.wheelhouse.files import File, best_wheel, local_files
+from woa.wheelhouse.model import Failure, Missing, Provided, WheelhouseRequest, WheelhouseResult
+from woa.wheelhouse.pip_settings import PipSettings
+from woa.wheelhouse.python_root import WindowsPython
+from woa.wheelhouse.requirements import parse_name, parse_requirement
+from woa.wheelhouse.resolve import ResolvedPackage, Resolver
+from woa.wheelhouse.tagging import is_cross_built
+from woa.wheelhouse.target import PythonTarget
+from woa.wheelhouse.uv import Uv
+
+__all__ = ["WheelhouseRequest", "WheelhouseResult", "fill_wheelhouse", "is_cross_built"]
+
+
+def fill_wheelhouse(
+    request: WheelhouseRequest, host: Host, store: Store, pins: Pins, reporter: Reporter = SILENT
+) -> WheelhouseResult:
+    """A package that cannot be had is in the outcome. Bad input and conflicts are raised."""
+    target = PythonTarget.parse(request.python, request.platform)
+    wanted = [parse_requirement(given, target) for given in request.requirements]
+    request = replace(request, from_source=[parse_name(name) for name in request.from_source])
+    _check_folders(request, target, host)
+    out, home = request.out.absolute(), create_home(host.home) / "wheelhouse"
+    home.mkdir(exist_ok=True)
+    if not request.check:
+        out.mkdir(parents=True, exist_ok=True)
+    folders = [folder.absolute() for folder in (out, *request.find_links) if folder.is_dir()]
+    uv = Uv(PipSettings.read(), home / "uv", folders, request.offline)
+    logs = (request.logs or home / "logs").absolute()
+    filler = _Filler(
+        SourceBuilds(request, target, host, store, pins, uv, logs, reporter), out, home
+    )
+    results: dict[tuple[str, str], Provided | Missing | Failure] = {}
+    while True:
+        with tempfile.TemporaryDirectory(dir=home) as scratch, reporter.task("Resolving"):
+            packages, failures = Resolver(request, target, uv, Path(scratch), logs).resolve(wanted)
+        new = [package for package in packages if (package.name, package.version) not in results]
+        # Downloads first: they are quick, and a build may need them.
+        for package in sorted(new, key=lambda package: filler.wheel_for(package) is None):
+            results[package.name, package.version] = filler.provide(package)
+        # A wheel that was just built may require more on Windows than its source said here.
+        fresh = (results[package.name, package.version] for package in new)
+        if request.no_deps or not any(isinstance(it, Provided) and it.was_built for it in fresh):
+            break
+    outcome = WheelhouseResult(failures=failures)
+    for package in packages:
+        outcome.add(
+            replace(results[package.name, package.version], required_by=package.required_by)
+        )
+    return outcome
+
+
+def _check_folders(request: WheelhouseRequest, target: PythonTarget, host: Host) -> None:
+    if request.out.exists() and not request.out.is_dir():
+        raise UsageError(f"{request.out} is not a folder", "Give -o a folder.")
+    for folder in (*request.find_links, request.python_root):
+        if folder and not folder.is_dir():
+            raise UsageError(f"{folder} is not a folder", "Check the path.")
+    if request.python_root and host.name != target.host_name:
+        WindowsPython.inside(request.python_root, target)
+
+
+class _Filler:
+    def __init__(self, builds: SourceBuilds, out: Path, home: Path) -> None:
+        self._builds = builds
+        self._out = out
+        self._downloads = home / "downloads"
+        self._from_source = builds.request.from_source
+
+    def wheel_for(self, package: ResolvedPackage) -> File | None:
+        if package.name in self._from_source:
+            return None
+        local = [file for file in package.files if file.path]
+        target = self._builds.target
+        return best_wheel(local, target) or best_wheel(package.files, target)
+
+    def provide(self, package: ResolvedPackage) -> Provided | Missing | Failure:
+        name, version, required_by = package.name, package.version, package.required_by
+        wheel = self.wheel_for(package)
+        if wheel and self._holds(wheel):
+            return Provided(name, version, self._out / wheel.name, "found", required_by)
+        if self._builds.request.check:
+            if wheel is None:
+                return Missing(name, version, "build", required_by)
+            return Missing(name, version, "copy" if wheel.path else "download", required_by)
+        try:
+            if wheel is None:
+                return self._build(package)
+            path = self._out / wheel.name
+            with staged(path) as partial:
+                shutil.copy2(self._obtain(wheel), partial)
+        except WoaError as error:
+            first_error = " ".join(error.message.split())
+            return Failure(name, version, required_by, first_error, None, error.fix)
+        return Provided(name, version, path, "found" if wheel.path else "downloaded", required_by)
+
+    def _holds(self, wheel: File) -> bool:
+        held = self._out / wheel.name
+        return bool(wheel.path and held.is_file() and filecmp.cmp(wheel.path, held))
+
+    def _obtain(self, file: File) -> Path:
+        builds = self._builds
+        return obtain(file, self._downloads, builds.uv, builds.reporter)
+
+    def _build(self, package: ResolvedPackage) -> Provided | Failure:
+        archive = next((file for file in package.files if not file.is_wheel), None)
+        if archive is None:
+            raise WoaError(
+                "it has neither a wheel that fits nor a source archive",
+                "Make a wheel of it, and give its folder with --find-links.",
+            )
+        result = self._builds.build(package, self._obtain(archive))
+        if isinstance(result, Provided) and package.name in self._from_source:
+            self._remove_rivals(result)
+        return result
+
+    def _remove_rivals(self, built: Provided) -> None:
+        """pip might prefer one of them."""
+        for (name, _), files in local_files([self._out], self._builds.target).items():
+            for file in files:
+                if name == built.package and file.is_wheel and file.name != built.path.name:
+                    remove(self._out / file.name)

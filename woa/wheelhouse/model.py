@@ -1,0 +1,100 @@
+"""What a caller asks of the wheelhouse, and what comes of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from woa.errors import WoaError
+
+Origin = Literal["found", "downloaded", "built-natively", "cross-built"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WheelhouseRequest:
+    """`requirements` are specifiers, or paths of wheels.
+
+    `native_env` is the whole environment of a native build. The projects named in `from_source`
+    are built even if they have a wheel, and their other wheels for the target leave `out`.
+    """
+
+    requirements: Sequence[str | Path]
+    python: str = "3.10"
+    out: Path
+    platform: str = "win_arm64"
+    python_root: Path | None = None
+    find_links: Sequence[Path] = ()
+    offline: bool = False
+    check: bool = False
+    no_deps: bool = False
+    native_env: Mapping[str, str] | None = None
+    logs: Path | None = None
+    from_source: Sequence[str] = ()
+    jobs: int | None = None
+
+
+@dataclass(frozen=True)
+class Provided:
+    package: str
+    version: str
+    path: Path
+    origin: Origin
+    required_by: tuple[str, ...]
+
+    @property
+    def was_built(self) -> bool:
+        return self.origin in ("built-natively", "cross-built")
+
+
+@dataclass(frozen=True)
+class Missing:
+    """A wheel that `out` lacks, and what a run without `check` would do about it."""
+
+    package: str
+    version: str
+    action: Literal["copy", "download", "build"]
+    required_by: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`required_by` is empty for what only the request names. `version` is empty if none fits."""
+
+    package: str
+    version: str
+    required_by: tuple[str, ...]
+    first_error: str
+    log: Path | None
+    fix: str
+
+    def __str__(self) -> str:
+        name = f"{self.package} {self.version}".rstrip()
+        who = ", ".join(self.required_by) or "you"
+        log = f"\n  log: {self.log}" if self.log else ""
+        return f"no wheel of {name}, required by {who}\n  {self.first_error}{log}"
+
+
+@dataclass
+class WheelhouseResult:
+    """`missing` is filled only under `check`."""
+
+    wheels: list[Provided] = field(default_factory=list)
+    missing: list[Missing] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not (self.missing or self.failures)
+
+    def add(self, result: Provided | Missing | Failure) -> None:
+        if isinstance(result, Provided):
+            self.wheels.append(result)
+        elif isinstance(result, Missing):
+            self.missing.append(result)
+        else:
+            self.failures.append(result)
+
+    def raise_failures(self) -> None:
+        if self.failures:
+            fixes = dict.fromkeys(failure.fix for failure in self.failures)
+            raise WoaError("\n".join(map(str, self.failures)), "\n".join(fixes))

@@ -1,0 +1,46 @@
+"""Builds a wheel with the target's own Python, on a machine that runs it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from woa.errors import WoaError
+from woa.system.process import Command, run
+from woa.system.progress import Reporter
+from woa.wheelhouse.resolve import ResolvedPackage
+from woa.wheelhouse.uv import Uv
+
+# pip fetches what the build requires, so its settings must survive a made environment.
+_PIP_VARIABLES = ("APPDATA", "USERPROFILE", "HOME", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE")
+
+
+@dataclass(frozen=True)
+class NativeBuilder:
+    python: Path
+    env: Mapping[str, str] | None
+    uv: Uv
+    reporter: Reporter
+
+    def build(self, package: ResolvedPackage, archive: Path, work: Path, log: Path) -> Path:
+        # Without --verbose, pip hides a compiler's failure that the project survives.
+        options = ["--no-deps", "--verbose", "--wheel-dir", str(work)]
+        options += [f"--find-links={folder}" for folder in self.uv.folders]
+        options += ["--no-index"] if self.uv.offline else []
+        argv: list[str | Path] = [self.python, "-m", "pip", "wheel", *options, archive]
+        with self.reporter.task(f"Building {package.name} {package.version}"):
+            run(Command(argv, work, self._environment()), log=log)
+        wheel = next(work.glob("*.whl"), None)
+        if wheel is None:
+            raise WoaError("pip succeeded, but made no wheel")
+        return wheel
+
+    def _environment(self) -> dict[str, str]:
+        pips = {
+            name: value
+            for name, value in os.environ.items()
+            if name in _PIP_VARIABLES or name.startswith("PIP_") or name.upper().endswith("_PROXY")
+        }
+        env = pips | dict(os.environ if self.env is None else self.env)
+        # A cached wheel would come without the log that shows whether its extensions compiled.
+        return env | {"PIP_NO_CACHE_DIR": "1", "PIP_NO_INPUT": "1"}

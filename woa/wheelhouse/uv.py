@@ -1,0 +1,67 @@
+"""Runs uv with pip's settings in place of its own."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from uv import find_uv_bin
+
+from woa.store import locations
+from woa.system.process import Command
+from woa.wheelhouse.pip_settings import PipSettings
+
+
+@dataclass(frozen=True)
+class Uv:
+    settings: PipSettings
+    cache: Path
+    folders: Sequence[Path]
+    offline: bool
+
+    def command(self, *arguments: str | PurePath, cwd: Path) -> Command:
+        return Command([find_uv_bin(), *arguments], cwd, self._environment())
+
+    def pip(self, *arguments: str | PurePath, cwd: Path) -> Command:
+        """A `uv pip` command that looks where pip would."""
+        no_index = self.settings.no_index or (self.offline and not self._indexes())
+        return self.command("pip", *arguments, *(["--no-index"] if no_index else []), cwd=cwd)
+
+    def places(self, key: str) -> list[str]:
+        """As addresses, because uv splits these settings at spaces."""
+        return [
+            place if locations.scheme(place) else Path(place).as_uri()
+            for place in self.settings.places(key)
+            if not (self.offline and locations.is_remote(place))
+        ]
+
+    def _indexes(self) -> list[str]:
+        return self.places("index-url") + self.places("extra-index-url")
+
+    def _environment(self) -> dict[str, str]:
+        """Indexes go here, not on the command line, where other users could read a password."""
+        get = self.settings.get
+        main = self.places("index-url") or (self._indexes() if self.offline else [])
+        links = [folder.as_uri() for folder in self.folders] + self.places("find-links")
+        chosen = {
+            "UV_NO_CONFIG": "1",
+            "UV_CACHE_DIR": str(self.cache),
+            "UV_PYTHON_DOWNLOADS": "never",
+            "UV_LINK_MODE": "copy",
+            "UV_NO_WRAP": "1",
+            "NO_COLOR": "1",
+            "UV_OFFLINE": "1" if self.offline else "",
+            "UV_DEFAULT_INDEX": next(iter(main), ""),
+            "UV_INDEX": " ".join(self.places("extra-index-url")),
+            "UV_FIND_LINKS": ",".join(link.replace(",", "%2C") for link in links),
+            # pip's rule: the best version on any index.
+            "UV_INDEX_STRATEGY": "unsafe-best-match",
+            "UV_INSECURE_HOST": " ".join(get("trusted-host").split()),
+            "UV_SYSTEM_CERTS": "1",
+            "SSL_CERT_FILE": os.path.expanduser(get("cert")) or os.getenv("REQUESTS_CA_BUNDLE", ""),
+            "SSL_CLIENT_CERT": os.path.expanduser(get("client-cert")),
+            "HTTP_PROXY": get("proxy"),
+            "HTTPS_PROXY": get("proxy"),
+        }
+        inherited = {name: value for name, value in os.environ.items() if name[:3] != "UV_"}
+        return inherited | {name: value for name, value in chosen.items() if value}

@@ -1,0 +1,1 @@
+"""Reads, writes, fixes and audits wheels."""

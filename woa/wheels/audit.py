@@ -1,0 +1,143 @@
+"""Says whether a wheel will install and import on Windows, with every problem in one pass."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.tags import parse_tag
+from packaging.utils import canonicalize_name, canonicalize_version
+
+from woa.errors import Finding
+from woa.formats.binaries import identify
+from woa.formats.pe import DamagedBinary
+from woa.formats.zip.content import Content
+from woa.formats.zip.layout import Member
+from woa.formats.zip.parallel import visit_members
+from woa.formats.zip.reader import DamagedZip
+from woa.wheels.binaries import Binary, binary_findings
+from woa.wheels.metadata import REQUIRES, Headers
+from woa.wheels.names import name_findings
+from woa.wheels.record import record_findings
+from woa.wheels.wheel import Wheel, record_hash
+
+_HASH_LENGTH = len(record_hash([]))
+_REPACK = "Pack the wheel again."
+_REBUILD = "Build or download the wheel again."
+
+
+def audit_wheel(wheel: Path) -> list[Finding]:
+    """Errors come first. A file that is no zip or no wheel at all raises UsageError."""
+    with Wheel(wheel) as opened:
+        findings = [*_metadata_findings(opened), *name_findings(opened)]
+        contents = _Inspection(opened)
+        visit_members(opened, contents.visit)
+        findings += binary_findings(opened, sorted(contents.binaries, key=lambda b: b.name))
+        findings += sorted(contents.findings, key=lambda finding: (finding.id, finding.message))
+        findings += record_findings(opened, contents.sha256_of)
+    return sorted(dict.fromkeys(findings), key=lambda finding: finding.severity)
+
+
+def _metadata_findings(wheel: Wheel) -> Iterator[Finding]:
+    folders = wheel.info_folders
+    if len(folders) > 1 or not wheel.is_own(folders[0]):
+        message = f"the wheel needs one .dist-info folder, named for {wheel.project}, but has"
+        yield Finding("metadata", "error", f"{message} {', '.join(folders)}", _REPACK)
+    for name, check in (("WHEEL", _tag_findings), ("METADATA", _project_findings)):
+        if wheel.info_member(name) is None:
+            yield Finding("metadata", "error", f"{wheel.info_folder}/{name} is missing", _REPACK)
+            continue
+        try:
+            data = wheel.info(name)
+        except DamagedZip as error:
+            yield Finding("damaged-member", "error", error.reason, _REBUILD)
+            continue
+        if not _is_plain_utf8(data):
+            yield Finding("metadata", "error", f"{name} is not UTF-8 without a BOM", _REPACK)
+        yield from check(wheel, Headers(data))
+
+
+def _is_plain_utf8(data: bytes) -> bool:
+    try:
+        return not data.decode().startswith("\ufeff")
+    except UnicodeDecodeError:
+        return False
+
+
+def _tag_findings(wheel: Wheel, headers: Headers) -> Iterator[Finding]:
+    if (version := headers.value("Wheel-Version")).partition(".")[0] != "1":
+        message = f"WHEEL gives Wheel-Version '{version}', and pip installs only 1.x"
+        yield Finding("metadata", "error", message, _REPACK)
+    lines = headers.values("Tag")
+    try:
+        # A set of tags multiplies out, so a line that no file name could hold is not expanded.
+        agree = all(len(line) < 255 and parse_tag(line) <= wheel.tags for line in lines)
+        agree = agree and {tag for line in lines for tag in parse_tag(line)} == wheel.tags
+    except ValueError:
+        agree = False
+    if not agree:
+        yield Finding(
+            "tag-mismatch",
+            "error",
+            f"the file name says {', '.join(sorted(map(str, wheel.tags)))}, "
+            f"but WHEEL says {', '.join(lines) or 'nothing'}",
+            "Give the file its old name back. To change the platform, use "
+            "'woa wheel fix --platform'.",
+        )
+
+
+def _project_findings(wheel: Wheel, headers: Headers) -> Iterator[Finding]:
+    name, version = headers.value("Name"), headers.value("Version")
+    expected = (wheel.project, canonicalize_version(wheel.version))
+    if (canonicalize_name(name), canonicalize_version(version)) != expected:
+        message = f"the file name says {wheel.project} {wheel.version}, but METADATA says"
+        yield Finding("metadata", "error", f"{message} '{name}' '{version}'", _REPACK)
+    for line in headers.values(REQUIRES):
+        try:
+            Requirement(line)
+        except InvalidRequirement:
+            fix = "Replace it with 'woa wheel fix --drop NAME --require SPEC'."
+            yield Finding("metadata", "error", f"pip will reject the requirement '{line}'", fix)
+
+
+class _Inspection:
+    """Unpacks each member once, for its hash and to see whether it is a binary."""
+
+    def __init__(self, wheel: Wheel) -> None:
+        self.findings: list[Finding] = []
+        self.binaries: list[Binary] = []
+        self._wheel = wheel
+        # Side by side, since a string for each member would take twice the memory.
+        self._hashes = bytearray(_HASH_LENGTH * wheel.count)
+
+    def visit(self, number: int, member: Member) -> None:
+        try:
+            content = Content(self._wheel, member)
+            self._hashes[_slot(number)] = record_hash(content.pieces()).encode()
+            self._inspect(member, content)
+        except DamagedZip as error:
+            self._report("damaged-member", error.reason)
+        except DamagedBinary as error:
+            self._report("damaged-binary", f"{member.name} is damaged: {error}")
+
+    def sha256_of(self, number: int) -> str:
+        return self._hashes[_slot(number)].rstrip(b"\0").decode()
+
+    def _inspect(self, member: Member, content: Content) -> None:
+        machines, image = identify(content.read)
+        if not machines and member.name.lower().endswith(".pyd"):
+            raise DamagedBinary("it has no PE header")
+        # Listed first, so that its machine is reported even if its tables are damaged.
+        binary = Binary(member.name, machines)
+        if machines:
+            self.binaries.append(binary)
+        if image:
+            if image.size() > member.size:
+                raise DamagedBinary("it is cut short")
+            binary.imports, binary.delayed = image.imports(), image.delayed_imports()
+
+    def _report(self, id: str, message: str) -> None:
+        self.findings.append(Finding(id, "error", message, _REBUILD))
+
+
+def _slot(number: int) -> slice:
+    return slice(_HASH_LENGTH * number, _HASH_LENGTH * (number + 1))

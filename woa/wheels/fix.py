@@ -1,0 +1,219 @@
+"""Writes a copy of a wheel with other requirements or another platform tag."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from zlib_ng import zlib_ng
+
+from woa.errors import UsageError, WoaError
+from woa.formats.binaries import LOADABLE, identify, unsuited
+from woa.formats.pe import DamagedBinary
+from woa.formats.zip.content import Content
+from woa.formats.zip.layout import DEFLATED, LEVEL, UTF8_NAME, Member
+from woa.formats.zip.writer import ZipWriter, new_zip, remove_abandoned
+from woa.wheels.imports import with_optional_imports
+from woa.wheels.metadata import REQUIRES, Headers
+from woa.wheels.names import clashes, escapes
+from woa.wheels.record import Record
+from woa.wheels.requirements import edit_requirements
+from woa.wheels.wheel import Row, Wheel, record_hash, record_line, some_of
+
+# Up to this size, unpacking every member to check it takes no time to speak of.
+_LARGEST_CHECKED = 64 << 20
+_BATCH = 1 << 16
+_MACHINES = {"win_amd64": "AMD64", "win32": "x86"}
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """`removed` and `added` are Requires-Dist lines; a tightened one is in both."""
+
+    path: Path
+    warnings: list[str]
+    removed: list[str]
+    added: list[str]
+
+
+def fix_wheel(
+    wheel: Path,
+    out_dir: Path,
+    *,
+    drop: Iterable[str] = (),
+    require: Iterable[str] = (),
+    platform: str | None = None,
+    optional_imports: Mapping[str, Collection[str]] | None = None,
+) -> Fixed:
+    """`optional_imports` has, for a module's path in the wheel, the packages it may do without."""
+    if platform is not None and platform not in LOADABLE:
+        raise UsageError(f"cannot retag as '{platform}'", f"Use one of {', '.join(LOADABLE)}.")
+    if out_dir.exists() and not out_dir.is_dir():
+        raise UsageError(f"{out_dir} is not a folder", "Give -o a folder for the new wheel.")
+    with Wheel(wheel) as source:
+        _refuse_uninstallable(source)
+        metadata, tags = Headers(source.info("METADATA")), Headers(source.info("WHEEL"))
+        if not metadata.value("Name"):
+            raise source.damaged("its METADATA names no project, or is not UTF-8")
+        old = metadata.values(REQUIRES)
+        new, warnings = edit_requirements(old, drop, require, _markers(source, platform))
+        metadata.replace(REQUIRES, new)
+        target = out_dir / wheel.name
+        if platform:
+            _refuse_other_machines(source, platform)
+            lines = {f"{tag.interpreter}-{tag.abi}-{platform}" for tag in source.tags}
+            tags.replace("Tag", sorted(lines))
+            target = out_dir / f"{wheel.name.rpartition('-')[0]}-{platform}.whl"
+        edits = {
+            f"{source.info_folder}/{name}": bytes(headers)
+            for name, headers in (("METADATA", metadata), ("WHEEL", tags))
+            if bytes(headers) != source.info(name)
+        }
+        edits |= _guarded_modules(source, optional_imports or {})
+        if not (target.exists() and target.samefile(wheel)):
+            remove_abandoned(out_dir)
+            with new_zip(target) as writer:
+                warnings += _copy(source, edits, writer)
+        elif edits:
+            raise UsageError(
+                f"{target} is the input, which stays as it is", "Give -o another folder."
+            )
+    return Fixed(target, warnings, _only_in(old, new), _only_in(new, old))
+
+
+def _guarded_modules(wheel: Wheel, optional: Mapping[str, Collection[str]]) -> dict[str, bytes]:
+    edits = {}
+    for member in wheel if optional else ():
+        if packages := optional.get(member.name):
+            old = b"".join(Content(wheel, member).pieces())
+            try:
+                new = with_optional_imports(old, packages)
+            except (SyntaxError, ValueError) as error:
+                raise UsageError(
+                    f"{member.name} in {wheel.path.name} is not Python: {error}",
+                    "Correct wheel.optional-imports.",
+                ) from error
+            if new != old:
+                edits[member.name] = new
+    return edits
+
+
+def _markers(wheel: Wheel, platform: str | None) -> dict[str, str]:
+    tag = min(wheel.tags, key=str)
+    minor = re.fullmatch(r"[a-z]+3(\d+)", tag.interpreter)
+    # 3.11 is the first Python with an installer for Windows on Arm.
+    python = f"3.{minor[1] if minor else 11}"
+    return {
+        "os_name": "nt",
+        "sys_platform": "win32",
+        "platform_system": "Windows",
+        "platform_machine": _MACHINES.get(platform or tag.platform, "ARM64"),
+        "python_version": python,
+        "python_full_version": f"{python}.0",
+        "extra": "",
+    }
+
+
+def _refuse_other_machines(wheel: Wheel, platform: str) -> None:
+    wrong = []
+    for member in wheel:
+        try:
+            machines, _ = identify(Content(wheel, member).read)
+        except DamagedBinary as error:
+            wrong.append(f"{member.name} is damaged: {error}")
+        else:
+            if others := unsuited(machines, platform):
+                wrong.append(f"{member.name} is {others}")
+    if wrong:
+        raise WoaError(
+            f"cannot retag {wheel.path.name} as {platform}: {some_of(wrong)}",
+            f"Build these files for {platform}. A new tag does not change what is inside.",
+        )
+
+
+def _refuse_uninstallable(wheel: Wheel) -> None:
+    def safe_name(member: Member) -> str:
+        if escapes(name := member.name):
+            raise wheel.damaged(f"{name} would be installed outside the target folder")
+        return name
+
+    if len(wheel.info_folders) > 1:
+        raise wheel.damaged(f"it has several .dist-info folders: {', '.join(wheel.info_folders)}")
+    for name, _ in clashes(wheel, safe_name):
+        raise wheel.damaged(f"{name} is in it twice")
+
+
+def _copy(wheel: Wheel, edits: dict[str, bytes], writer: ZipWriter) -> list[str]:
+    """Copy the members, and list them in a new RECORD. Return warnings about the old one."""
+    record_name = f"{wheel.info_folder}/RECORD"
+    old_record = wheel.info_member("RECORD")
+    rows = Record(wheel.record() if old_record else iter(()))
+    record, corrected, warnings = _Deflated(), [], []
+    for member in wheel:
+        name = member.name
+        if member.is_folder:
+            writer.add(member, wheel.packed(member))
+        elif wheel.is_recorded(name):
+            old = rows.take(name)
+            if name in edits:
+                _Deflated(edits[name]).add_to(writer, member)
+                new = Row(name, record_hash([edits[name]]), str(len(edits[name])))
+            else:
+                writer.add(member, wheel.packed(member))
+                new = _true_row(wheel, member, old or Row(name))
+                corrected += [name] if new != old else []
+            record.write(record_line(*new))
+        elif name != record_name:
+            warnings.append(f"left out {name}, because a signature does not fit a new RECORD")
+    record.write(record_line(*Row(record_name)))
+    model = old_record or member._replace(attributes=0o100644 << 16)
+    flags = 0 if record_name.isascii() else UTF8_NAME
+    record.add_to(writer, model._replace(raw_name=record_name.encode(), flags=flags))
+    if corrected:
+        warnings.append(f"RECORD was wrong or silent about these files: {some_of(corrected)}")
+    if lacking := set(filter(wheel.is_recorded, rows.rest())):
+        lacking.difference_update(member.name for member in wheel)
+    if lacking:
+        warnings.append(f"RECORD listed files that the wheel lacks: {some_of(list(lacking))}")
+    return warnings
+
+
+def _true_row(wheel: Wheel, member: Member, row: Row) -> Row:
+    size = str(member.size)
+    if row.algorithm and row.size == size and wheel.unpacked_size > _LARGEST_CHECKED:
+        return row
+    digest = record_hash(Content(wheel, member).pieces(), row.algorithm or "sha256")
+    return Row(row.path, digest, size)
+
+
+def _only_in(lines: Sequence[str], others: Sequence[str]) -> list[str]:
+    known = set(others)
+    return [line for line in lines if line not in known]
+
+
+class _Deflated:
+    """A new member, compressed as it is written."""
+
+    def __init__(self, data: bytes = b"") -> None:
+        self._deflater = zlib_ng.compressobj(LEVEL, wbits=-zlib_ng.MAX_WBITS)
+        self._waiting, self._packed = bytearray(data), bytearray()
+        self._crc = self._size = 0
+
+    def write(self, data: bytes) -> None:
+        self._waiting += data
+        if len(self._waiting) > _BATCH:
+            self._compress()
+
+    def add_to(self, writer: ZipWriter, model: Member) -> None:
+        self._compress()
+        self._packed += self._deflater.flush()
+        member = model._replace(
+            method=DEFLATED, crc=self._crc, packed_size=len(self._packed), size=self._size
+        )
+        writer.add(member, [self._packed])
+
+    def _compress(self) -> None:
+        self._packed += self._deflater.compress(self._waiting)
+        self._crc = zlib_ng.crc32(self._waiting, self._crc)
+        self._size += len(self._waiting)
+        self._waiting.clear()
