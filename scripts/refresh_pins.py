@@ -16,7 +16,8 @@ from woa.errors import UsageError, WoaError
 from woa.formats.toml import nearest
 from woa.store.pins import OWN_PINS, Pin, read_pins
 from woa.store.store import Store
-from woa.system.files import read_text, write_file
+from woa.system.files import write_file
+from woa.system.text import read_text
 
 _TABLE = re.compile(r"^[ \t]*\[\[\s*tool\s*\]\].*\n", re.MULTILINE | re.IGNORECASE)
 _HASH = re.compile(r"""^([ \t]*sha256\s*=\s*)(["']).*?\2""", re.MULTILINE | re.IGNORECASE)
@@ -39,7 +40,7 @@ def write_hash(file: Path, index: int, sha256: str) -> None:
     text = read_text(file)
     starts = [table.start() for table in _TABLE.finditer(text)]
     if len(starts) != len(read_pins(file)):
-        raise UsageError(f"cannot edit {file}", "Write each pin as a [[tool]] table.")
+        raise UsageError("bad-pin", f"cannot edit {file}", "Write each pin as a [[tool]] table.")
     start, end = [*starts, len(text)][index : index + 2]
     table, replaced = _HASH.subn(rf'\1"{sha256}"', text[start:end])
     if not replaced:
@@ -51,7 +52,7 @@ def refresh(file: Path, names: list[str], check: bool, accept: bool) -> bool:
     pins = read_pins(file)
     known = {pin.name for pin in pins}
     for name in set(names) - known:
-        raise UsageError(f"{file} has no tool {name!r}", nearest(name, known))
+        raise UsageError("unknown-tool", f"{file} has no tool {name!r}", nearest(name, known))
     fine = True
     for index, pin in enumerate(pins):
         if names and pin.name not in names:

@@ -6,12 +6,13 @@ from typing import Literal
 
 
 class WoaError(Exception):
-    """The work failed."""
+    """A failure of the work. Scripts match on `id`, so an id never changes."""
 
     exit_code = 1
 
-    def __init__(self, message: str, fix: str = "") -> None:
+    def __init__(self, id: str, message: str, fix: str = "") -> None:
         super().__init__(message)
+        self.id = id
         self.message = message
         self.fix = fix
 
@@ -28,10 +29,12 @@ class UsageError(WoaError):
 class CommandError(WoaError):
     """A child process failed. `output` is the end of what it printed; `log` holds all of it."""
 
+    _ID = "command-failed"
+
     def __init__(
         self, message: str, returncode: int, output: str = "", log: Path | None = None
     ) -> None:
-        super().__init__(message)
+        super().__init__(self._ID, message)
         self.returncode = returncode
         self.output = output
         self.log = log
@@ -39,6 +42,17 @@ class CommandError(WoaError):
 
 class CommandTimeout(CommandError):
     """A child process was stopped because it ran out of time."""
+
+    _ID = "timed-out"
+
+
+class Interrupted(WoaError):
+    """The user pressed Ctrl-C."""
+
+    exit_code = 130
+
+    def __init__(self, fix: str = "") -> None:
+        super().__init__("interrupted", "interrupted", fix)
 
 
 @dataclass(frozen=True)
@@ -58,6 +72,7 @@ def has_errors(findings: list[Finding]) -> bool:
 def from_os_error(error: OSError) -> WoaError:
     place = f": {error.filename}" if error.filename else ""
     return WoaError(
+        "os-error",
         f"{error.strerror or error}{place}",
         "Check the path, its permissions and the free disk space, then run this again.",
     )

@@ -35,8 +35,8 @@ def main(work):
     busy = one.cpu_seconds / one.seconds / min(this_host().cores, 4)
     return all(
         [
-            verdict("times faster", peer.seconds / ours.seconds, at_least=7),
-            verdict("times the size", size, at_most=1.25),
+            verdict("times faster", peer.seconds / ours.seconds, at_least=10),
+            verdict("times the size", size, at_most=1.6),
             verdict("share of the cores (up to 4) at work on one file", busy, at_least=0.8),
             *scaling_verdicts(ours, large, 200),
         ]

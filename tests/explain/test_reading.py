@@ -1,12 +1,15 @@
 """Code pages, enormous lines, block boundaries and rubbish."""
 
+import io
 import random
 from pathlib import Path
 
 import pytest
 
+from tests.support.cli import woa_here
 from tests.support.logs import cause, explain
-from woa.explain.decoding import BLOCK
+from woa.explain.diagnose import explain_stream
+from woa.system.text import BLOCK
 
 ERROR = "a.cc(3): fatal error C1060: compiler is out of heap space\n"
 FILLER = "Compiling " + "long/path/" * 99 + "\n"
@@ -26,9 +29,24 @@ SUCCESS = "INFO: Build completed successfully, 3 total actions\n"
         ("cp1252", "Le fichier spécifié est introuvable"),
     ],
 )
-def test_a_local_code_page_is_shown_as_it_was_meant(page, words):
+def test_a_local_code_page_is_shown_as_it_was_meant(page, words, tmp_path):
     line = f"a.cc(1): fatal error C1083: {words}: 'b.h'"
-    assert explain(line.encode(page)).first_error == line
+    (tmp_path / "log").write_bytes(line.encode(page))
+    report = woa_here("explain", tmp_path / "log", "--encoding", page, "--json", code=1).json
+    assert report["first_error"] == line
+    assert cause(line.encode(page)) == report["findings"][0]["id"]
+
+
+def test_a_letter_may_straddle_two_blocks_in_any_encoding():
+    line = "a.cc(1): fatal error C1083: 无法打开包括文件: 'b.h'"
+    log = "x" * (BLOCK - 30) + "\n" + line
+    assert explain_stream(io.BytesIO(log.encode("gbk")), "log", "gbk").first_error == line
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64", "idna"])
+def test_an_encoding_must_be_one_for_text(name):
+    result = woa_here("explain", __file__, "--encoding", name, "--json", code=2)
+    assert result.json["error"]["id"] == "bad-option"
 
 
 @pytest.mark.parametrize("before", [0, 1_000_000])

@@ -300,7 +300,7 @@ def test_a_plain_crlf_patch_follows_the_tree(case, tmp_path):
 def test_what_powershell_has_spoilt_is_refused(case):
     patch, tree = case({"f": TEXT}, {"f": TEXT + "é\n".encode()})
     resaved(patch, "utf-16", read_as="cp437")
-    assert "PowerShell" in refusal(patch, tree, UsageError).message
+    assert "altered its text" in refusal(patch, tree).message
     patch, tree = case({"f": TEXT}, {"f": TEXT + b"mixed\r\n"})
     resaved(patch, "utf-16")
     assert "altered its text" in refusal(patch, tree).message

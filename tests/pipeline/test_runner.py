@@ -113,7 +113,7 @@ def test_a_skipped_job_still_hands_on_what_it_found(bench):
 @pytest.mark.parametrize(
     ("error", "raised", "state"),
     [
-        (WoaError("no luck"), StageFailed, "failed"),
+        (WoaError("no-luck", "it failed"), StageFailed, "failed"),
         (OSError(28, "No space left on device"), StageFailed, "failed"),
         (KeyboardInterrupt(), KeyboardInterrupt, "interrupted"),
     ],
@@ -128,7 +128,7 @@ def test_a_run_that_stops_resumes_at_the_job_that_stopped(bench, error, raised, 
 def test_a_job_that_fails_on_new_inputs_is_not_up_to_date_for_the_old(bench):
     good = bench.job("a", inputs=lambda _: 1)
     bench.run(tools=[good])
-    bad = replace(bench.job("a", raising(WoaError("no luck"))), inputs=lambda _: 2)
+    bad = replace(bench.job("a", raising(WoaError("no-luck", "it failed"))), inputs=lambda _: 2)
     with pytest.raises(StageFailed):
         bench.run(tools=[bad])
     assert bench.run(tools=[good]) == ["a"]

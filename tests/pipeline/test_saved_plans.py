@@ -6,14 +6,13 @@ After a change that is meant, run this with WOA_SAVE_PLANS=1, and read the diff.
 import hashlib
 import json
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tests.support.cli import ROOT, woa_here
 from woa.recipes.load import built_in_names
-from woa.system.host import HOSTS, this_host
+from woa.system.host import HOSTS
 
 PLANS = Path(__file__).with_name("plans")
 LONGEST_SAVED_TEXT = 2000
@@ -54,8 +53,7 @@ def shortened(stages):
 @pytest.mark.parametrize("recipe", built_in_names())
 def test_the_plan_is_the_saved_one(recipe, host, monkeypatch):
     # On a machine of no known kind, every host is a typical one and not this one.
-    stranger = replace(this_host(), os="other")
-    monkeypatch.setattr("woa.system.host.this_host", lambda: stranger)
+    monkeypatch.setattr("platform.machine", lambda: "other")
     file = PLANS / f"{recipe}.{host}.json"
 
     plan = shortened(plan_for(recipe, host))

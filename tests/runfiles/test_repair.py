@@ -154,7 +154,7 @@ def test_without_a_params_file(build, capsys):
 def test_checks_free_space_for_what_the_files_shrink_to(build, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1_000_000))
     noise(build, 2)
-    with pytest.raises(WoaError, match=r"needs about 2\.1 MB, and 1\.0 MB are free"):
+    with pytest.raises(WoaError, match=r"needs about 2\.2 MB, and 1\.0 MB are free"):
         repair_zip(build.zip)
     (build.root / "noise").write_bytes(bytes(1 << 20))
     assert repair_zip(build.zip).repaired

@@ -1,8 +1,9 @@
 import pytest
 
 from woa.errors import UsageError, WoaError
-from woa.system.files import disk_usage, read_text, remove, staged, write_file
+from woa.system.files import disk_usage, remove, staged, write_file
 from woa.system.links import leads_to, link_directory
+from woa.system.text import read_text
 
 
 def test_a_failed_write_leaves_the_old_file_alone(tmp_path):

@@ -13,9 +13,10 @@ from woa.formats.toml import build, check_schema
 from woa.store import sevenzip
 from woa.store.members import BadArchive
 from woa.store.pins import Pin
-from woa.system.files import LARGEST_TEXT_FILE, sha256_of, staged, walk
+from woa.system.files import sha256_of, staged, walk
 from woa.system.links import is_link
 from woa.system.progress import Reporter
+from woa.system.text import LARGEST_TEXT_FILE
 
 SCHEMA = 1
 INDEX = "bundle.json"
@@ -74,7 +75,7 @@ def unpack_verified(file: Path, folder: Path, reporter: Reporter) -> Index:
             folder.mkdir()
             sevenzip.unpack(file, folder)
     except BadArchive as problem:
-        raise WoaError(f"{file} is damaged: {problem}", _COPY_AGAIN) from problem
+        raise WoaError("damaged-bundle", f"{file} is damaged: {problem}", _COPY_AGAIN) from problem
     index = _read_index(folder / INDEX, file)
     found = {path.relative_to(folder).as_posix(): path for path in walk(folder)}
     del found[INDEX]
@@ -88,7 +89,9 @@ def unpack_verified(file: Path, folder: Path, reporter: Reporter) -> Index:
     }
     if wrong:
         names = ", ".join(sorted(wrong)[:10])
-        raise WoaError(f"{file} is damaged: missing, added or changed: {names}", _COPY_AGAIN)
+        raise WoaError(
+            "damaged-bundle", f"{file} is damaged: missing, added or changed: {names}", _COPY_AGAIN
+        )
     return index
 
 
@@ -97,14 +100,16 @@ def _unpacked_size(file: Path) -> int:
 
     fix = "Give the .7z file that 'woa bundle create' wrote. If this is it, copy it again."
     if not file.is_file():
-        raise UsageError(f"there is no file {file}", fix)
+        raise UsageError("no-such-file", f"there is no file {file}", fix)
     try:
         with py7zr.SevenZipFile(file) as archive:
             sizes = {member.filename: member.uncompressed for member in archive.list()}
     except Exception as error:  # py7zr lets its parser's and decoders' own errors through
-        raise UsageError(f"{file} is not a 7z archive, or is cut short", fix) from error
+        raise UsageError(
+            "not-a-bundle", f"{file} is not a 7z archive, or is cut short", fix
+        ) from error
     if not 0 < sizes.get(INDEX, 0) <= LARGEST_TEXT_FILE * 4:
-        raise UsageError(f"{file} is not a bundle: it has no usable {INDEX}", fix)
+        raise UsageError("not-a-bundle", f"{file} is not a bundle: it has no usable {INDEX}", fix)
     return int(sum(sizes.values()))
 
 
@@ -112,7 +117,9 @@ def _read_index(path: Path, file: Path) -> Index:
     try:
         fields = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
-        raise WoaError(f"{file} is damaged: its {INDEX} is unreadable", _COPY_AGAIN) from error
+        raise WoaError(
+            "damaged-bundle", f"{file} is damaged: its {INDEX} is unreadable", _COPY_AGAIN
+        ) from error
     check_schema(fields, SCHEMA, file)
     return build(Index, fields, file)
 
@@ -129,6 +136,7 @@ def _require_room(folder: Path, size: int) -> None:
     free = shutil.disk_usage(next(filter(Path.exists, (folder, *folder.parents)))).free
     if free < size:
         raise WoaError(
+            "disk-space",
             f"this needs {size / 1e9:.1f} GB in {folder}, which has {free / 1e9:.1f} GB free",
             "Free some space, or use another disk.",
         )

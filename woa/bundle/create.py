@@ -38,10 +38,14 @@ def create_bundle(
 ) -> Created:
     """Without its tools or sources there is no bundle. Any other gap is only listed."""
     if file.suffix.lower() != ".7z" or file.is_dir():
-        raise UsageError(f"{file} cannot be a bundle's name", "Name a file that ends in .7z.")
+        raise UsageError(
+            "bad-option", f"{file} cannot be a bundle's name", "Name a file that ends in .7z."
+        )
     hosts = setup.recipe.build_hosts
     if not hosts:
-        raise UsageError(f"{setup.file}: no host can run every stage", "Correct [stages].")
+        raise UsageError(
+            "bad-recipe", f"{setup.file}: no host can run every stage", "Correct [stages]."
+        )
     name = setup.recipe.target if setup.recipe.target in hosts else hosts[0]
     there = replace(setup, host=replace(named_host(name), live=False))
     with using_workspace(setup, reporter):

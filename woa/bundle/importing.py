@@ -31,6 +31,7 @@ def _move_in(index: Index, staging: Path, home: Path, reporter: Reporter) -> Non
     others = [name for name in index.files if name not in index.tools]
     if strays := [name for name in others if name.split("/")[0] not in (*_PLAIN_FOLDERS, "git")]:
         raise WoaError(
+            "damaged-bundle",
             f"the bundle holds {strays[0]}, which has no place in one",
             "Nothing was imported. Make a new bundle.",
         )

@@ -48,7 +48,9 @@ def _own_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
     while rest and rest[0].partition("=")[0] in _OWN_OPTIONS:
         option, _, value = rest.pop(0).partition("=")
         if not (value or rest):
-            raise UsageError(f"{option} needs a value", "See docs/cross-compiling.md.")
+            raise UsageError(
+                "bad-option", f"{option} needs a value", "See docs/cross-compiling.md."
+            )
         own[option] = value or rest.pop(0)
     return own, rest
 

@@ -37,7 +37,9 @@ def doctor(
         all_well = f"Nothing stops {name} on this {host.name} machine."
     elif source or jobs or pins:
         raise UsageError(
-            "--source, --jobs and --pins need a recipe", "Name one: see 'woa recipes'."
+            "conflicting-options",
+            "--source, --jobs and --pins need a recipe",
+            "Name one: see 'woa recipes'.",
         )
     else:
         name, findings = None, diagnose_machine(host)

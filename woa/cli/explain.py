@@ -8,6 +8,7 @@ import typer
 
 from woa.cli import output
 from woa.cli.options import Json
+from woa.errors import UsageError
 from woa.explain.diagnose import explain_log, explain_stream
 
 commands = typer.Typer()
@@ -16,13 +17,18 @@ commands = typer.Typer()
 @commands.command()
 def explain(
     log: Annotated[str, typer.Argument(metavar="LOG", help="A build's log; - is standard input.")],
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The log's code page, if not UTF-8.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Name the cause of a failed build, with the lines that prove it and the fix."""
+    if encoding:
+        _require_text_encoding(encoding)
     if log == "-":
-        explanation = explain_stream(sys.stdin.buffer, "standard input")
+        explanation = explain_stream(sys.stdin.buffer, "standard input", encoding)
     else:
-        explanation = explain_log(Path(log))
+        explanation = explain_log(Path(log), encoding)
     code = output.report_findings(
         explanation.findings,
         as_json,
@@ -39,3 +45,11 @@ def explain(
         for line in explanation.evidence:
             output.say(f"  {line.number:>{width}} | {line.text}")
     raise typer.Exit(code)
+
+
+def _require_text_encoding(name: str) -> None:
+    try:
+        b"\xff".decode(name, "replace")
+    except (LookupError, UnicodeError) as error:
+        fix = "Give a name that Python knows, such as cp850, cp1252, cp932 or gbk."
+        raise UsageError("bad-option", f"--encoding: {name!r} is not an encoding", fix) from error

@@ -87,7 +87,7 @@ def _dispatch(arguments: list[str]) -> int:
         return end.exit_code
     except typer.TyperException as error:
         where = getattr(getattr(error, "ctx", None), "command_path", "woa")
-        raise UsageError(error.format_message(), f"See '{where} --help'.") from error
+        raise UsageError("bad-option", error.format_message(), f"See '{where} --help'.") from error
     return 0
 
 
@@ -122,6 +122,7 @@ def _as_woa_error(error: Exception) -> WoaError:
     if isinstance(error, OSError):
         return from_os_error(error)
     return WoaError(
+        "internal",
         f"internal error: {error!r}",
         "This is a fault in woa. Set WOA_TRACEBACK=1, run it again and report what it prints.",
     )

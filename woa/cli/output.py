@@ -10,11 +10,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
-from woa.errors import CommandError, Finding, WoaError, fix_lines, has_errors
+from woa.errors import CommandError, Finding, Interrupted, WoaError, fix_lines, has_errors
 from woa.system.redact import redact
 
 SCHEMA = 1
-INTERRUPTED = 130
 _LINES_SHOWN = 15
 _wants_json = False
 
@@ -94,7 +93,7 @@ def report_findings(findings: list[Finding], as_json: bool, all_well: str, **ext
 
 
 def failed(error: WoaError, **extra: object) -> int:
-    details: dict[str, object] = {"message": error.message, "fix": error.fix}
+    details: dict[str, object] = {"id": error.id, "message": error.message, "fix": error.fix}
     text = f"error: {error.message}"
     if isinstance(error, CommandError):
         details |= {"output": error.output, "log": error.log}
@@ -107,5 +106,4 @@ def failed(error: WoaError, **extra: object) -> int:
 
 
 def interrupted() -> int:
-    failed(WoaError("interrupted", "Run the same command to carry on."))
-    return INTERRUPTED
+    return failed(Interrupted("Run the same command to carry on."))

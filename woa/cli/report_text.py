@@ -31,12 +31,18 @@ class Outputs:
     @classmethod
     def checked(cls, junit: Path | None, baseline: Path | None, to_write: Path | None) -> "Outputs":
         if baseline and to_write:
-            raise UsageError("--write-baseline reads its file too", "Leave out --baseline.")
+            raise UsageError(
+                "conflicting-options",
+                "--write-baseline reads its file too",
+                "Leave out --baseline.",
+            )
         if baseline and not baseline.exists():
-            raise UsageError(f"there is no baseline {baseline}", "Make it with --write-baseline.")
+            raise UsageError(
+                "no-baseline", f"there is no baseline {baseline}", "Make it with --write-baseline."
+            )
         for path in filter(None, (junit, to_write)):
             if path.is_dir() or any(parent.is_file() for parent in path.parents):
-                raise UsageError(f"cannot write the file {path}", "Check the path.")
+                raise UsageError("cannot-write", f"cannot write the file {path}", "Check the path.")
         if to_write and to_write.exists():
             read_baseline(to_write)
         return cls(junit, read_baseline(baseline) if baseline else None, to_write)
@@ -65,7 +71,7 @@ def conclude(ending: RunOutcome, setup: Setup, outputs: Outputs, context: typer.
         if not given["as_json"]:
             _print(report, comparison, reference)
         if not failure and (reason := why_not_passed(report, known or ())):
-            failure = WoaError(reason, _what_next(report))
+            failure = WoaError("tests-failed", reason, _what_next(report))
     if outputs.junit:
         from woa.reports.junit import write_junit
 

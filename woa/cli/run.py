@@ -13,7 +13,7 @@ from woa.cli.progress import Console
 from woa.devices import statuses, under_bazel
 from woa.devices.choose import is_device_name, open_device
 from woa.devices.device import LOST_MARKER, DeviceLost, Launch
-from woa.errors import UsageError
+from woa.errors import Interrupted, UsageError
 from woa.system.host import this_host
 
 commands = typer.Typer()
@@ -36,6 +36,7 @@ def unambiguous(words: list[str]) -> list[str]:
         return [*before, *after, "--", program, *rest[1:]]
     if any(is_device_name(word.removeprefix("--device=")) for word in after):
         raise UsageError(
+            "bad-option",
             f"it is not clear whether --device is meant for woa or for {program}",
             "Write it as: woa run --device D -- PROGRAM ARGS...",
         )
@@ -81,11 +82,15 @@ def run(
     """
     if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT:
         raise UsageError(
-            f"--timeout is {timeout:g}", f"Give seconds, above 0 and up to {_LONGEST_TIMEOUT:,}."
+            "bad-option",
+            f"--timeout is {timeout:g}",
+            f"Give seconds, above 0 and up to {_LONGEST_TIMEOUT:,}.",
         )
     for path in send or []:
         if not path.exists():
-            raise UsageError(f"cannot send {path}: it does not exist", "Check the path.")
+            raise UsageError(
+                "no-such-file", f"cannot send {path}: it does not exist", "Check the path."
+            )
     is_test = under_bazel.is_test(os.environ)
     if is_test and os.environ.get("HOME") == os.environ["TEST_TMPDIR"]:
         # WOA_HOME's default lies in the user's real home, which the system still knows.
@@ -105,7 +110,7 @@ def run(
         if not is_test:
             raise
         # Bazel has ended the test, as at a timeout, and says why itself.
-        raise typer.Exit(output.INTERRUPTED) from None
+        raise typer.Exit(Interrupted.exit_code) from None
     if ending.problem:
         output.failed(ending.problem)
     raise typer.Exit(statuses.exit_code(ending.status, host.is_windows))

@@ -59,7 +59,9 @@ def setup_from(context: typer.Context) -> Setup:
     given = context.params
     host = named_host(given["host"]) if given.get("host") else this_host()
     if not host.live and not given.get("dry_run", True):
-        raise UsageError(f"this machine is not {host.name}", "Add --dry-run to see that plan.")
+        raise UsageError(
+            "other-host", f"this machine is not {host.name}", "Add --dry-run to see that plan."
+        )
 
     def place(name: str) -> PurePath | None:
         return _path_on(host, given[name]) if given.get(name) else None
@@ -90,6 +92,8 @@ def _require_folders(options: Options) -> None:
     named = [("--source", options.source), *(("--find-links", path) for path in options.find_links)]
     for option, folder in named:
         if folder and not os.path.isdir(folder):
-            raise UsageError(f"{option}: {folder} is not a folder", "Check the path.")
+            raise UsageError(
+                "not-a-folder", f"{option}: {folder} is not a folder", "Check the path."
+            )
     if options.out and os.path.isfile(options.out):
-        raise UsageError(f"-o: {options.out} is a file", "Name a folder.")
+        raise UsageError("not-a-folder", f"-o: {options.out} is a file", "Name a folder.")

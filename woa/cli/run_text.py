@@ -7,12 +7,11 @@ import typer
 
 from woa.cli import output
 from woa.cli.progress import Console
-from woa.errors import WoaError, fix_lines
+from woa.errors import Interrupted, WoaError, fix_lines
 from woa.pipeline.failure import StageFailed
 from woa.pipeline.plan import Plan
 from woa.pipeline.runner import RunSummary, StageReporter, StageSummary, execute
 from woa.system.quoting import Shell, join
-from woa.testing.remote.outcome import Interrupted
 
 
 class StageConsole(Console, StageReporter):
@@ -70,7 +69,7 @@ def give_up(
     if isinstance(failure, StageFailed):
         _report(failure, again, fields, context.params["as_json"])
     elif isinstance(failure, Interrupted):
-        output.failed(WoaError("interrupted", f"Nothing is lost. Continue with: {again}"), **fields)
+        output.failed(Interrupted(f"Nothing is lost. Continue with: {again}"), **fields)
     else:
         output.failed(failure, **fields)
     raise typer.Exit(failure.exit_code) from failure
@@ -79,6 +78,7 @@ def give_up(
 def _report(failure: StageFailed, again: str, fields: dict[str, object], as_json: bool) -> None:
     if as_json:
         error = {
+            "id": failure.id,
             "message": failure.message,
             "fix": failure.fix,
             "stage": failure.stage,

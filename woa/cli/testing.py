@@ -69,7 +69,10 @@ def test(
         act_as_agent(agent, context, lambda: _run_here(context, shared.setup_from(context)))
         return
     if smoke and (failed or baseline or write_baseline):
-        raise UsageError("--smoke has one result, so --failed and baselines do not apply to it")
+        raise UsageError(
+            "conflicting-options",
+            "--smoke has one result, so --failed and baselines do not apply to it",
+        )
     outputs = Outputs.checked(junit, baseline, write_baseline)
     if elsewhere := setup_for_elsewhere(context):
         setup, ending = elsewhere, run_elsewhere(context, elsewhere)
@@ -108,12 +111,14 @@ def _device(setup: Setup, name: str | None) -> Device:
         runs = RUNS_ON.get(host.arch if device.name == "local" else device.name)
         if runs and setup.recipe.target_arch not in runs:
             raise UsageError(
+                "wrong-machine",
                 f"the {device.name} device cannot run programs for {target}",
                 "Name a machine that can: --device ssh://USER@HOST.",
             )
         return device
     if host.name != target or (name or "local").lower() != "local":
         raise UsageError(
+            "wrong-device",
             f"{setup.recipe.name} is for {target}, so its tests run only on such a machine itself",
             "Run this there, without --device.",
         )

@@ -86,7 +86,7 @@ def path(
         words = ["woa", "toolchain", "install", name]
         words += ["--pins", str(pins)] if pins else []
         words += ["--platform", platform] if platform else []
-        raise WoaError(f"{pin} is not installed", join(words, this_host().shell))
+        raise WoaError("not-installed", f"{pin} is not installed", join(words, this_host().shell))
     if as_json:
         print_json({"ok": True, **_describe(pin, tool)})
     else:
@@ -112,7 +112,9 @@ def _load(file: Path | None) -> Pins:
 
 def _checked(platform: str) -> str:
     if platform.lower() not in PLATFORMS:
-        raise UsageError(f"unknown platform {platform!r}", nearest(platform, PLATFORMS))
+        raise UsageError(
+            "unknown-platform", f"unknown platform {platform!r}", nearest(platform, PLATFORMS)
+        )
     return platform.lower()
 
 

@@ -119,12 +119,12 @@ def _refuse_to_overwrite(folder: Path, paths: list[Path], header: str) -> None:
     """Exported into a project's own folder, WORKSPACE or cross.ini would replace the project's."""
     fix = "Choose another folder with -o."
     if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is not a folder", fix)
+        raise UsageError("not-a-folder", f"{folder} is not a folder", fix)
     if folder / "WORKSPACE" in paths:
         paths = [*paths, *folder.glob("*.bazel")]
     for path in filter(Path.exists, paths):
         if not path.read_bytes().startswith(header.rstrip().encode()):
-            raise UsageError(f"{path} exists, and woa did not write it", fix)
+            raise UsageError("in-the-way", f"{path} exists, and woa did not write it", fix)
 
 
 def _warn_of_misread_paths(texts: Iterable[str], console: Console) -> None:

@@ -87,5 +87,5 @@ def _show(outcome: "WheelhouseResult", out: Path) -> None:
         table = [(*row[:3], ", ".join(row[3]) or "you") for row in sorted(rows)]
         output.print_table(("package", "version", "wheel", "required by"), table)
     for failure in outcome.failures:
-        output.failed(WoaError(str(failure), failure.fix))
+        output.failed(WoaError("no-wheel", str(failure), failure.fix))
     output.say(f"{out} has {len(outcome.wheels)} of {len(rows)} wheels.")

@@ -19,14 +19,19 @@ def open_device(
     """The named device, else WOA_DEVICE's, else the host's own. This touches nothing."""
     name = name or host.environ.get("WOA_DEVICE", "").strip().strip('"') or _DEFAULTS.get(host.name)
     if not name:
-        raise UsageError(f"a {host.name} machine cannot run ARM64 Windows programs", _OVER_SSH)
+        raise UsageError(
+            "no-device", f"a {host.name} machine cannot run ARM64 Windows programs", _OVER_SSH
+        )
     if not is_device_name(name):
         raise UsageError(
-            f"unknown device {name!r}", "Use local, emulator or ssh://[USER@]HOST[:PORT]."
+            "unknown-device",
+            f"unknown device {name!r}",
+            "Use local, emulator or ssh://[USER@]HOST[:PORT].",
         )
     if name.lower() == "local":
         if not host.is_windows:
             raise UsageError(
+                "wrong-device",
                 f"the local device is a Windows machine, and this one is {host.name}",
                 "Use --device emulator." if host.name == "linux-x64" else _OVER_SSH,
             )
@@ -35,7 +40,9 @@ def open_device(
         return Local(host)
     if name.lower() == "emulator":
         if host.name != "linux-x64":
-            raise UsageError(f"the emulator needs x64 Linux, and this is {host.name}", _OVER_SSH)
+            raise UsageError(
+                "wrong-device", f"the emulator needs x64 Linux, and this is {host.name}", _OVER_SSH
+            )
         from woa.devices.emulator.device import Emulator
 
         return Emulator(host, reporter, offline)

@@ -14,6 +14,9 @@ LOST_MARKER = "woa-device-lost:"
 class DeviceLost(WoaError):
     """The device could not be reached, or went away. That says nothing about the program."""
 
+    def __init__(self, message: str, fix: str = "") -> None:
+        super().__init__("device-lost", message, fix)
+
 
 def log_says_device_lost(log: str) -> bool:
     """Whether a Bazel test that did not pass has its device to blame."""

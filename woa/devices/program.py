@@ -51,19 +51,29 @@ class Import:
 def machine_of_program(program: Path) -> str:
     """Refuses whatever is not a Windows program."""
     if not program.is_file():
-        raise UsageError(f"{program} is not a file", "Give the path of a Windows program.")
+        raise UsageError(
+            "no-such-file", f"{program} is not a file", "Give the path of a Windows program."
+        )
     try:
         with program.open("rb") as file:
             start = file.read(1 << 16)
     except OSError as error:
-        raise UsageError(f"cannot read {program}: {error.strerror}", "Check the path.") from error
+        raise UsageError(
+            "cannot-read", f"cannot read {program}: {error.strerror}", "Check the path."
+        ) from error
     machine = machine_of(program)
     if machine is None:
         kinds = [f": it is {kind}" for mark, kind in _OTHER_KINDS.items() if start.startswith(mark)]
-        raise UsageError(f"{program} is not a Windows program (PE file){''.join(kinds)}", _REBUILD)
+        raise UsageError(
+            "not-a-program",
+            f"{program} is not a Windows program (PE file){''.join(kinds)}",
+            _REBUILD,
+        )
     flags = int.from_bytes(start[60:64], "little") + 22
     if int.from_bytes(start[flags : flags + 2], "little") & _IS_DLL:
-        raise UsageError(f"{program} is a DLL, not a program", "Run a program that uses it.")
+        raise UsageError(
+            "not-a-program", f"{program} is a DLL, not a program", "Run a program that uses it."
+        )
     return machine
 
 
@@ -73,6 +83,7 @@ def check_architecture(program: Path, device: str, kind: str) -> None:
     if machine not in RUNS_ON[kind]:
         elsewhere = "Run it with --device ssh://HOST on a Windows Arm machine."
         raise UsageError(
+            "wrong-machine",
             f"wrong architecture: {program.name} is built for {_shown(machine)}, "
             f"and {device} runs {_shown(RUNS_ON[kind][0])} programs",
             elsewhere if machine.startswith("arm64") else _REBUILD,
@@ -118,7 +129,7 @@ def ending(launch: Launch, status: int, device_has: Callable[[str], bool]) -> Pr
     if causes:
         description = f"did not start: {'; '.join(causes)} ({statuses.code_name(status)})"
     fix = "\n".join(dict.fromkeys(causes.values()))
-    return ProgramExit(status, WoaError(f"{launch.program.name} {description}", fix))
+    return ProgramExit(status, WoaError("crashed", f"{launch.program.name} {description}", fix))
 
 
 def _load_faults(launch: Launch, device_has: Callable[[str], bool]) -> dict[str, str]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from woa.doctor.programs import version_of
 from woa.recipes.setup import Setup
 from woa.recipes.tools import Tool
-from woa.system.files import read_text
 from woa.system.host import Host
+from woa.system.text import read_text
 from woa.system.visual_studio import VisualStudio, find_visual_studio, visual_studio_at
 
 # The stages that run a compiler or a build tool, and those of them that are for the main source.

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from woa.doctor.scope import Scope
 from woa.errors import Finding, UsageError
-from woa.system.files import read_text
+from woa.formats.bazelversion import read_bazelversion
 from woa.system.quoting import join
+from woa.system.text import read_text
 from woa.system.versions import Version, dotted, numbers
 
 # Files that bash and patch read, where projects keep them. Looking everywhere would take seconds.
@@ -67,7 +69,9 @@ def _bazel_version(scope: Scope, tree: Path) -> Iterator[Finding]:
     have = numbers(scope.tool_versions.get("bazel") or "")
     if not have:
         return
-    named = _named_in(tree / ".bazelversion")
+    named: Version = ()
+    with suppress(UsageError):
+        named = numbers(read_bazelversion(tree / ".bazelversion").release)
     script = _text_of(tree / "configure.py")
     bounds = dict(re.findall(r"""^_\w*(MIN|MAX)_BAZEL_VERSION = ['"]([0-9.]+)""", script, re.M))
     low, high = numbers(bounds.get("MIN", "")), numbers(bounds.get("MAX", ""))
@@ -87,9 +91,3 @@ def _bazel_version(scope: Scope, tree: Path) -> Iterator[Finding]:
         )
     message = f"Bazel is {dotted(have)}, but in {tree}, {asks}"
     yield Finding("wrong-bazel-version", "error" if stops else "warning", message, fix)
-
-
-def _named_in(file: Path) -> Version:
-    """Empty for "latest", a commit id and the like."""
-    found = re.match(r"\s*(?:[\w-]+/)?([0-9]+\.[0-9x*][\w.*-]*)", _text_of(file))
-    return numbers(found[1]) if found else ()

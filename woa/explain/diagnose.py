@@ -1,23 +1,25 @@
 """Names the first cause of a failed build, from its log."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from woa.errors import Finding, UsageError
 from woa.explain.causes import Match, matches
-from woa.explain.decoding import blocks
 from woa.explain.excerpt import excerpt
 from woa.explain.lines import Line
 from woa.explain.outcome import LogEntry, classified, reports, unexcused
 from woa.system.redact import redact
+from woa.system.text import BLOCK, utf8_blocks
 
 UNKNOWN = "unknown"
 _LEAD_IN = 15
 _REPORTS_TRIED = 8
 _SHOWN_BEFORE, _SHOWN_AFTER = 3, 5
 _WIDEST = 1000
+_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"7z\xbc\xaf", b"BZh9")
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,18 @@ class Explanation:
     source: str = ""
 
 
-def explain_log(path: Path) -> Explanation:
+def explain_log(path: Path, encoding: str | None = None) -> Explanation:
     try:
         with path.open("rb") as stream:
-            return explain_stream(stream, str(path))
+            return explain_stream(stream, str(path), encoding)
     except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
+        raise UsageError(
+            "cannot-read", f"cannot read {path}: {error.strerror}", "Check the path."
+        ) from error
 
 
-def explain_stream(stream: IO[bytes], name: str) -> Explanation:
-    lines = excerpt(blocks(stream, name))
+def explain_stream(stream: IO[bytes], name: str, encoding: str | None = None) -> Explanation:
+    lines = excerpt(_blocks(stream, name, encoding))
     entries = unexcused(lines)
     report, cause = _failure(entries)
     everything = classified(lines)
@@ -61,6 +65,21 @@ def explain_stream(stream: IO[bytes], name: str) -> Explanation:
     return Explanation(
         findings, _fit(first.text.strip()), evidence, cause.rule.source if cause else ""
     )
+
+
+def _blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
+    """The log as UTF-8, with line feeds and without NULs."""
+    blocks = utf8_blocks(stream, encoding)
+    first = next(blocks, b"")
+    if first.startswith(_ARCHIVES):
+        fix = "Unpack it, and name the log in it."
+        raise UsageError("not-a-log", f"{name} is an archive, not a log", fix)
+    only_returns = b"\r" in first and b"\n" not in first and len(first) < BLOCK
+    for block in chain([first], blocks):
+        if only_returns:
+            block = block.replace(b"\r", b"\n")
+        # Programs that print UTF-16 into a narrow log leave a NUL after each letter.
+        yield block.translate(None, b"\0") if b"\0" in block else block
 
 
 def _failure(entries: list[LogEntry]) -> tuple[list[LogEntry], Match | None]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from woa.explain.decoding import decode
 from woa.explain.signals import kind_of
 
 _ESCAPES = re.compile(
@@ -38,7 +37,9 @@ class Line:
 
 
 def restore(raw: Iterable[tuple[int, bytes]]) -> list[Line]:
-    lines = _unwrap([Line(number, _ESCAPES.sub("", decode(data))) for number, data in raw])
+    lines = _unwrap(
+        [Line(number, _ESCAPES.sub("", data.decode(errors="replace"))) for number, data in raw]
+    )
     bare = [_without(_STAMP, line) for line in lines]
     if bare != lines:
         bare = _unwrap(bare)

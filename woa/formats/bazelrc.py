@@ -15,7 +15,9 @@ def rc_lines(command: str, flags: Iterable[str]) -> str:
 
 def _quoted(flag: str) -> str:
     if re.search(r"[\r\n\0]", flag):
-        raise UsageError(f"a bazelrc cannot hold a line break: {flag!r}", "Remove it.")
+        raise UsageError(
+            "cannot-quote", f"a bazelrc cannot hold a line break: {flag!r}", "Remove it."
+        )
     if _BARE.fullmatch(flag):
         return flag
     return '"' + flag.replace("\\", "\\\\").replace('"', '\\"') + '"'

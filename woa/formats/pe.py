@@ -207,5 +207,7 @@ def _opened(path: Path) -> Iterator[Read]:
             yield read
         except DamagedBinary as error:
             raise UsageError(
-                f"{path} is not a whole Windows binary: {error}", "Build or download it again."
+                "damaged-binary",
+                f"{path} is not a whole Windows binary: {error}",
+                "Build or download it again.",
             ) from error

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from woa.errors import UsageError
-from woa.system.files import read_text
+from woa.system.text import read_text
 
 T = TypeVar("T")
 LARGEST_FILE = 1 << 20
@@ -39,10 +39,11 @@ def read_toml(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(path, text, error) from error
     except RecursionError as error:
-        raise UsageError(f"{path} is nested too deeply", "Check the path.") from error
+        raise UsageError("too-large", f"{path} is nested too deeply", "Check the path.") from error
     for key, value in _strings(table, ""):
         if _MANGLED_PATH.search(value) and value not in text:
             raise UsageError(
+                "toml-backslashes",
                 f"{path}: {key} has single backslashes in double quotes, "
                 f"which TOML reads as escapes: {value!r}",
                 _BACKSLASH_FIX,
@@ -55,7 +56,9 @@ def check_schema(table: dict[str, Any], newest: int, origin: str | Path) -> None
     schema = table.get("schema", 1)
     if isinstance(schema, int) and schema > newest:
         raise UsageError(
-            f"{origin} has schema {schema}; this woa reads up to {newest}", "Upgrade woa."
+            "newer-schema",
+            f"{origin} has schema {schema}; this woa reads up to {newest}",
+            "Upgrade woa.",
         )
 
 
@@ -87,6 +90,7 @@ def _convert(kind: Any, value: object, origin: str, key: str) -> object:
     if type(value) is not _toml_type(kind):
         found = _NAMES.get(type(value), "a date")
         raise UsageError(
+            "bad-value",
             f"{origin}: {key} must be {_NAMES[_toml_type(kind)]}, not {found}",
             f"Correct {key}.",
         )
@@ -94,7 +98,7 @@ def _convert(kind: Any, value: object, origin: str, key: str) -> object:
         choice = value.lower() if isinstance(value, str) else value
         if choice not in arguments:
             fix = nearest(str(value), map(str, arguments))
-            raise UsageError(f"{origin}: {key} cannot be {value!r}", fix)
+            raise UsageError("bad-value", f"{origin}: {key} cannot be {value!r}", fix)
         return choice
     if isinstance(value, list):
         return tuple(
@@ -120,15 +124,25 @@ def _record(kind: Any, table: dict[str, object], origin: str, key: str) -> objec
     for name, value in table.items():
         field = fields.get(canonical_key(name))
         if field is None:
-            raise UsageError(f"{origin}: unknown key '{_below(key, name)}'", nearest(name, fields))
+            raise UsageError(
+                "unknown-key", f"{origin}: unknown key '{_below(key, name)}'", nearest(name, fields)
+            )
         if field.name in values:
-            raise UsageError(f"{origin}: {_below(key, name)} is set twice", "Remove one.")
+            raise UsageError(
+                "duplicate-key", f"{origin}: {_below(key, name)} is set twice", "Remove one."
+            )
         values[field.name] = _convert(hints[field.name], value, origin, _below(key, name))
     for name, field in fields.items():
         required = field.default is field.default_factory is dataclasses.MISSING
         if required and field.name not in values:
-            raise UsageError(f"{origin}: {_below(key, name)} is missing", f"Add {name} = ...")
-    return kind(**values)
+            raise UsageError(
+                "missing-key", f"{origin}: {_below(key, name)} is missing", f"Add {name} = ..."
+            )
+    try:
+        return kind(**values)
+    except UsageError as error:
+        # A record that refuses its own values does not know its file.
+        raise UsageError(error.id, f"{origin}: {error.message}", error.fix) from error
 
 
 def _toml_type(kind: Any) -> type:
@@ -160,6 +174,7 @@ def _syntax_error(path: Path, text: str, error: tomllib.TOMLDecodeError) -> Usag
     line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
     if "\\" in line and re.search(r"Unescaped|hex value|Unicode|Illegal character", str(error)):
         return UsageError(
+            "toml-backslashes",
             f"{path}, line {place and place[1]}: single backslashes in double quotes, "
             f"which TOML reads as escapes: {line[:200]}",
             _BACKSLASH_FIX,
@@ -167,4 +182,6 @@ def _syntax_error(path: Path, text: str, error: tomllib.TOMLDecodeError) -> Usag
     fix = "Correct that line."
     if re.search("[\u2018\u2019\u201c\u201d\u00a0]", line):
         fix = "Replace the curly quotes or no-break spaces by plain ones."
-    return UsageError(f"{path} is not valid TOML: {error}: {line[:200]}".rstrip(": "), fix)
+    return UsageError(
+        "bad-toml", f"{path} is not valid TOML: {error}: {line[:200]}".rstrip(": "), fix
+    )

@@ -55,6 +55,7 @@ class Run:
         session.run(self.command, self.title, follow=self.follow)
         if missing := [str(path) for path in self.makes if not Path(path).exists()]:
             raise WoaError(
+                "output-missing",
                 f"{self.title} succeeded but did not make {', '.join(missing)}",
                 f"See its log in {session.logs}, and check that path in the recipe.",
             )

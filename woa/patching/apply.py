@@ -13,8 +13,6 @@ from woa.patching.reading import read_patch
 from woa.patching.tree import Tree
 from woa.system.files import extended_length
 
-__all__ = ["Applied", "PatchConflict", "apply_patch", "apply_series"]
-
 
 @dataclass(frozen=True)
 class Applied:
@@ -27,9 +25,11 @@ class Applied:
 class PatchConflict(WoaError):
     """The patch does not fit the tree, which is as it was."""
 
-    def __init__(self, patch: Path, reasons: dict[str, str], fix: str) -> None:
+    def __init__(self, patch: Path | str, reasons: dict[str, str], fix: str) -> None:
         lines = "".join(f"\n  {name}: {reason}" for name, reason in reasons.items())
-        super().__init__(f"{patch} does not fit, so nothing was changed:{lines}", fix)
+        message = f"{patch} does not fit, so nothing was changed:{lines}"
+        super().__init__("patch-conflict", message, fix)
+        self.reasons = reasons
         self.files = list(reasons)
 
 
@@ -45,7 +45,9 @@ def apply_series(
 ) -> list[Applied]:
     """Apply each (patch, reverse) on top of the one before, and write only the net change."""
     if not tree.is_dir():
-        raise UsageError(f"{tree} is not a folder", "Name the top folder of the source tree.")
+        raise UsageError(
+            "not-a-folder", f"{tree} is not a folder", "Name the top folder of the source tree."
+        )
     staged = Tree(Path(extended_length(tree.resolve())))
     recover(staged.root, check=check)
     results = []

@@ -18,6 +18,7 @@ def patch_binary(data: bytes, change: Change, git: Path | None) -> bytes:
     git = git or which("git")
     if git is None:
         raise WoaError(
+            "tool-missing",
             f"the patch changes the binary file {change.new}, which needs git",
             "Install git, or put it on PATH, then run this again.",
         )
@@ -32,7 +33,9 @@ def patch_binary(data: bytes, change: Change, git: Path | None) -> bytes:
         patched = copy.read_bytes() if result.returncode == 0 else None
     if patched is None or not has_id(patched, change.new_id):
         said = result.output.partition("\n")[0]
-        raise UsageError(f"git cannot apply the binary change to {change.new}: {said}", REMAKE)
+        raise UsageError(
+            "patch-failed", f"git cannot apply the binary change to {change.new}: {said}", REMAKE
+        )
     return patched
 
 

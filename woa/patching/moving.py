@@ -45,6 +45,7 @@ def move_into_place(tree: Tree) -> None:
                 raise
     except OSError as error:
         raise WoaError(
+            "cannot-write",
             f"cannot write to {tree.root}, so it was left as it was: {error}",
             "Check its permissions and the free disk space, then run this again.",
         ) from error
@@ -56,12 +57,13 @@ def recover(root: Path, *, check: bool) -> None:
     if not os.path.lexists(work):
         return
     if is_link(work) or not work.is_dir():
-        raise WoaError(f"{work} is in the way of woa's work folder", "Move it away.")
+        raise WoaError("in-the-way", f"{work} is in the way of woa's work folder", "Move it away.")
     if not check:
         with _holding(work, left_over=True):
             _undo(work)
     elif (work / _JOURNAL).exists():
         raise WoaError(
+            "half-patched",
             f"{root} is half patched by a run that has not finished",
             "Run this without --check, which first undoes that run.",
         )
@@ -78,7 +80,7 @@ def _holding(work: Path, *, left_over: bool) -> Iterator[None]:
         lock.acquire(timeout=0)
     except (FileExistsError, Timeout) as error:
         raise WoaError(
-            f"another woa is patching {work.parent}", "Run this again when it has ended."
+            "busy", f"another woa is patching {work.parent}", "Run this again when it has ended."
         ) from error
     try:
         yield
@@ -126,7 +128,9 @@ def _move(tree: Tree, work: Path, journal: _Journal) -> None:
     for number, name in enumerate(journal.leaving):
         _rename(tree.root / name, work / f"old-{number}", name)
         if load(work / f"old-{number}") != tree.original(name):
-            raise WoaError(f"{name} changed while it was being patched", "Run this again.")
+            raise WoaError(
+                "changed-meanwhile", f"{name} changed while it was being patched", "Run this again."
+            )
     for name in journal.new_folders:
         (tree.root / name).mkdir(exist_ok=True)
     for number, name in enumerate(journal.arriving):
@@ -142,6 +146,7 @@ def _move(tree: Tree, work: Path, journal: _Journal) -> None:
 def _rename(source: Path, target: Path, name: str) -> None:
     if os.path.lexists(target):
         raise WoaError(
+            "in-the-way",
             f"cannot make {name}: there is a file of that name, perhaps in other letter case",
             "Move that file away, or take one of the two out of the patch.",
         )
@@ -149,7 +154,7 @@ def _rename(source: Path, target: Path, name: str) -> None:
         replace(source, target)
     except WoaError as error:
         message = f"cannot replace {name}: another program has it open, or access is denied"
-        raise WoaError(message, error.fix) from error
+        raise WoaError("half-patched", message, error.fix) from error
     except OSError as error:
         raise OSError(f"{name}: {error.strerror}") from error
 
@@ -178,6 +183,7 @@ def _undo(work: Path) -> None:
         (work / _JOURNAL).unlink()
     except (OSError, ValueError, TypeError, FileConflict, WoaError) as error:
         raise WoaError(
+            "half-patched",
             f"{tree.root} is half patched, and undoing that failed: {error}",
             f"Mend that and run this again. The old files are in {work}: old-N is the Nth name "
             f"(from 0) under 'leaving' in {_JOURNAL}.",

@@ -4,15 +4,13 @@ import os
 import re
 from datetime import datetime
 
+from woa.system.windows_names import is_reserved
+
 WORK_FOLDER = ".woa-patch"
 _QUOTED = re.compile(rb'"((?:[^"\\]|\\[abtnvfr"\\]|\\[0-3][0-7][0-7])*)"')
 _ESCAPES = dict(zip(b'abtnvfr"\\', b'\a\b\t\n\v\f\r"\\', strict=True))
 _DATE = re.compile(rb"[\t ](\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?)( [-+]\d\d:?\d\d)?$")
 _GIT_FOLDER = re.compile(r"(\.git|git~1)[. ]*([:\\].*)?", re.IGNORECASE | re.DOTALL)
-_NOT_ON_WINDOWS = re.compile(
-    r'[<>:"|?*\\\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com[1-9]|lpt[1-9]|conin\$|conout\$) *(\.|$)',
-    re.IGNORECASE,
-)
 
 
 def unquoted(text: bytes) -> bytes:
@@ -71,6 +69,6 @@ def objection(name: str, windows: bool = os.name == "nt") -> str:
         return "is too long a name"
     if any(map(_GIT_FOLDER.fullmatch, parts)) or parts[0].lower() == WORK_FOLDER:
         return "lies in a folder that belongs to git or woa"
-    if windows and any(map(_NOT_ON_WINDOWS.search, parts)):
+    if windows and is_reserved(name):
         return "is not a name that Windows allows"
     return ""

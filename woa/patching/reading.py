@@ -1,30 +1,33 @@
 """From a patch file, however it was saved, to its commits."""
 
-from contextlib import suppress
+import io
 from dataclasses import replace
 from pathlib import Path
 
 from woa.errors import UsageError, WoaError
 from woa.patching.model import Change, Commit
 from woa.patching.parser import Parser
-from woa.system.files import marked_encoding, read_bytes
+from woa.system.text import encode_text, open_text, read_bytes
 
 LARGEST_PATCH = 64 << 20
 REMAKE = "Make the patch again with 'git diff --binary --output=FILE', and do not edit it."
-_CONSOLE_CODE_PAGES = ("cp437", "cp850", "cp852", "cp866", "cp1250", "cp1251", "cp1252")
 
 
 def read_patch(path: Path) -> list[Commit]:
     data, recoded = _read(path)
     if b"\r" in data and b"\n" not in data:
-        raise UsageError(f"{path} has CR alone for line ends", "Save it with LF line ends.")
+        raise UsageError(
+            "bad-patch", f"{path} has CR alone for line ends", "Save it with LF line ends."
+        )
     parser = Parser(data)
     try:
         changes = list(parser.changes())
     except ValueError as error:
-        raise UsageError(f"{path}, line {parser.position + 1}: {error}", REMAKE) from error
+        raise UsageError(
+            "bad-patch", f"{path}, line {parser.position + 1}: {error}", REMAKE
+        ) from error
     if not changes:
-        raise UsageError(f"{path} holds no unified diff", REMAKE)
+        raise UsageError("bad-patch", f"{path} holds no unified diff", REMAKE)
     if recoded:
         changes = [(mail, replace(change, resaved=True)) for mail, change in changes]
     commits = _commits(changes)
@@ -33,30 +36,14 @@ def read_patch(path: Path) -> list[Commit]:
 
 
 def _read(path: Path) -> tuple[bytes, bool]:
-    """The patch's bytes as diff wrote them, and whether they had to be recoded."""
-    data = read_bytes(path, LARGEST_PATCH, "Split the patch.")
-    encoding = marked_encoding(data)
-    if encoding is None:
-        return data, False
+    """The patch's bytes as diff wrote them, and whether it was saved in another encoding."""
+    saved = read_bytes(path, LARGEST_PATCH, "Split the patch.")
     try:
-        # An editor that adds a BOM may leave other bytes alone.
-        text = data.decode(encoding, "surrogateescape" if encoding == "utf-8-sig" else "strict")
+        data = encode_text(open_text(io.BytesIO(saved), newline="").read())
     except UnicodeDecodeError as error:
-        raise UsageError(f"{path} is damaged {encoding.upper()} text", REMAKE) from error
-    if code_page := _garbled_by(text):
-        raise UsageError(
-            f"{path} has garbled non-ASCII text: PowerShell's '>' read git's UTF-8 as {code_page}",
-            REMAKE,
-        )
-    return text.encode(errors="surrogateescape"), True
-
-
-def _garbled_by(text: str) -> str | None:
-    for code_page in () if text.isascii() else _CONSOLE_CODE_PAGES:
-        with suppress(UnicodeError):
-            text.encode(code_page).decode()
-            return code_page
-    return None
+        message = f"{path} is damaged {error.encoding.upper()} text"
+        raise UsageError("bad-encoding", message, REMAKE) from error
+    return data, data != saved
 
 
 def _commits(changes: list[tuple[int, Change]]) -> list[Commit]:
@@ -89,6 +76,7 @@ def _check_order(path: Path, commits: list[Commit]) -> None:
         for change in commit:
             if change.old in written and change.old != change.new:
                 raise WoaError(
+                    "bad-patch",
                     f"{path} changes {change.old}, and deletes, renames or copies it in a later "
                     "commit, which git apply gets wrong",
                     "Use one patch file for each commit, or one 'git diff' over all of them.",

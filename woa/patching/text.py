@@ -29,6 +29,7 @@ def patch_text(data: bytes, hunks: Sequence[Hunk]) -> tuple[bytes, int]:
     result = _run_patch_ng(lines, placed)
     if not _is_right(lines, placed, result):
         raise WoaError(
+            "patch-failed",
             "patch-ng gave a wrong result, so nothing was changed",
             "Install patch-ng 1.19, with which woa is tested, or use git apply.",
         )

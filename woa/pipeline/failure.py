@@ -14,7 +14,7 @@ class StageFailed(WoaError):
     def __init__(
         self, stage: str, cause: WoaError, first_error: str, findings: list[Finding], log: Path
     ) -> None:
-        super().__init__(cause.message, cause.fix)
+        super().__init__(cause.id, cause.message, cause.fix)
         self.stage = stage
         self.first_error = first_error
         self.findings = findings

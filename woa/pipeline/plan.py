@@ -56,13 +56,17 @@ class Plan:
         for index, stage in enumerate(self.stages):
             if stage == name.lower().replace("_", "-"):
                 return list(self.stages)[index:]
-        raise UsageError(f"this run has no stage {name!r}", nearest(name, self.stages))
+        raise UsageError(
+            "unknown-stage", f"this run has no stage {name!r}", nearest(name, self.stages)
+        )
 
 
 def make_plan(setup: Setup, goal: Goal, test_jobs: Sequence[Job] = ()) -> Plan:
     recipe = setup.recipe
     if goal == "test" and not recipe.hosts_of("test"):
-        raise UsageError(f"{setup.file} has no tests", 'Add [test] targets = ["//..."].')
+        raise UsageError(
+            "no-tests", f"{setup.file} has no tests", 'Add [test] targets = ["//..."].'
+        )
     within_goal = STAGES[: STAGES.index(_LAST_STAGE[goal]) + 1]
     wanted = [stage for stage in within_goal if recipe.hosts_of(stage)]
     here = [stage for stage in wanted if setup.host.name in recipe.hosts_of(stage)]
@@ -92,7 +96,9 @@ def _refusal(setup: Setup, goal: Goal) -> WoaError:
     recipe, host = setup.recipe, setup.host.name
     name = quote(setup.reference, setup.host.shell)
     if not recipe.build_hosts:
-        return UsageError(f"{setup.file}: no host can run every stage", "Correct [stages].")
+        return UsageError(
+            "bad-recipe", f"{setup.file}: no host can run every stage", "Correct [stages]."
+        )
     fix = [how_to_carry_on(setup)]
     if recipe.stages_on(host):
         fix.insert(0, f"Do this host's part first:  woa bootstrap {name}")
@@ -100,4 +106,4 @@ def _refusal(setup: Setup, goal: Goal) -> WoaError:
         fix = [f"Test where it was built:  woa test {name} --device ssh://USER@HOST"]
     fix.append(f"To see the plan:  woa {goal} {name} --dry-run --host {recipe.build_hosts[0]}")
     message = f"{recipe.name} builds on {' or '.join(recipe.build_hosts)}, and this is {host}."
-    return WoaError(f"{message} {recipe.elsewhere}".strip(), "\n".join(fix))
+    return WoaError("host-cannot-build", f"{message} {recipe.elsewhere}".strip(), "\n".join(fix))

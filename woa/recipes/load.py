@@ -33,6 +33,7 @@ def find_recipe(reference: str | None, folder: Path = Path()) -> Path:
         return path
     if not path.is_dir():
         raise UsageError(
+            "no-recipe",
             f"{reference!r} is no built-in recipe, file or folder",
             nearest(reference or "", built_in_names()),
         )
@@ -42,7 +43,7 @@ def find_recipe(reference: str | None, folder: Path = Path()) -> Path:
     fix = f"Write one, or name a built-in recipe: {', '.join(built_in_names())}."
     if f"{FILE_NAME}.txt" in names:
         fix = f"Rename {FILE_NAME}.txt to {FILE_NAME}; Notepad adds .txt unasked."
-    raise UsageError(f"there is no {FILE_NAME} in {path}", fix)
+    raise UsageError("no-recipe", f"there is no {FILE_NAME} in {path}", fix)
 
 
 def load_recipe(reference: str | Path | None) -> Recipe:
@@ -55,20 +56,18 @@ def load_recipe(reference: str | Path | None) -> Recipe:
 def _layered(file: Path, children: tuple[Path, ...]) -> Recipe:
     if file in children:
         circle = " -> ".join(str(path) for path in (*children, file))
-        raise UsageError(f"recipes extend each other in a circle: {circle}", "Remove one extends.")
+        raise UsageError(
+            "bad-recipe", f"recipes extend each other in a circle: {circle}", "Remove one extends."
+        )
     table = read_toml(file)
     check_schema(table, SCHEMA, file)
-    try:
-        own = _anchored(build(Recipe, table, file), file)
-    except UsageError as error:
-        # A pin that refuses its own values does not know its file.
-        raise UsageError(f"{file}: {error.message.removeprefix(f'{file}: ')}", error.fix) from error
+    own = _anchored(build(Recipe, table, file), file)
     base = Recipe()
     if own.extends:
         try:
             parent = find_recipe(own.extends, file.parent)
         except UsageError as error:
-            raise UsageError(f"{file}: extends: {error.message}", error.fix) from error
+            raise UsageError(error.id, f"{file}: extends: {error.message}", error.fix) from error
         # Nobody has verified the child, and it has a name of its own.
         base = replace(_layered(parent, (*children, file)), name="", verified="")
     return replace(merge(base, own, table), tool=(*own.tool, *base.tool))  # type: ignore[no-any-return]
@@ -182,6 +181,7 @@ def _shipped(name: str, file: Path, library: Path, key: str) -> str:
     known = [path.relative_to(library).as_posix() for path in library.rglob(f"*{suffix}")]
     known += [path.name for path in file.parent.glob(f"*{suffix}")]
     raise UsageError(
+        "bad-recipe",
         f"{file}: {key}: {name} is neither beside the recipe nor one of woa's own",
         nearest(name, known),
     )

@@ -31,4 +31,6 @@ class Needs:
 
 
 def _refused(key: str, value: object, example: str) -> UsageError:
-    return UsageError(f"needs.{key} cannot be {value!r}", f"Write it like {key} = {example}")
+    return UsageError(
+        "bad-recipe", f"needs.{key} cannot be {value!r}", f"Write it like {key} = {example}"
+    )

@@ -15,7 +15,7 @@ from woa.recipes.hardware import Hardware
 from woa.recipes.load import BUILT_IN, find_recipe, load_recipe
 from woa.recipes.model import Recipe, Source, ToolChoice
 from woa.recipes.placeholders import MissingPlaceholder, Value, Values, fill
-from woa.recipes.tools import Tool, pin_for, resolve_tool, version_named_in
+from woa.recipes.tools import Tool, official_bazel_named_in, pin_for, resolve_tool
 from woa.store.pins import Pins, load_pins, read_pins
 from woa.system.cpu import FEATURES
 from woa.system.host import Host
@@ -139,6 +139,7 @@ class Setup:
     def program(self, tool: str) -> PurePath:
         if tool not in self.tools:
             raise UsageError(
+                "bad-recipe",
                 f"{self.file}: tools.{tool} is not there on {self.host.name}",
                 f"Add this host to tools.{tool}.hosts.",
             )
@@ -165,7 +166,9 @@ class Setup:
         file = self.recipe.bazel.version_file
         if not (file and self.host.live) or bazel.path:
             return bazel
-        named = replace(bazel, version=version_named_in(Path(self.tree / file)) or bazel.version)
+        named = replace(
+            bazel, version=official_bazel_named_in(Path(self.tree / file)) or bazel.version
+        )
         return named if pin_for("bazel", named, self.host.name, self.pins) else bazel
 
     @cached_property
@@ -222,6 +225,7 @@ class Setup:
             return fill(template, self._values(self.tools))
         except MissingPlaceholder as error:
             raise UsageError(
+                "bad-recipe",
                 f"{self.file}: {template!r} needs {{{error.args[0]}}}, "
                 f"which this recipe does not have on {self.host.name}",
                 "Give that tool this host, or use the placeholder only under [env].",

@@ -8,12 +8,12 @@ from pathlib import Path, PurePath
 from packaging.specifiers import SpecifierSet
 
 from woa.errors import WoaError
+from woa.formats.bazelversion import read_bazelversion
 from woa.recipes.model import ToolChoice
 from woa.recipes.placeholders import fill, names_in
 from woa.store.pins import Pin, Pins
 from woa.store.store import tool_dir
 from woa.system.cuda import cuda_toolkits, cuda_version
-from woa.system.files import read_text
 from woa.system.host import Host
 from woa.system.process import Command, run, which
 
@@ -59,13 +59,6 @@ def pin_for(name: str, choice: ToolChoice, host_name: str, pins: Pins) -> Pin | 
     return pins.get(name, choice.platform or host_name, choice.version or None)
 
 
-def version_named_in(file: Path) -> str:
-    """The release in a .bazelversion. Empty if there is no file, or it says "latest" or such."""
-    words = re.sub(r"#.*", "", read_text(file)).split() if file.is_file() else []
-    named = re.fullmatch(r"([0-9]+(?:\.[0-9]+)*(?:rc[0-9]+)?)(?:\.[x*])?", "".join(words[:1]))
-    return named[1] if named else ""
-
-
 def _on_path(name: str, choice: ToolChoice, host: Host) -> Tool | None:
     program = which(choice.program, host.environ) if choice.program and host.live else None
     if program is None:
@@ -93,3 +86,9 @@ def _version_of(program: Path) -> str | None:
         return None
     number = re.search(r"\b\d+(\.\d+)+", answer)
     return number[0] if number else ""
+
+
+def official_bazel_named_in(file: Path) -> str:
+    """The release that a .bazelversion names. Empty for a fork's, which no pin of woa's is."""
+    named = read_bazelversion(file)
+    return "" if named.fork else named.release

@@ -19,7 +19,7 @@ _Problem = tuple[str, str]
 
 def validate(recipe: Recipe, file: Path) -> None:
     for message, fix in _problems(recipe):
-        raise UsageError(f"{file}: {message}", fix)
+        raise UsageError("bad-recipe", f"{file}: {message}", fix)
 
 
 def _problems(recipe: Recipe) -> Iterator[_Problem]:

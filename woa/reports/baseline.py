@@ -12,7 +12,8 @@ from woa.builders.bazel.events import canonical_label
 from woa.errors import UsageError
 from woa.formats.toml import build, check_schema, read_toml
 from woa.reports.report import Report
-from woa.system.files import read_text, write_file
+from woa.system.files import write_file
+from woa.system.text import read_text
 
 SCHEMA = 1
 _LABEL = re.compile(r"(@[^/\s]*)?//\S.*")
@@ -49,6 +50,7 @@ def read_baseline(path: Path) -> dict[str, str]:
     for label in failures:
         if not _LABEL.fullmatch(label.strip()) or label.endswith("..."):
             raise UsageError(
+                "bad-baseline",
                 f"{path}: {label!r} is not the label of a test",
                 'Write each line as "//package:name" = "a note".',
             )

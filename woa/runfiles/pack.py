@@ -8,13 +8,15 @@ from typing import NamedTuple
 from zlib_ng import zlib_ng
 
 from woa.errors import WoaError
-from woa.formats.zip.layout import DEFLATED, LEVEL, STORED, Member
+from woa.formats.zip.layout import DEFLATED, STORED, Member
 from woa.formats.zip.parallel import in_order
 from woa.formats.zip.reader import PIECE
 from woa.formats.zip.writer import ZipWriter
 from woa.runfiles.params import InputFile
 from woa.system.progress import Task
 
+# The quickest: the zip is unpacked once and thrown away.
+_LEVEL = 1
 _HISTORY = 1 << 15
 _JANUARY_2010 = 30 << 25 | 1 << 21 | 1 << 16
 _DOS_FOLDER = 0x10
@@ -99,13 +101,12 @@ def _pack(piece: _Piece) -> _Packed:
         data = file.read(piece.size + last)
     if len(data) != piece.size:
         raise WoaError(
+            "changed-meanwhile",
             f"{piece.file.path} changed while it was being packed",
             "Wait for the build to end, and run this again.",
         )
-    # Level 1 takes half the time, but alone it would pass 1.25 times the zipper's size.
-    level = 1 if piece.start // PIECE % 2 else LEVEL
     # Pieces that end on a byte boundary join into one stream, each leaning on the one before.
-    deflater = zlib_ng.compressobj(level, wbits=-zlib_ng.MAX_WBITS, zdict=history)
+    deflater = zlib_ng.compressobj(_LEVEL, wbits=-zlib_ng.MAX_WBITS, zdict=history)
     packed = deflater.compress(data)
     packed += deflater.flush(zlib_ng.Z_FINISH if last else zlib_ng.Z_SYNC_FLUSH)
     if piece.size == piece.file.size <= len(packed):

@@ -1,7 +1,5 @@
 """The file in which Bazel tells its zipper what to pack, and the files that it names."""
 
-import codecs
-import io
 import os
 import stat
 from collections.abc import Iterator
@@ -11,7 +9,8 @@ from typing import NamedTuple
 from woa.errors import UsageError
 from woa.formats.zip.layout import FULL_16
 from woa.formats.zip.reader import MOST_MEMBERS
-from woa.system.files import extended_length, marked_encoding
+from woa.system.files import extended_length
+from woa.system.text import encode_text, open_text
 
 _FIX = "Undo any edit to it, or run the build again with --materialize_param_files."
 
@@ -52,9 +51,9 @@ def read_params(path: Path) -> Iterator[ParamsEntry]:
         else:
             yield ParamsEntry(name, source if equals else name)
             continue
-        raise UsageError(f"{path}, line {number}: {fault}", _FIX)
+        raise UsageError("bad-params", f"{path}, line {number}: {fault}", _FIX)
     if not count:
-        raise UsageError(f"{path} has no entries", _FIX)
+        raise UsageError("bad-params", f"{path} has no entries", _FIX)
 
 
 def locate(entry: ParamsEntry, root: Path) -> InputFile:
@@ -93,14 +92,14 @@ def _spellings(source: bytes) -> list[str]:
 def _lines(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as file:
-            encoding = marked_encoding(file.read(4))
-            file.seek(0)
-            wide = encoding not in (None, "utf-8-sig")
-            text = io.TextIOWrapper(file, encoding if wide else "latin-1")
+            text = open_text(file)
             while line := text.readline(FULL_16):
-                raw = line.removesuffix("\n").encode("utf-8" if wide else "latin-1")
-                yield raw.removeprefix(codecs.BOM_UTF8)
+                yield encode_text(line.removesuffix("\n"))
     except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
-    except UnicodeError as error:
-        raise UsageError(f"{path} is not valid {encoding} text", "Save it as UTF-8.") from error
+        raise UsageError(
+            "cannot-read", f"cannot read {path}: {error.strerror}", "Check the path."
+        ) from error
+    except UnicodeDecodeError as error:
+        raise UsageError(
+            "bad-encoding", f"{path} is not valid {error.encoding} text", "Save it as UTF-8."
+        ) from error

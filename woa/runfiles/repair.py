@@ -32,11 +32,17 @@ class Repair:
 def repair_zip(zip_path: Path, root: Path | None = None, reporter: Reporter = SILENT) -> Repair:
     """Rebuild the zip from its params file unless it is sound. `root` is the execution root."""
     if root and not root.is_dir():
-        raise UsageError(f"{root} is not a folder", "Pass what 'bazel info execution_root' prints.")
+        raise UsageError(
+            "not-a-folder",
+            f"{root} is not a folder",
+            "Pass what 'bazel info execution_root' prints.",
+        )
     target = zip_path.resolve()
     params = _find_params(zip_path) or _find_params(target)
     if target.is_dir() or not (params or target.exists()):
-        raise UsageError(f"cannot read {zip_path}: there is no such file", "Check the path.")
+        raise UsageError(
+            "no-such-file", f"cannot read {zip_path}: there is no such file", "Check the path."
+        )
     root = root or _find_root(target) or _find_root(zip_path.absolute())
     with reporter.task(f"Checking {zip_path.name}"):
         problem = _problem(target, params, root)
@@ -46,11 +52,13 @@ def repair_zip(zip_path: Path, root: Path | None = None, reporter: Reporter = SI
         return Repair(zip_path, repaired=False)
     if not params:
         raise UsageError(
+            "no-params",
             f"{zip_path} needs repair ({problem}), but {zip_path.name}-0.params is not beside it",
             "Delete the zip and build again, with --materialize_param_files and with no cache.",
         )
     if not root:
         raise UsageError(
+            "no-execroot",
             f"{zip_path} needs repair ({problem}), but it does not lie under bazel-out",
             "Pass --root with what 'bazel info execution_root' prints.",
         )
@@ -133,6 +141,7 @@ def _rebuild(target: Path, params: Path, root: Path, reporter: Reporter) -> None
             missing[source if source == source.strip() else spaced] = None
     if missing:
         raise WoaError(
+            "inputs-missing",
             f"{params.name} names {len(missing):,} missing input{'s' * (len(missing) > 1)}, "
             f"looked for under {root}:" + "".join(f"\n  {source}" for source in missing),
             "Run the build again, since any other Bazel command may remove its links. If the "
@@ -142,6 +151,7 @@ def _rebuild(target: Path, params: Path, root: Path, reporter: Reporter) -> None
     free = shutil.disk_usage(target.parent).free
     if free < size + headers and free < (needed := estimate_packed_size(inputs(), size) + headers):
         raise WoaError(
+            "disk-space",
             f"not enough free space in {target.parent}: the zip needs about "
             f"{needed / 1e6:,.1f} MB, and {free / 1e6:,.1f} MB are free",
             "Free some space on that disk and run this again.",

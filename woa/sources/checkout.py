@@ -24,13 +24,16 @@ def check_out(mirror: Mirror, commit: str, tree: Path, before_change: Callable[[
             _move_to(fresh, mirror, commit)
         return
     if not (tree / ".git").exists():
-        raise WoaError(f"{tree} is in the way of a checkout", "Move it away, or run 'woa clean'.")
+        raise WoaError(
+            "in-the-way", f"{tree} is in the way of a checkout", "Move it away, or run 'woa clean'."
+        )
     previous = git.answer("rev-parse", _CHECKED_OUT)
     if previous == commit:
         return
     on_branch = git.answer("symbolic-ref", "-q", "HEAD")
     if git("rev-parse", "HEAD") not in (previous, commit) and not on_branch:
         raise WoaError(
+            "edits-in-the-way",
             f"{tree} has commits of yours that are on no branch",
             "Keep them with 'git switch -c NAME' there, then run this again.",
         )
@@ -59,6 +62,7 @@ def copy_folder(origin: Path, tree: Path, before_change: Callable[[], None]) -> 
     edited = [n for n in changed if _hash_of(tree / n) not in (copied.get(n), wanted.get(n))]
     if edited:
         raise WoaError(
+            "edits-in-the-way",
             f"{origin} has newer versions of files that you edited in {tree}: "
             + ", ".join(sorted(edited)),
             "Move that folder away, and build it with --source to keep your edits.",
@@ -68,7 +72,9 @@ def copy_folder(origin: Path, tree: Path, before_change: Callable[[], None]) -> 
 
 def folder_hashes(folder: Path) -> dict[str, str]:
     if not folder.is_dir():
-        raise WoaError(f"{folder} is not a folder", "Correct the source's copy key.")
+        raise WoaError(
+            "not-a-folder", f"{folder} is not a folder", "Correct the source's copy key."
+        )
     folder = Path(extended_length(folder))
     files = (path for path in walk(folder) if path.is_file() and "__pycache__" not in path.parts)
     return {path.relative_to(folder).as_posix(): sha256_of(path) for path in files}

@@ -58,7 +58,9 @@ class Git:
         command = Command([self.program, *arguments])
         env = {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1", **(self.env or {})}
         if not self.program.is_file():
-            raise WoaError(f"{self.program} is not there", "Run 'woa doctor' on the recipe.")
+            raise WoaError(
+                "not-installed", f"{self.program} is not there", "Run 'woa doctor' on the recipe."
+            )
         # The wrapper ends the child when it is dropped, as it is on Ctrl-C.
         line = popen_arguments(command.words)
         running = _wrapper(self.folder).execute(line, as_process=True, env=env)
@@ -79,7 +81,9 @@ class Git:
 def git_on_path() -> Path:
     if program := which("git"):
         return program
-    raise WoaError("git is not on PATH", "Install git, or add [tools.git] to the recipe.")
+    raise WoaError(
+        "tool-missing", "git is not on PATH", "Install git, or add [tools.git] to the recipe."
+    )
 
 
 def _wrapper(folder: Path) -> Any:

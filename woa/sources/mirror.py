@@ -75,6 +75,7 @@ class Mirror:
     def _fetch(self, name: str, ref: str, depth: int) -> None:
         if self._offline:
             raise WoaError(
+                "offline",
                 f"{name} of {self.url} is not in the store, and --offline forbids fetching it",
                 "Run this once without --offline, or import a bundle.",
             )
@@ -95,7 +96,9 @@ class Mirror:
     def _required(self, name: str) -> str:
         if found := self._id_of(name):
             return found
-        raise WoaError(f"{self.url} has no commit {name}", "Check the recipe's commit.")
+        raise WoaError(
+            "no-such-commit", f"{self.url} has no commit {name}", "Check the recipe's commit."
+        )
 
 
 def merge_mirror(source: Path, target: Path, reporter: Reporter) -> None:

@@ -93,8 +93,7 @@ class PatchStack:
                 apply_patch(file, self._tree, git=self._git)
         except PatchConflict as conflict:
             if not patch.optional:
-                conflict.message = conflict.message.replace(str(file), patch.label)
-                raise
+                raise PatchConflict(patch.label, conflict.reasons, conflict.fix) from conflict
             files = ", ".join(conflict.files)
             self._reporter.warn(f"going on without {patch.label}: it does not fit {files}")
             entry = replace(entry, skipped=True)
@@ -109,6 +108,7 @@ class PatchStack:
                     apply_patch(file, self._tree, reverse=True, git=self._git)
             except PatchConflict as conflict:
                 raise WoaError(
+                    "edits-in-the-way",
                     f"cannot take {top.label} back out of {self._tree}: "
                     f"its lines were edited in {', '.join(conflict.files)}",
                     f"Put those edits aside. To leave the tree as it is, delete {file.parent}.",

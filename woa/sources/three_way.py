@@ -33,6 +33,7 @@ def fitted_patch(mirror: Mirror, commit: str, tree: Path) -> bytes:
         on_parent = before == git("rev-parse", f"{parent}:")
         if on_parent and after != git("rev-parse", f"{commit}:"):
             raise WoaError(
+                "patch-failed",
                 f"applying {commit} to its own parent did not give its tree",
                 "Nothing was changed. Try another version of git.",
             )
@@ -73,4 +74,4 @@ def _conflict(commit: str, tree: Path, names: list[str]) -> PatchConflict:
             "These files have CRLF line ends. Clone again with 'git clone -c core.autocrlf=false'."
         )
     reasons = dict.fromkeys(names, "conflicts")
-    return PatchConflict(Path(f"commit {commit[:12]}"), reasons, fix)
+    return PatchConflict(f"commit {commit[:12]}", reasons, fix)

@@ -1,7 +1,5 @@
 """Checks the wheel, and only then hands it over."""
 
-from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
 from woa.errors import Finding
@@ -16,7 +14,7 @@ from woa.wheels.audit import audit_wheel
 def plan(setup: Setup) -> list[Job]:
     def audit(session: Session) -> None:
         wheel = Path(session.facts["wheel"])
-        findings = [_unless_external(setup, finding) for finding in audit_wheel(wheel)]
+        findings = audit_wheel(wheel, setup.recipe.wheel.external_dlls)
         stop_on_errors(session, _wrong_tag(setup, wheel) + findings)
         session.learn("wheel-sha256", sha256_of(wheel))
 
@@ -37,15 +35,6 @@ def _delivery(out: PurePath) -> Job:
 
 def _the_wheel(session: Session) -> object:
     return [session.facts["wheel"], fingerprint(Path(session.facts["wheel"]))]
-
-
-def _unless_external(setup: Setup, finding: Finding) -> Finding:
-    """A DLL that the recipe leaves to the user's machine, such as CUDA's, is only a warning."""
-    dll = finding.message.partition(",")[0].lower()
-    patterns = setup.recipe.wheel.external_dlls if finding.id == "missing-dll" else ()
-    if any(fnmatchcase(dll, pattern.lower()) for pattern in patterns):
-        return replace(finding, severity="warning", fix="Have it on PATH where the wheel is used.")
-    return finding
 
 
 def _wrong_tag(setup: Setup, wheel: Path) -> list[Finding]:

@@ -86,6 +86,7 @@ def _copy_checked(setup: Setup, program: Path, target: Path) -> None:
     if found != wanted:
         what = f"an {found} program" if found else "missing, or not a Windows program"
         raise WoaError(
+            "wrong-machine",
             f"{program} should be an {wanted} program, but is {what}",
             "Check the --cpu in bazel-from-source.flags, and that the source is the fork.",
         )

@@ -24,6 +24,7 @@ def plan(setup: Setup) -> list[Job]:
         wheels = sorted(Path(pattern.parent).glob(pattern.name))
         if len(wheels) != 1:
             raise WoaError(
+                "no-wheel",
                 f"{pattern} matches {len(wheels)} files, not one",
                 "Have package.command write one wheel to {wheels}, or set package.wheel.",
             )

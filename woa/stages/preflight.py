@@ -23,7 +23,7 @@ _INSTALLABLE = {
 
 class ChecksFailed(WoaError):
     def __init__(self, errors: list[Finding]) -> None:
-        super().__init__("; ".join(error.id for error in errors))
+        super().__init__("checks-failed", "; ".join(error.id for error in errors))
         self.findings = errors
 
 
@@ -36,6 +36,7 @@ def plan(setup: Setup, stages: Collection[str]) -> list[Job]:
             afresh = replace(setup)
             if (afresh.vc, afresh.windows_sdk) != (setup.vc, setup.windows_sdk):
                 raise WoaError(
+                    "run-again",
                     "Visual Studio is installed now, but not as this run had planned for",
                     "Run this again.",
                 )

@@ -42,7 +42,9 @@ def _place(setup: Setup, name: str, source: Source) -> Job:
 
     def use(session: Session) -> None:
         if not Path(tree).is_dir():
-            raise UsageError(f"{tree} is not a folder", "Give the root of your checkout.")
+            raise UsageError(
+                "not-a-folder", f"{tree} is not a folder", "Give the root of your checkout."
+            )
         finish(session, {"path": str(tree)})
 
     def copy(session: Session) -> None:
@@ -77,6 +79,7 @@ def _check_contents(name: str, source: Source, tree: Path) -> None:
     for file, text in source.expect.items():
         if not ((tree / file).is_file() and text.encode() in (tree / file).read_bytes()):
             raise WoaError(
+                "wrong-source",
                 f"{tree / file} does not contain {text!r}, so this is not the source expected",
                 f"Check the url and the branch or commit of sources.{name}.",
             )

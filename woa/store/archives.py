@@ -61,7 +61,7 @@ class Archives:
                 if expected not in (None, actual):
                     wrong = WrongHash(str(expected), actual)
                     fix = wrong.fix if pin.sha256 else self._changed_fix(pin)
-                    raise WoaError(f"{file} is not {pin}: {wrong}", fix)
+                    raise WoaError("wrong-hash", f"{file} is not {pin}: {wrong}", fix)
             return Archive(self._path(pin), actual) if expected else self._remember(pin, actual)
 
     def remove(self, pin: Pin) -> bool:
@@ -87,7 +87,9 @@ class Archives:
         sha256 = pin.sha256 or read_stored(record).get("sha256")
         if not sha256 and record.exists():
             fix = "Delete it; the next download is then recorded afresh."
-            raise WoaError(f"{record}, which held the hash of {pin}, is damaged", fix)
+            raise WoaError(
+                "damaged-record", f"{record}, which held the hash of {pin}, is damaged", fix
+            )
         return sha256
 
     def _fetch(self, pin: Pin, expected: str | None, stop: threading.Event) -> str:
@@ -126,6 +128,7 @@ class Archives:
         except BadArchive as problem:
             remove(self._path(pin))
             raise WoaError(
+                "bad-archive",
                 f"what came as {pin.file_name} is not {pin}: {problem}",
                 "Check the pin's URLs, and whether a proxy or a login page is in the way.",
             ) from problem

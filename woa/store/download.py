@@ -24,7 +24,7 @@ class DownloadError(WoaError):
     """No place gave the file. `wrong_hash` says that one gave another file under its name."""
 
     def __init__(self, message: str, fix: str, wrong_hash: bool) -> None:
-        super().__init__(message, fix)
+        super().__init__("wrong-hash" if wrong_hash else "download-failed", message, fix)
         self.wrong_hash = wrong_hash
 
 
@@ -85,6 +85,7 @@ def _candidates(urls: Sequence[str], name: str) -> Iterable[str]:
     mirror = os.environ.get("WOA_MIRROR", "").strip().strip('"')
     if mirror and not locations.is_supported(mirror):
         raise UsageError(
+            "bad-variable",
             f"WOA_MIRROR cannot be {locations.shown(mirror)}",
             "Set it to an http, https or file URL, or to a folder.",
         )

@@ -25,4 +25,4 @@ def download_wheel(requirement: str, wheel: Path, reporter: Reporter) -> None:
         failure.fix = fix
         raise failure from error
     if not wheel.is_file():
-        raise WoaError(f"pip's wheel of {requirement} is not {wheel.name}", fix)
+        raise WoaError("download-failed", f"pip's wheel of {requirement} is not {wheel.name}", fix)

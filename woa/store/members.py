@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
+from woa.system.windows_names import is_reserved
+
 _WINDOWS = os.name == "nt"
-_NOT_ON_WINDOWS = re.compile(r'.*[:*?"<>|].*|[. ]+|(con|prn|aux|nul|com[1-9]|lpt[1-9]) *', re.I)
 _MOST_HOPS = 40
 
 
@@ -27,7 +28,7 @@ def safe_parts(name: str) -> list[str]:
     parts = _split(name)
     if _is_absolute(name) or ".." in parts or "\0" in name:
         raise UnsafeMember(name)
-    if _WINDOWS and any(map(_NOT_ON_WINDOWS.fullmatch, parts)):
+    if _WINDOWS and any(map(is_reserved, parts)):
         raise BadArchive(f"its member {name!r} has a name that Windows does not allow")
     return parts
 

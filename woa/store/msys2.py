@@ -66,7 +66,9 @@ def _unpacked(archive: Path, folder: Path) -> Path:
     try:
         unpack(archive, folder)
     except BadArchive as problem:
-        raise WoaError(f"cannot unpack {archive.name}: {problem}", "Try again.") from problem
+        raise WoaError(
+            "bad-archive", f"cannot unpack {archive.name}: {problem}", "Try again."
+        ) from problem
     return folder
 
 
@@ -74,7 +76,7 @@ def _servers(root: Path) -> list[str]:
     lists = "".join(path.read_text("utf-8") for path in root.glob("*/etc/pacman.d/mirrorlist.msys"))
     found = re.findall(r"^Server *= *(\S+?)/?$", lists, re.MULTILINE)[:_MIRRORS_TRIED]
     if not found:
-        raise WoaError("MSYS2's archive names no repository", "Check the msys2 pin.")
+        raise WoaError("bad-archive", "MSYS2's archive names no repository", "Check the msys2 pin.")
     return [url.replace("$arch", "x86_64").replace("$repo", "msys") + "/" for url in found]
 
 
@@ -105,7 +107,9 @@ def _closure(
         if have and package and have["VERSION"] == package["VERSION"]:
             continue
         if package is None:
-            raise WoaError(f"MSYS2 has no package {name}", "Correct the tool's packages.")
+            raise WoaError(
+                "unknown-package", f"MSYS2 has no package {name}", "Correct the tool's packages."
+            )
         if package["NAME"][0] not in needed:
             needed[package["NAME"][0]] = package
             queue += package.get("DEPENDS", [])

@@ -12,13 +12,13 @@ from woa.formats.toml import build, check_schema, nearest, read_toml
 from woa.store import locations
 from woa.system.host import HOSTS
 from woa.system.resources import TOOLCHAINS
+from woa.system.windows_names import is_reserved
 
 OWN_PINS = TOOLCHAINS / "pins.toml"
 PLATFORMS = (*HOSTS, "any")
 _SCHEMA = 1
 # Names and versions become folder names.
 _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}")
-_FILE_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|]{1,200}(?<![. ])')
 
 
 @dataclass(frozen=True)
@@ -82,14 +82,14 @@ class Pin:
                 self._refuse(problem, "Use an http, https or file URL, or a path.")
         if self.pip and not (self.file_name.endswith(".whl") and self.pip[0].isalnum()):
             self._refuse("pip must be a requirement, with its wheel's name in file", "Correct it.")
-        if not _FILE_NAME.fullmatch(self.file_name):
+        if not _is_file_name(self.file_name):
             self._refuse(f"{self.file_name!r} is not a file name", 'Set file = "NAME".')
-        if self.marker and not all(map(_FILE_NAME.fullmatch, self.marker.split("/"))):
+        if self.marker and not all(map(_is_file_name, self.marker.split("/"))):
             fix = "Give a file's path from the tool's root, such as bin/javac.exe."
             self._refuse(f"marker cannot be {self.marker!r}", fix)
 
     def _refuse(self, problem: str, fix: str) -> NoReturn:
-        raise UsageError(f"tool {self.name!r}: {problem}", fix)
+        raise UsageError("bad-pin", f"tool {self.name!r}: {problem}", fix)
 
 
 @dataclass(frozen=True)
@@ -128,9 +128,12 @@ class Pins:
             return found
         named = [f"{pin.version} for {pin.platform}" for pin in self if pin.name == name.lower()]
         if not named:
-            raise UsageError(f"unknown tool {name!r}", nearest(name, {pin.name for pin in self}))
+            raise UsageError(
+                "unknown-tool", f"unknown tool {name!r}", nearest(name, {pin.name for pin in self})
+            )
         wanted = f"{name} {version}" if version else name
         raise UsageError(
+            "no-pin",
             f"there is no pin of {wanted} for {platform}",
             f"There are: {', '.join(named)}. Choose one, or add your own with --pins FILE.",
         )
@@ -161,15 +164,14 @@ def is_installer(pin: Pin) -> bool:
 def read_pins(path: Path) -> tuple[Pin, ...]:
     table = read_toml(path)
     check_schema(table, _SCHEMA, path)
-    try:
-        pins = build(_PinsFile, table, path).tool
-    except UsageError as error:
-        # A pin that refuses its own values does not know its file.
-        problem = error.message.removeprefix(f"{path}: ")
-        raise UsageError(f"{path}: {problem}", error.fix) from error
+    pins = build(_PinsFile, table, path).tool
     seen = set()
     for pin in pins:
         if str(pin) in seen:
-            raise UsageError(f"{path}: {pin} is listed twice", "Remove one.")
+            raise UsageError("bad-pin", f"{path}: {pin} is listed twice", "Remove one.")
         seen.add(str(pin))
     return tuple(pin.anchored(path.absolute().parent) for pin in pins)
+
+
+def _is_file_name(name: str) -> bool:
+    return 0 < len(name) <= 200 and "/" not in name and name != "." and not is_reserved(name)

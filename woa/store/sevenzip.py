@@ -58,7 +58,9 @@ def unpack_with_program(
     program = find_program(os.environ, installer=installer)
     if program is None:
         raise WoaError(
-            f"cannot unpack {archive.name}: only a 7z program reads {obstacle}", INSTALL_ADVICE
+            "tool-missing",
+            f"cannot unpack {archive.name}: only a 7z program reads {obstacle}",
+            INSTALL_ADVICE,
         )
     remove(folder)
     folder.mkdir()

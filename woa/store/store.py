@@ -71,7 +71,9 @@ class Store:
                     errors.append(error)
         if len(errors) > 1:
             fixes = dict.fromkeys(error.fix for error in errors)
-            raise WoaError("\n".join(error.message for error in errors), "\n".join(fixes))
+            raise WoaError(
+                errors[0].id, "\n".join(error.message for error in errors), "\n".join(fixes)
+            )
         if errors:
             raise errors[0]
         return [done[pin] for pin in pins]
@@ -113,6 +115,7 @@ class Store:
                 if archive.first_seen:
                     self._archives.forget(pin)
                 raise WoaError(
+                    "bad-archive",
                     f"cannot unpack {pin.file_name}: {problem}",
                     f"Check that the pin of {pin} names the right file.",
                 ) from problem
@@ -127,6 +130,7 @@ class Store:
         unpinned = [str(pin) for pin in pins if not pin.sha256]
         if unpinned and self._require_pins:
             raise WoaError(
+                "unpinned",
                 f"--require-pins refuses what is unpinned: {', '.join(unpinned)}",
                 "Give each a sha256 in a file for --pins, or run without --require-pins.",
             )

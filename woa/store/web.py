@@ -184,6 +184,7 @@ def _trust() -> ssl.SSLContext:
                 context.load_verify_locations(path)
         except OSError as error:
             raise UsageError(
+                "bad-variable",
                 f"{bundles[path]} is {path}, which is not a readable file of certificates",
                 "Point it to a PEM (Base-64) file, or unset it.",
             ) from error

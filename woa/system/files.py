@@ -1,6 +1,5 @@
-"""File operations that hold on Windows: read-only files, scanners' locks, editors' encodings."""
+"""File operations that hold on Windows: read-only files and scanners' locks."""
 
-import codecs
 import hashlib
 import os
 import secrets
@@ -11,65 +10,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from woa.errors import UsageError, WoaError
+from woa.errors import WoaError
 from woa.system.links import is_link, remove_link
 from woa.system.progress import SILENT, Reporter
 
-LARGEST_TEXT_FILE = 16 << 20
 # The first failure may only mean a read-only target.
 _PAUSES = (0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
 _EXTENDED_PREFIX = "\\\\?\\"
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def marked_encoding(start: bytes) -> str | None:
-    """The encoding that a file's first bytes give away: by a BOM, or by UTF-16's zeros."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    zeros = [byte == 0 for byte in start[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else None
-
-
-def read_bytes(path: Path, limit: int, if_larger: str = "Check the path.") -> bytes:
-    """A file that the user has named. `if_larger` is the advice for one past the limit."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
-    if len(data) > limit:
-        raise UsageError(f"{path} is larger than {limit >> 20} MiB", if_larger)
-    return data
-
-
-def read_text(path: Path, limit: int = LARGEST_TEXT_FILE) -> str:
-    """A file that a person may have saved from any editor, with LF line ends."""
-    data = read_bytes(path, limit)
-    encoding = marked_encoding(data) or "utf-8"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(
-            f"{path}, line {line}: this is not {encoding.removesuffix('-sig').upper()} text; "
-            "it may be in a Windows code page (ANSI)",
-            "Save the file as UTF-8.",
-        ) from error
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
@@ -114,6 +66,7 @@ def replace(source: Path, target: Path) -> None:
                 raise
             if pause is None:
                 raise WoaError(
+                    "busy",
                     f"cannot replace {target}: another program has it open",
                     "Close that program, or let the virus scan end, and run this again.",
                 ) from error

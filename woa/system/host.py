@@ -76,7 +76,9 @@ def named_host(name: str) -> Host:
     """This machine if it is of that kind, and otherwise a typical one."""
     name = name.lower()
     if name not in HOSTS:
-        raise UsageError(f"unknown host {name!r}", f"Use one of: {', '.join(HOSTS)}.")
+        raise UsageError(
+            "unknown-host", f"unknown host {name!r}", f"Use one of: {', '.join(HOSTS)}."
+        )
     here = this_host()
     if here.name == name:
         return here
@@ -111,7 +113,9 @@ def create_home(home: PurePath) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise WoaError(
-            f"cannot create {folder}: {error.strerror}", "Set WOA_HOME to a folder you can write."
+            "cannot-write",
+            f"cannot create {folder}: {error.strerror}",
+            "Set WOA_HOME to a folder you can write.",
         ) from error
     if sys.platform == "win32" and folder.parent == Path(folder.anchor):
         _keep_to_owner(folder)

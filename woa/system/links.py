@@ -32,12 +32,18 @@ def link_directory(link: Path, target: Path) -> None:
     if leads_to(link, target):
         return
     if not target.is_dir():
-        raise WoaError(f"cannot link to {target}: it is not a folder", "Check the recipe's links.")
+        raise WoaError(
+            "not-a-folder",
+            f"cannot link to {target}: it is not a folder",
+            "Check the recipe's links.",
+        )
     if is_link(link):
         remove_link(link)
     elif link.exists():
         raise WoaError(
-            f"{link} is in the way of a link to {target}", "Move it away and run this again."
+            "in-the-way",
+            f"{link} is in the way of a link to {target}",
+            "Move it away and run this again.",
         )
     link.parent.mkdir(parents=True, exist_ok=True)
     reason = "the system reported no error"
@@ -49,6 +55,7 @@ def link_directory(link: Path, target: Path) -> None:
         with suppress(OSError):
             link.rmdir()
         raise WoaError(
+            "no-junctions",
             f"{link} could not be made to lead to {target}: {reason}",
             "Use a local NTFS drive. FAT, exFAT, network shares and Wine have no junctions.",
         )

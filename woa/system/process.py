@@ -133,12 +133,17 @@ def start(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
     if PurePath(program).name == program:
         found = which(program, command.env)
         if found is None:
-            raise WoaError(f"{program} is not on PATH", f"Install {program}, then run this again.")
+            raise WoaError(
+                "tool-missing",
+                f"{program} is not on PATH",
+                f"Install {program}, then run this again.",
+            )
         program = str(found)
     if program.lower().endswith((".bat", ".cmd")) and re.search(
         '[&|<>^%"\r\n]', "".join(arguments)
     ):
         raise WoaError(
+            "cannot-quote",
             f'{program} is a batch file, and cmd would act on & | < > ^ % or " in its arguments',
             "Call the program behind it, or leave those characters out.",
         )
@@ -147,6 +152,7 @@ def start(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(line, cwd=command.cwd, env=command.env, **options)
     except OSError as error:
         raise WoaError(
+            "did-not-start",
             f"{program} did not start: {error.strerror} ({error.filename or program})",
             "Check that it exists and is a program for this machine.",
         ) from error

@@ -42,7 +42,9 @@ def assignment(name: str, value: str | None, shell: Shell) -> str:
     plain_name = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)
     if shell == "cmd":
         if re.search("[\r\n]", value or ""):
-            raise UsageError(f"cmd cannot put a line break in {name}", "Use another shell.")
+            raise UsageError(
+                "cannot-quote", f"cmd cannot put a line break in {name}", "Use another shell."
+            )
         return "@set " + escape_for_cmd(f"{name}={value or ''}").replace("^%", "%%")
     if shell == "powershell":
         braced = "${env:" + re.sub(r"[`{}]", r"`\g<0>", name) + "}"

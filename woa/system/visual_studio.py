@@ -145,13 +145,18 @@ def vcvars_environment(
     for argument in arguments:
         if not re.fullmatch(r"[\w.=-]+", argument, re.ASCII):
             raise UsageError(
+                "bad-option",
                 f"vcvarsall.bat takes no argument like {argument!r}",
                 "Give one word an argument, such as amd64, 10.0.19041.0 or -vcvars_ver=14.29.",
             )
     scripts = [vcvarsall(Path(vc), year) for year in (2017, 2015)]
     script = next(filter(Path.is_file, scripts), None)
     if script is None:
-        raise WoaError(f"{vc} has no vcvarsall.bat", "Run 'woa doctor' for the installer command.")
+        raise WoaError(
+            "visual-studio-missing",
+            f"{vc} has no vcvarsall.bat",
+            "Run 'woa doctor' for the installer command.",
+        )
     # Run from its folder, the script's path needs no quoting. /d skips AutoRun; /u gives UTF-16.
     words = ["call", rf".\{script.name}", *arguments, "&&", "echo", _MARKER, "&&", "set"]
     command = Command(
@@ -166,6 +171,7 @@ def vcvars_environment(
     if "INCLUDE" not in environment:
         said = chatter.decode("utf-8", "replace") + result.output
         raise WoaError(
+            "visual-studio-missing",
             f"{script} {' '.join(arguments)} set up no compiler: "
             + " ".join(said.replace("\0", "").split())[-600:],
             "Run 'woa doctor' to see what Visual Studio lacks.",

@@ -72,12 +72,14 @@ def installer_advice(host: Host, year: int, targets: Collection[str]) -> str:
 def install_visual_studio(host: Host, year: int, targets: Collection[str]) -> None:
     if year not in _RELEASES:
         message = "woa has no installer command for the recipe's Visual Studio"
-        raise WoaError(message, installer_advice(host, year, targets))
+        raise WoaError("install-failed", message, installer_advice(host, year, targets))
     command = installer_command(host, year, targets)
     if command.words[0] == "winget":
         winget = which("winget", host.environ)
         if winget is None:
-            raise WoaError("winget is not on PATH", installer_advice(host, year, targets))
+            raise WoaError(
+                "tool-missing", "winget is not on PATH", installer_advice(host, year, targets)
+            )
         command = Command([winget, *command.argv[1:]])
     elif not _is_elevated():
         # Under --passive, setup.exe never asks for consent: it just exits with 5007.
@@ -88,6 +90,7 @@ def install_visual_studio(host: Host, year: int, targets: Collection[str]) -> No
     if not (found and all(map(found.compiles_for, targets))):
         restart = "Restart Windows, then run this again. " if code == _RESTART_PENDING else ""
         raise WoaError(
+            "install-failed",
             f"the installer ended with exit code {code}, and Visual Studio {year} still lacks "
             "its C++ tools; its logs are the dd_* files in TEMP",
             restart + installer_advice(host, year, targets),

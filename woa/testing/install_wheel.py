@@ -19,7 +19,9 @@ from woa.testing.smoke import require_python
 def plan(setup: Setup, device: Device) -> Job:
     recipe = setup.recipe
     if not recipe.hosts_of("audit"):
-        raise UsageError(f"{setup.file}: test.install-wheel needs a wheel", "Add [package].")
+        raise UsageError(
+            "bad-recipe", f"{setup.file}: test.install-wheel needs a wheel", "Add [package]."
+        )
     require_python(device, "tests that import the wheel")
     kept = sorted({"numpy", *map(canonicalize_name, recipe.python.compiled)})
     # Inside the venv, so that a new venv lacks it and gets the wheel again.

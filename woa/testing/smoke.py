@@ -31,6 +31,7 @@ _DELETE = "import shutil, sys; shutil.rmtree(sys.argv[1], ignore_errors=True)"
 def require_python(device: Device, what: str) -> None:
     if device.name == "emulator":
         raise WoaError(
+            "no-python-on-device",
             f"the emulator has no ARM64 Python, so it cannot run {what}",
             "Use a Windows Arm machine: --device local there, or --device ssh://USER@HOST.",
         )
@@ -42,6 +43,7 @@ class Smoke:
     def __init__(self, setup: Setup, device: Device) -> None:
         if not (setup.recipe.test.smoke and setup.recipe.hosts_of("audit")):
             raise UsageError(
+                "no-tests",
                 f"{setup.file} has no smoke script, or no wheel to try it on",
                 'Add [test] smoke = "smoke.py", and [package].',
             )
@@ -136,6 +138,7 @@ class Smoke:
             if answer[: len(wanted)] == wanted:
                 return python
         raise WoaError(
+            "no-python-on-device",
             f"{device.name} has no Python for {' '.join(wanted)}",
             "Install one there and put it on PATH, or run woa's scripts\\bootstrap.ps1 there.",
         )

@@ -55,6 +55,7 @@ def plan(setup: Setup, trial: Trial) -> list[Job]:
         return [Job("smoke", [Call(script.text, run_smoke, script.commands)], always=True)]
     if any("--build_event_json_file" in word for word in testing_command(setup).words):
         raise UsageError(
+            "conflicting-options",
             "woa test needs --build_event_json_file for itself",
             "Use --build_event_binary_file or --build_event_text_file.",
         )
@@ -73,7 +74,9 @@ def left_to_pass(setup: Setup) -> list[str]:
     report = report_from(read_stored(_report_file(setup)))
     if not (report and report.tests):
         raise UsageError(
-            f"--failed: {setup.recipe.name} has no earlier results", "Run all the tests first."
+            "no-earlier-results",
+            f"--failed: {setup.recipe.name} has no earlier results",
+            "Run all the tests first.",
         )
     return [test.label for test in report.tests if test.failed or test.status == "not-run"]
 
@@ -184,7 +187,7 @@ def _problem(
 def _judge(trial: Trial) -> None:
     assert trial.report
     if reason := why_not_passed(trial.report, trial.excused(trial.report)):
-        raise DidNotPass(reason)
+        raise DidNotPass("tests-failed", reason)
 
 
 def why_not_passed(report: Report, excused: Collection[str]) -> str | None:

@@ -62,13 +62,21 @@ def choose_toolchain(
     """WOA_FLAVOUR and WOA_SDK stand in for arguments that are left out. Nothing is written."""
     flavour = (flavour or ("clang-cl" if sdk else _setting(host, "WOA_FLAVOUR"))).lower()
     if sdk and flavour == "mingw":
-        raise UsageError("the mingw flavour takes no SDK", "Leave out the flavour or the SDK.")
+        raise UsageError(
+            "conflicting-options",
+            "the mingw flavour takes no SDK",
+            "Leave out the flavour or the SDK.",
+        )
     if not sdk and (named := _setting(host, "WOA_SDK")):
         sdk, flavour = Path(named), flavour or "clang-cl"
     if flavour not in ("", *FLAVOURS):
-        raise UsageError(f"unknown flavour {flavour!r}", f"Use {' or '.join(FLAVOURS)}.")
+        raise UsageError(
+            "unknown-flavour", f"unknown flavour {flavour!r}", f"Use {' or '.join(FLAVOURS)}."
+        )
     if target not in TARGETS:
-        raise UsageError(f"unknown target {target!r}", f"Use {' or '.join(TARGETS)}.")
+        raise UsageError(
+            "unknown-target", f"unknown target {target!r}", f"Use {' or '.join(TARGETS)}."
+        )
     if flavour == "clang-cl":
         return _toolchain(host, find_clang_cl(host, TARGETS[target], sdk))
     if not flavour and host.is_windows and host.live:

@@ -72,6 +72,7 @@ def _launcher(host: Host) -> Path:
     if pip and pip.origin and (path := Path(pip.origin).parent / "_vendor/distlib" / name).exists():
         return path
     raise WoaError(
+        "tool-missing",
         f"pip's launcher {name} is missing, and the compiler's wrappers are made from it",
         f"Run: {host.python} -m ensurepip --upgrade",
     )

@@ -40,11 +40,13 @@ def binaries_in(wheel: Path) -> list[str]:
 def accept(wheel: Path, project: str, target: PythonTarget, log: Path, reporter: Reporter) -> None:
     with Wheel(wheel) as opened:
         if opened.project != project or target.rank(opened.tags) is None:
-            raise WoaError(f"the build gave {wheel.name}, which is not {project} for {target}")
+            raise WoaError(
+                "wrong-wheel", f"the build gave {wheel.name}, which is not {project} for {target}"
+            )
     _refuse_fallback(wheel, project, log)
     findings = audit_wheel(wheel)
     if error := next((finding for finding in findings if finding.severity == "error"), None):
-        raise WoaError(f"the wheel fails its audit [{error.id}]: {error.message}")
+        raise WoaError("audit-failed", f"the wheel fails its audit [{error.id}]: {error.message}")
     for finding in findings:
         reporter.warn(f"{wheel.name}: {finding.message}")
 
@@ -57,6 +59,7 @@ def _refuse_fallback(wheel: Path, project: str, log: Path) -> None:
     if lost or (not present and _COMPILER_ERROR.search(log.read_bytes())):
         cause = first_error(log, next(iter(lost), None)) or "see the log"
         raise WoaError(
+            "extension-missing",
             f"it went on without {', '.join(lost) or 'its extension'}, which did not compile: "
             + cause,
             f"Mend that error. Or, if {project} will do without its extension, copy the wheel that "

@@ -37,6 +37,7 @@ def obtain(file: File, cache: Path, uv: Uv, reporter: Reporter) -> Path:
         _download(url, file, partial, settings, reporter)
         if file.sha256 not in (None, sha256_of(partial)):
             raise WoaError(
+                "wrong-hash",
                 f"{file.name} does not have the sha256 that its index gives",
                 "Run this again. If it stays so, tell the keeper of the index.",
             )
@@ -73,6 +74,7 @@ def _download(url: str, file: File, path: Path, settings: PipSettings, reporter:
             answer = getattr(error, "response", None)
             reason = type(error).__name__ if answer is None else f"HTTP {answer.status_code}"
             raise WoaError(
+                "download-failed",
                 f"cannot download {file.name}: {reason}",
                 "Check the network and pip's settings (pip config list), then run this again.",
             ) from None

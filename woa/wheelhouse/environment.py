@@ -99,6 +99,7 @@ class BuildEnvironment:
             run(command, log=self._log)
         except CommandError as error:
             raise WoaError(
+                "build-requirements",
                 f"what its build requires cannot be installed: {explanation(error.output)}",
                 "Put wheels of those, for this machine, in a folder and give it with --find-links.",
             ) from error

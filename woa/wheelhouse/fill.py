@@ -67,10 +67,10 @@ def fill_wheelhouse(
 
 def _check_folders(request: WheelhouseRequest, target: PythonTarget, host: Host) -> None:
     if request.out.exists() and not request.out.is_dir():
-        raise UsageError(f"{request.out} is not a folder", "Give -o a folder.")
+        raise UsageError("not-a-folder", f"{request.out} is not a folder", "Give -o a folder.")
     for folder in (*request.find_links, request.python_root):
         if folder and not folder.is_dir():
-            raise UsageError(f"{folder} is not a folder", "Check the path.")
+            raise UsageError("not-a-folder", f"{folder} is not a folder", "Check the path.")
     if request.python_root and host.name != target.host_name:
         WindowsPython.inside(request.python_root, target)
 
@@ -121,6 +121,7 @@ class _Filler:
         archive = next((file for file in package.files if not file.is_wheel), None)
         if archive is None:
             raise WoaError(
+                "no-wheel",
                 "it has neither a wheel that fits nor a source archive",
                 "Make a wheel of it, and give its folder with --find-links.",
             )

@@ -97,4 +97,4 @@ class WheelhouseResult:
     def raise_failures(self) -> None:
         if self.failures:
             fixes = dict.fromkeys(failure.fix for failure in self.failures)
-            raise WoaError("\n".join(map(str, self.failures)), "\n".join(fixes))
+            raise WoaError("no-wheel", "\n".join(map(str, self.failures)), "\n".join(fixes))

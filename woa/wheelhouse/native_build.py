@@ -32,7 +32,7 @@ class NativeBuilder:
             run(Command(argv, work, self._environment()), log=log)
         wheel = next(work.glob("*.whl"), None)
         if wheel is None:
-            raise WoaError("pip succeeded, but made no wheel")
+            raise WoaError("no-wheel", "pip succeeded, but made no wheel")
         return wheel
 
     def _environment(self) -> dict[str, str]:

@@ -8,8 +8,9 @@ from woa.errors import UsageError, WoaError
 from woa.formats.pe import DamagedBinary, exports_of
 from woa.store.pins import Pins
 from woa.store.store import Store
-from woa.system.files import read_text, write_file
+from woa.system.files import write_file
 from woa.system.process import Command, run
+from woa.system.text import read_text
 from woa.wheelhouse.target import PythonTarget
 
 
@@ -29,12 +30,14 @@ class WindowsPython:
         root = _entry(root, "tools") if (root / "tools/python.exe").is_file() else root
         include, dll = _entry(root, "include"), _entry(root, f"{target.library}.dll")
         if not all((include / name).is_file() for name in ("Python.h", "patchlevel.h")):
-            raise UsageError(f"{root} has no include/Python.h", fix)
+            raise UsageError("bad-python-root", f"{root} has no include/Python.h", fix)
         stated = re.search(r'define PY_VERSION\s+"(\d+\.\d+)', read_text(include / "patchlevel.h"))
         if stated and stated[1] != target.version:
-            raise UsageError(f"{root} is Python {stated[1]}, not {target.version}", fix)
+            raise UsageError(
+                "bad-python-root", f"{root} is Python {stated[1]}, not {target.version}", fix
+            )
         if not dll.is_file():
-            raise UsageError(f"{root} has no {dll.name}", fix)
+            raise UsageError("bad-python-root", f"{root} has no {dll.name}", fix)
         return cls(include, dll)
 
     def import_library(self, dlltool: PurePath, folder: Path) -> Path:
@@ -42,7 +45,9 @@ class WindowsPython:
         try:
             exports = exports_of(self.dll)
         except DamagedBinary as error:
-            raise UsageError(f"cannot read {self.dll}: {error}", "Install it again.") from error
+            raise UsageError(
+                "cannot-read", f"cannot read {self.dll}: {error}", "Install it again."
+            ) from error
         names = [f"{export.name} DATA" if export.is_data else export.name for export in exports]
         listing, library = folder / "python.def", folder / f"{self.dll.stem.lower()}.lib"
         write_file(listing, "\n".join([f"LIBRARY {self.dll.name.lower()}", "EXPORTS", *names, ""]))
@@ -55,7 +60,7 @@ def pinned_root(target: PythonTarget, store: Store, pins: Pins) -> Path:
         return store.install([pins.find("python", target.host_name, target.version)])[0].root
     except WoaError as error:
         fix = f"Give --python-root the folder of any Windows CPython {target.version}."
-        raise WoaError(error.message, f"{fix}\nOr: {error.fix}") from error
+        raise WoaError(error.id, error.message, f"{fix}\nOr: {error.fix}") from error
 
 
 def _entry(folder: Path, name: str) -> Path:

@@ -22,15 +22,21 @@ def parse_requirement(given: str | Path, target: PythonTarget) -> Requirement:
         path = Path(os.path.abspath(os.path.expanduser(file[1])))
         text = f"{_project_of(path, target)}{file[2] or ''} @ {path.as_uri()}"
     elif text.lower().endswith(".txt") and os.path.isfile(text):
-        raise UsageError(f"{text} is a file of requirements", "Give its lines as arguments.")
+        raise UsageError(
+            "bad-requirement", f"{text} is a file of requirements", "Give its lines as arguments."
+        )
     try:
         requirement = Requirement(text)
     except InvalidRequirement as error:
         problem = str(error).splitlines()[0]
-        raise UsageError(f"{text!r} is not a requirement: {problem}", _FIX) from error
+        raise UsageError(
+            "bad-requirement", f"{text!r} is not a requirement: {problem}", _FIX
+        ) from error
     url = requirement.url
     if url and not (locations.scheme(url) and locations.is_supported(url)):
-        raise UsageError(f"{requirement.name} is not at an http, https or file address", _FIX)
+        raise UsageError(
+            "bad-requirement", f"{requirement.name} is not at an http, https or file address", _FIX
+        )
     return requirement
 
 
@@ -39,20 +45,25 @@ def parse_name(text: str) -> str:
         return canonicalize_name(text.strip(), validate=True)
     except InvalidName as error:
         fix = "Give --no-binary one name, and repeat it for each package."
-        raise UsageError(f"{text!r} is not the name of a package", fix) from error
+        raise UsageError(
+            "bad-requirement", f"{text!r} is not the name of a package", fix
+        ) from error
 
 
 def _project_of(path: Path, target: PythonTarget) -> str:
     if not path.is_file():
-        raise UsageError(f"there is no file {path}", "Check the path.")
+        raise UsageError("no-such-file", f"there is no file {path}", "Check the path.")
     if path.suffix.lower() != ".whl":
         try:
             return parse_sdist_filename(path.name)[0]
         except ValueError as error:
-            raise UsageError(f"{path.name} is not named NAME-VERSION.tar.gz", _FIX) from error
+            raise UsageError(
+                "bad-requirement", f"{path.name} is not named NAME-VERSION.tar.gz", _FIX
+            ) from error
     with Wheel(path) as wheel:
         if target.rank(wheel.tags) is None:
             raise UsageError(
+                "wrong-wheel",
                 f"{path.name} does not install on {target}",
                 "Check --python and --platform against the end of the wheel's name.",
             )

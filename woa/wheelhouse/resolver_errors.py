@@ -52,7 +52,9 @@ def unresolvable(report: str, target: PythonTarget) -> WoaError:
     fix = "Check the network and pip's settings (pip config list), then run this again."
     if "No solution found" in report:
         fix = "Loosen one of the requirements that conflict."
-    return WoaError(f"cannot resolve the requirements for {target}: {explanation(report)}", fix)
+    return WoaError(
+        "unresolvable", f"cannot resolve the requirements for {target}: {explanation(report)}", fix
+    )
 
 
 def explanation(report: str) -> str:

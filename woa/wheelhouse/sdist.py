@@ -9,8 +9,9 @@ from typing import Any
 from woa.errors import WoaError
 from woa.store.members import BadArchive
 from woa.store.unpack import unpack
-from woa.system.files import read_text, remove, replace, walk
+from woa.system.files import remove, replace, walk
 from woa.system.progress import Task
+from woa.system.text import read_text
 
 _COMPILED = {".c", ".cc", ".cpp", ".cxx", ".pyx", ".rs", ".f", ".f90"}
 _LEGACY_BACKEND = "setuptools.build_meta:__legacy__"
@@ -30,7 +31,7 @@ class Sdist:
             unpack(archive, staging, task)
         except BadArchive as problem:
             message = f"cannot unpack {archive.name}: {problem}"
-            raise WoaError(message, "Replace the file.") from problem
+            raise WoaError("bad-archive", message, "Replace the file.") from problem
         tops = list(staging.iterdir())
         replace(tops[0] if len(tops) == 1 and tops[0].is_dir() else staging, root)
         remove(staging)
@@ -64,4 +65,4 @@ def _build_system(project: Path) -> dict[str, Any]:
         return dict(tomllib.loads(read_text(project)).get("build-system", {}))
     except tomllib.TOMLDecodeError as error:
         message = f"its pyproject.toml is not valid TOML: {error}"
-        raise WoaError(message, "Ask for another version of it.") from error
+        raise WoaError("bad-toml", message, "Ask for another version of it.") from error

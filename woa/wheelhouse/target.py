@@ -24,12 +24,17 @@ class PythonTarget:
         version = re.fullmatch(r"3\.([0-9]{1,2})(?:\.([0-9]{1,3}))?", python.strip())
         if not version or int(version[1]) < _OLDEST_MINOR:
             raise UsageError(
+                "unknown-python",
                 f"{python!r} is not a version of Python from 3.{_OLDEST_MINOR} on",
                 "Give the device's version, as in --python 3.10.",
             )
         tag = platform.strip().lower().replace("-", "_")
         if tag not in _MACHINES:
-            raise UsageError(f"unknown platform {platform!r}", f"Use {' or '.join(_MACHINES)}.")
+            raise UsageError(
+                "unknown-platform",
+                f"unknown platform {platform!r}",
+                f"Use {' or '.join(_MACHINES)}.",
+            )
         return cls(int(version[1]), tag, int(version[2] or 0))
 
     def __str__(self) -> str:

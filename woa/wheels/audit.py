@@ -1,6 +1,6 @@
 """Says whether a wheel will install and import on Windows, with every problem in one pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -25,13 +25,17 @@ _REPACK = "Pack the wheel again."
 _REBUILD = "Build or download the wheel again."
 
 
-def audit_wheel(wheel: Path) -> list[Finding]:
-    """Errors come first. A file that is no zip or no wheel at all raises UsageError."""
+def audit_wheel(wheel: Path, external_dlls: Sequence[str] = ()) -> list[Finding]:
+    """Every problem of a wheel, errors first. A file that is no wheel at all raises UsageError.
+
+    `external_dlls` are patterns for DLLs that the user's machine is to have, such as CUDA's.
+    """
     with Wheel(wheel) as opened:
         findings = [*_metadata_findings(opened), *name_findings(opened)]
         contents = _Inspection(opened)
         visit_members(opened, contents.visit)
-        findings += binary_findings(opened, sorted(contents.binaries, key=lambda b: b.name))
+        binaries = sorted(contents.binaries, key=lambda binary: binary.name)
+        findings += binary_findings(opened, binaries, external_dlls)
         findings += sorted(contents.findings, key=lambda finding: (finding.id, finding.message))
         findings += record_findings(opened, contents.sha256_of)
     return sorted(dict.fromkeys(findings), key=lambda finding: finding.severity)

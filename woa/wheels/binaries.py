@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 from packaging.tags import Tag
 
@@ -27,7 +28,9 @@ class Binary:
     delayed: list[str] = field(default_factory=list)
 
 
-def binary_findings(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
+def binary_findings(
+    wheel: Wheel, binaries: list[Binary], external_dlls: Sequence[str]
+) -> Iterator[Finding]:
     for platform in sorted({tag.platform for tag in wheel.tags}):
         if platform not in (*LOADABLE, "any"):
             yield Finding(
@@ -50,7 +53,8 @@ def binary_findings(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
     for key, names in sorted(users.items()):
         more = f" and {len(names) - _USERS_NAMED} more" if len(names) > _USERS_NAMED else ""
         needed = f"{spelled[key]}, needed by {', '.join(names[:_USERS_NAMED])}{more},"
-        yield from _dll_findings(wheel, key, needed, key in present)
+        is_external = any(fnmatchcase(key, pattern.lower()) for pattern in external_dlls)
+        yield from _dll_findings(wheel, key, needed, key in present, is_external)
 
 
 def _machine_findings(binary: Binary, platform: str) -> Iterator[Finding]:
@@ -89,7 +93,9 @@ def _suffix_findings(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
                 )
 
 
-def _dll_findings(wheel: Wheel, name: str, needed: str, is_present: bool) -> Iterator[Finding]:
+def _dll_findings(
+    wheel: Wheel, name: str, needed: str, is_present: bool, is_external: bool
+) -> Iterator[Finding]:
     if dlls.is_debug_runtime(name):
         yield Finding(
             "debug-runtime",
@@ -117,12 +123,14 @@ def _dll_findings(wheel: Wheel, name: str, needed: str, is_present: bool) -> Ite
             "in the wheel.",
         )
     elif not (name.startswith("libpypy") and all(t.interpreter[:2] == "pp" for t in wheel.tags)):
-        yield Finding(
-            "missing-dll",
-            "error",
-            f"{needed} is neither in the wheel nor part of Windows",
-            "Put it in the wheel, beside what needs it, or link it statically.",
-        )
+        message = f"{needed} is neither in the wheel nor part of Windows"
+        if is_external:
+            yield Finding(
+                "missing-dll", "warning", message, "Have it on PATH where the wheel is used."
+            )
+        else:
+            fix = "Put it in the wheel, beside what needs it, or link it statically."
+            yield Finding("missing-dll", "error", message, fix)
 
 
 def _provides(tag: Tag, major: str, minor: str, threading: str) -> bool:

@@ -47,9 +47,15 @@ def fix_wheel(
 ) -> Fixed:
     """`optional_imports` has, for a module's path in the wheel, the packages it may do without."""
     if platform is not None and platform not in LOADABLE:
-        raise UsageError(f"cannot retag as '{platform}'", f"Use one of {', '.join(LOADABLE)}.")
+        raise UsageError(
+            "unknown-platform",
+            f"cannot retag as '{platform}'",
+            f"Use one of {', '.join(LOADABLE)}.",
+        )
     if out_dir.exists() and not out_dir.is_dir():
-        raise UsageError(f"{out_dir} is not a folder", "Give -o a folder for the new wheel.")
+        raise UsageError(
+            "not-a-folder", f"{out_dir} is not a folder", "Give -o a folder for the new wheel."
+        )
     with Wheel(wheel) as source:
         _refuse_uninstallable(source)
         metadata, tags = Headers(source.info("METADATA")), Headers(source.info("WHEEL"))
@@ -76,7 +82,9 @@ def fix_wheel(
                 warnings += _copy(source, edits, writer)
         elif edits:
             raise UsageError(
-                f"{target} is the input, which stays as it is", "Give -o another folder."
+                "in-the-way",
+                f"{target} is the input, which stays as it is",
+                "Give -o another folder.",
             )
     return Fixed(target, warnings, _only_in(old, new), _only_in(new, old))
 
@@ -90,6 +98,7 @@ def _guarded_modules(wheel: Wheel, optional: Mapping[str, Collection[str]]) -> d
                 new = with_optional_imports(old, packages)
             except (SyntaxError, ValueError) as error:
                 raise UsageError(
+                    "not-python",
                     f"{member.name} in {wheel.path.name} is not Python: {error}",
                     "Correct wheel.optional-imports.",
                 ) from error
@@ -126,6 +135,7 @@ def _refuse_other_machines(wheel: Wheel, platform: str) -> None:
                 wrong.append(f"{member.name} is {others}")
     if wrong:
         raise WoaError(
+            "wrong-machine",
             f"cannot retag {wheel.path.name} as {platform}: {some_of(wrong)}",
             f"Build these files for {platform}. A new tag does not change what is inside.",
         )

@@ -75,6 +75,7 @@ def requirements_of(wheel: Path) -> list[Requirement]:
         return [Requirement(line) for line in lines]
     except InvalidRequirement as error:
         raise UsageError(
+            "bad-requirement",
             f"{wheel.name} has a requirement that pip will reject: {error}",
             "Remove it with 'woa wheel fix --drop NAME'.",
         ) from error

@@ -6,6 +6,7 @@ from itertools import pairwise, starmap
 
 from woa.errors import Finding
 from woa.formats.zip.layout import Member
+from woa.system.windows_names import is_reserved
 from woa.wheels.wheel import Wheel
 
 # With its closing zero, a path has 260 characters at most.
@@ -17,11 +18,6 @@ _USUAL_PLACE = r"C:\Users\username\AppData\Local\Programs\Python\Python311-arm64
 _SHORTEST_PLACE = r"C:\v\Lib\site-packages"
 _SCHEMES = ("purelib", "platlib", "headers", "scripts", "data")
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:")
-_RESERVED = re.compile(
-    r'[<>:"|?*\\\x00-\x1f]|([^/]\.| )(/|$)'
-    r"|(^|/)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|/|$)",
-    re.IGNORECASE,
-)
 
 
 def escapes(name: str) -> bool:
@@ -47,7 +43,7 @@ def name_findings(wheel: Wheel) -> Iterator[Finding]:
         if escapes(name):
             yield _error("name-escapes", f"{name} would be installed outside the target folder")
             continue
-        if _RESERVED.search(name):
+        if is_reserved(name):
             yield _error("name-reserved", f"{name!r} is not a name that Windows allows")
         if member.is_folder:
             continue

@@ -51,7 +51,9 @@ def _require(lines: list[str], wanted: Requirement, target: Mapping[str, str]) -
         try:
             old = Requirement(line)
         except InvalidRequirement as error:
-            raise WoaError(f"cannot tighten '{line}': {error}", _to_replace(wanted)) from error
+            raise WoaError(
+                "bad-requirement", f"cannot tighten '{line}': {error}", _to_replace(wanted)
+            ) from error
         same_marker = str(old.marker) == str(wanted.marker)
         if same_marker or wanted.marker is None:
             is_covered |= same_marker or _applies(old, target)
@@ -70,7 +72,9 @@ def _tightened(line: str, wanted: Requirement) -> Requirement:
     else:
         new.specifier &= wanted.specifier
     if not _is_satisfiable(new.specifier):
-        raise WoaError(f"no version meets both '{line}' and '{wanted}'", _to_replace(wanted))
+        raise WoaError(
+            "unresolvable", f"no version meets both '{line}' and '{wanted}'", _to_replace(wanted)
+        )
     return new
 
 
@@ -103,6 +107,7 @@ def _name_in(line: str) -> str:
 def _checked_name(name: str) -> str:
     if not _NAME.fullmatch(name.strip()):
         raise UsageError(
+            "bad-requirement",
             f"cannot drop '{name}': that is not a package's name",
             "Give one name to each --drop, without versions, extras or markers.",
         )
@@ -116,6 +121,7 @@ def _checked_requirement(text: str) -> Requirement:
         return Requirement(text.strip())
     except InvalidRequirement as error:
         raise UsageError(
+            "bad-requirement",
             f"cannot require {text!r}: {str(error).splitlines()[0]}",
             'Write it as for pip, in quotes: --require "numpy<2".',
         ) from error

@@ -140,6 +140,7 @@ def _parse_name(path: Path) -> tuple[str, Version, frozenset[Tag]]:
         project, version, _, tags = parse_wheel_filename(path.name)
     except ValueError as error:
         raise UsageError(
+            "not-a-wheel",
             f"{path.name} is not the name of a wheel: {error}",
             "Give it back its name, which has the form NAME-VERSION-PYTHON-ABI-PLATFORM.whl.",
         ) from error

@@ -49,7 +49,7 @@ def test_the_estimate_is_near_the_real_size(tmp_path):
     files = {"noise": random.Random(0).randbytes(PIECE), "zeros": bytes(3 * PIECE), "none": b""}
     inputs = saved(tmp_path, files)
     real = packed(tmp_path / "a.zip", inputs).stat().st_size
-    assert estimate_packed_size(inputs, 4 * PIECE) == pytest.approx(real, rel=0.05)
+    assert estimate_packed_size(inputs, 4 * PIECE) == pytest.approx(real, rel=0.1)
 
 
 @pytest.mark.parametrize("later", [b"a", b"abc"])

@@ -49,7 +49,7 @@ def test_a_device_that_stays_away_is_no_failed_test(device, tmp_path):
 
 def test_a_run_that_died_says_so(device, monkeypatch):
     def fetch(self, remote, local):
-        raise WoaError(f"cannot read {remote} on the device")
+        raise WoaError("device-error", f"cannot read {remote} on the device")
 
     device.answer = lambda on_line: None
     monkeypatch.setattr(Ssh, "fetch", fetch)

@@ -90,6 +90,7 @@ def own_flags(setup: Setup) -> list[str]:
 def require_bazel(setup: Setup, first: Version, what: str) -> None:
     if (version := bazel_version(setup)) < first:
         raise UsageError(
+            "bazel-too-old",
             f"{what} needs Bazel {dotted(first)} or later, and this build has {dotted(version)}",
             "Do without it.",
         )

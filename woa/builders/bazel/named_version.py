@@ -7,7 +7,7 @@ from woa.errors import WoaError
 from woa.jobs.session import Session
 from woa.jobs.steps import Call, Install, Job
 from woa.recipes.setup import Setup
-from woa.recipes.tools import version_named_in
+from woa.recipes.tools import official_bazel_named_in
 from woa.store.pins import Pin
 from woa.store.store import tool_dir
 from woa.system.files import staged
@@ -34,8 +34,9 @@ def plan(setup: Setup) -> Job:
 def _pin(setup: Setup, file: Path) -> Pin:
     platform = setup.tools["bazel"].choice.platform or setup.host.name
     own = "give the folder of your own copy as tools.bazel.path."
-    if not (version := version_named_in(file)):
+    if not (version := official_bazel_named_in(file)):
         raise WoaError(
+            "bad-bazelversion",
             f"{file} is missing or names no release of Bazel",
             f'Set bazel.version-file = "" and tools.bazel.version, or {own}',
         )
@@ -43,6 +44,7 @@ def _pin(setup: Setup, file: Path) -> Pin:
         return pin
     pinned = [one.version for one in setup.pins if (one.name, one.platform) == ("bazel", platform)]
     raise WoaError(
+        "no-pin",
         f"{file} names Bazel {version}, and woa has no pin of it for {platform}, "
         f"only of {', '.join(pinned)}",
         f"Add one with --pins FILE or as [[tool]] in your recipe, or {own}",

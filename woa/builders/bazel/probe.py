@@ -37,6 +37,7 @@ def plan(setup: Setup) -> Job:
         # --symlink_prefix may have moved bazel-bin; the audit still checks the real binaries.
         if Path(program).is_file() and (found := machine_of(Path(program))) != wanted:
             raise WoaError(
+                "wrong-machine",
                 f"the compiler made {found or 'no Windows'} code, not {wanted}",
                 "Check --cpu and --compiler among Bazel's flags.",
             )
@@ -65,6 +66,7 @@ def _running(setup: Setup, program: PurePath) -> Step:
         except CommandError as error:
             fate = describe(error.returncode) or f"ended with exit code {error.returncode}"
             raise WoaError(
+                "probe-did-not-run",
                 f"{program} {fate}, and so would the programs that the build makes and runs",
                 f"Install the Visual C++ Redistributable for {setup.recipe.target_arch}. "
                 "A debug build needs the debug runtime on the PATH under [env] too.",

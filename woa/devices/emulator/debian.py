@@ -55,6 +55,7 @@ class Apt:
         self._mirror = environ.get("WOA_DEBIAN_MIRROR", "").strip() or _host_mirror(self._environ)
         if lacks := self._lacks():
             raise WoaError(
+                "emulator-unavailable",
                 f"the emulator cannot be installed: this machine lacks {', '.join(lacks)}",
                 "\n".join(
                     [*lacks.values(), "Or run on a Windows Arm machine: --device ssh://HOST"]
@@ -110,6 +111,7 @@ class Apt:
             except CommandError as error:
                 said = "\n".join(re.findall(r"^[EW]: .*", error.output, re.MULTILINE))
                 raise WoaError(
+                    "download-failed",
                     with_output(f"cannot get the emulator from {self._mirror}", said),
                     f"Check the network, or set WOA_DEBIAN_MIRROR to a mirror that has {SUITE}.\n"
                     "If a signature is at fault, update debian-archive-keyring.",

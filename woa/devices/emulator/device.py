@@ -53,7 +53,7 @@ class Emulator(Device):
             # Wine knows a crash's address, and the name of a function that was missing.
             if ending.problem and (said := session.channel.last_words()):
                 message = with_output(ending.problem.message, said)
-                return replace(ending, problem=WoaError(message, ending.problem.fix))
+                return replace(ending, problem=WoaError("crashed", message, ending.problem.fix))
             return ending
 
     def _running(self) -> AbstractContextManager[Wine]:

@@ -131,6 +131,7 @@ class Wine:
 
         if self._offline:
             raise WoaError(
+                "offline",
                 "the emulator is not installed, and --offline forbids downloading it",
                 "Run this once without --offline, or use --device ssh://HOST.",
             )
@@ -160,6 +161,7 @@ class Wine:
         except CommandError as error:
             self.stop()
             raise WoaError(
+                "emulator-failed",
                 with_output("the emulator did not start", log.read_text(errors="replace")),
                 f"It needs to write to /tmp and to run programs in {self.folder}. "
                 "Delete that folder to install it afresh.",
@@ -173,7 +175,9 @@ class Wine:
     def _idle_seconds(self) -> int:
         setting = self._environ.get("WOA_EMULATOR_IDLE", "").strip() or str(_IDLE_SECONDS)
         if not (setting.isascii() and setting.isdigit() and 3 <= int(setting) <= 86400):
-            raise UsageError(f"WOA_EMULATOR_IDLE is {setting!r}", "Give 3 to 86400 seconds.")
+            raise UsageError(
+                "bad-variable", f"WOA_EMULATOR_IDLE is {setting!r}", "Give 3 to 86400 seconds."
+            )
         return int(setting)
 
     def _variables(self) -> dict[str, str]:

@@ -57,11 +57,13 @@ def install(root: Path, environ: Mapping[str, str], reporter: Reporter) -> None:
 def _check_place(folder: Path) -> None:
     if set(":;") & set(str(folder)):
         raise UsageError(
+            "emulator-unavailable",
             f"the emulator cannot load libraries from a path with : or ; in it: {folder}",
             "Set WOA_HOME to another folder.",
         )
     if (free := shutil.disk_usage(folder).free) < _BYTES_NEEDED:
         raise WoaError(
+            "disk-space",
             f"the emulator needs {_BYTES_NEEDED / 1e9:g} GB, and {folder} has {free / 1e9:.1f} GB",
             "Free some space, or set WOA_HOME to a folder on another disk.",
         )

@@ -92,7 +92,9 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
         for name in names:
             if name.anchor or ".." in name.parts:
                 raise WoaError(
-                    f"the device names {name} as a file in {folder}", "Check the device."
+                    "device-error",
+                    f"the device names {name} as a file in {folder}",
+                    "Check the device.",
                 )
             self.fetch(folder / name, target.joinpath(*name.parts))
         return bool(names)
@@ -143,6 +145,7 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
         request = _encode(str(cwd), line, *(variables[name] for name in sorted(variables)), "")
         if len(_encode(line)) // 2 > _LONGEST_COMMAND or len(request) > _LARGEST_START:
             raise UsageError(
+                "too-large",
                 f"the arguments pass Windows' limit of {_LONGEST_COMMAND:,} characters, "
                 "or the environment passes 1 MiB",
                 "Give the program its long input in a file.",
@@ -203,7 +206,9 @@ def _check(error: int, failure: str) -> None:
     if error:
         reason = f"{_ERRORS[error]} " if error in _ERRORS else ""
         raise WoaError(
-            f"{failure}: {reason}(Windows error {error})", "Put that right, and run this again."
+            "device-error",
+            f"{failure}: {reason}(Windows error {error})",
+            "Put that right, and run this again.",
         )
 
 

@@ -77,7 +77,9 @@ class Ssh(Device):
     def send(self, local: Path, remote: str) -> None:
         """Copy a file, or a folder's contents, to `remote`. Only new contents cross the network."""
         if not local.exists():
-            raise UsageError(f"cannot send {local}: it does not exist", "Check the path.")
+            raise UsageError(
+                "no-such-file", f"cannot send {local}: it does not exist", "Check the path."
+            )
         with self._session() as session:
             files, folders = contents(local, [local], _absolute(session, remote))
             session.make_folders(folders)
@@ -141,6 +143,7 @@ class Ssh(Device):
                     raise self._ssh.unreachable(end.said) from end
                 elif installed:
                     raise WoaError(
+                        "device-error",
                         with_output(f"woa's launcher did not start on {self.name}", end.said),
                         f"Check that ssh and sftp both start in the user's home folder, and that "
                         f"nothing there blocks {_OURS}\\{launcher.NAME}.",
@@ -157,6 +160,7 @@ class Ssh(Device):
             raise self._ssh.lost(answer.output)
         if not machines:
             raise WoaError(
+                "not-windows",
                 with_output(f"{self.name} is not a 64-bit Windows machine", answer.output),
                 "Name one that runs Windows' OpenSSH server, with cmd or PowerShell as its shell.",
             )
@@ -182,7 +186,11 @@ class Ssh(Device):
             copies = [Path(shutil.copyfile(f, Path(folder, name))) for name, f in files.items()]
             for copy in copies:
                 if _stored_name(copy) != copy.name:
-                    raise WoaError(f"{files[copy.name]} changed while it was read", "Try again.")
+                    raise WoaError(
+                        "changed-meanwhile",
+                        f"{files[copy.name]} changed while it was read",
+                        "Try again.",
+                    )
             size = sum(copy.stat().st_size for copy in copies)
             with self._reporter.task(f"Sending to {self.name}", size, "bytes") as task:
                 self._ssh.upload(copies, _OURS / "files", task)

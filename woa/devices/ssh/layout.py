@@ -1,16 +1,15 @@
 """Where a launch's files go on a device that cannot see this machine's."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath, PureWindowsPath
 
 from woa.devices import program
 from woa.devices.device import Launch
 from woa.errors import UsageError
+from woa.system.windows_names import is_reserved
 
 _MOST_FILES = 100_000
-_NOT_ON_WINDOWS = re.compile(r'[\x00-\x1f<>:"\\|?*]')
 
 
 class Layout:
@@ -76,10 +75,14 @@ def contents(
             folders.append(target)
         elif files.setdefault(target, path) != path:
             raise UsageError(
-                f"{files[target]} and {path} are the same file to Windows", "Rename one of them."
+                "name-collision",
+                f"{files[target]} and {path} are the same file to Windows",
+                "Rename one of them.",
             )
         if len(files) + len(folders) > _MOST_FILES:
-            raise UsageError(f"there are over {_MOST_FILES:,} files to send", "Send fewer.")
+            raise UsageError(
+                "too-large", f"there are over {_MOST_FILES:,} files to send", "Send fewer."
+            )
     return files, folders
 
 
@@ -94,8 +97,10 @@ def _walk(path: Path, above: frozenset[Path]) -> Iterator[Path]:
 
 
 def _join(place: PureWindowsPath, relative: PurePath) -> PureWindowsPath:
-    if any(map(_NOT_ON_WINDOWS.search, relative.parts)):
-        raise UsageError(f"Windows does not allow the name {str(relative)!r}", "Rename it.")
+    if any(map(is_reserved, relative.parts)):
+        raise UsageError(
+            "name-reserved", f"Windows does not allow the name {str(relative)!r}", "Rename it."
+        )
     return place.joinpath(*relative.parts)
 
 
@@ -104,5 +109,7 @@ def _common_folder(folders: list[Path]) -> Path:
         return Path(os.path.commonpath(folders))
     except ValueError as error:
         raise UsageError(
-            "files to send are on another drive than the working folder", "Copy them to its drive."
+            "other-drive",
+            "files to send are on another drive than the working folder",
+            "Copy them to its drive.",
         ) from error

@@ -33,6 +33,7 @@ class OpenSsh:
         address = _ADDRESS.fullmatch(name)
         if not address or not 0 < int(address["port"] or 22) < 65536:
             raise UsageError(
+                "unknown-device",
                 f"{name!r} is not an SSH device",
                 "Write ssh://[USER@]HOST[:PORT], with no password and no path.",
             )
@@ -81,6 +82,7 @@ class OpenSsh:
             raise self.lost(said)
         if result.returncode:
             raise WoaError(
+                "device-error",
                 with_output(f"cannot send files to {self._name}", said),
                 "Check that the device has free disk space, and that its sshd offers sftp.",
             )

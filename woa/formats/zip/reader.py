@@ -23,7 +23,9 @@ _HIGHEST_RATIO = 100
 
 class DamagedZip(UsageError):
     def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(f"cannot read {path}: {reason}", "Build or download it again.")
+        super().__init__(
+            "damaged-zip", f"cannot read {path}: {reason}", "Build or download it again."
+        )
         self.reason = reason
 
 
@@ -35,11 +37,15 @@ class ZipReader(AbstractContextManager["ZipReader"]):
         self.path = path
         self._note = note
         if not path.is_file():
-            raise UsageError(f"cannot read {path}: there is no such file", "Check the path.")
+            raise UsageError(
+                "no-such-file", f"cannot read {path}: there is no such file", "Check the path."
+            )
         try:
             self._file = path.open("rb", buffering=_READ_AHEAD)
         except OSError as error:
-            raise UsageError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
+            raise UsageError(
+                "cannot-read", f"cannot read {path}: {error.strerror}", "Check the path."
+            ) from error
         self._lock = threading.Lock()
         try:
             self.size = os.fstat(self._file.fileno()).st_size

@@ -101,6 +101,7 @@ def new_zip(target: Path) -> Iterator[ZipWriter]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise WoaError(
+            "disk-space",
             f"no room to write {target}: {error.strerror}. Nothing has been changed",
             "Free some space on that disk and run this again.",
         ) from error

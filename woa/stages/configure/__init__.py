@@ -21,8 +21,8 @@ from woa.jobs.steps import Call, Job, Run, Step, Write
 from woa.recipes.compiler import cross_toolchain
 from woa.recipes.setup import Setup
 from woa.stages.configure import edits, links
-from woa.system.files import read_text
 from woa.system.process import Command
+from woa.system.text import read_text
 from woa.toolchain.export import bazel as cross
 
 

@@ -14,7 +14,8 @@ from woa.recipes.model import Edit
 from woa.recipes.placeholders import names_in
 from woa.recipes.setup import Setup
 from woa.stages.configure import consent
-from woa.system.files import LARGEST_TEXT_FILE, marked_encoding, staged
+from woa.system.files import staged
+from woa.system.text import LARGEST_TEXT_FILE, marked_encoding
 from woa.system.versions import numbers
 
 _IN_BAZEL_TOOLS = "@bazel_tools//tools/genrule:genrule-setup.sh"
@@ -36,7 +37,9 @@ def plan(setup: Setup, name: str, edit: Edit) -> Job:
         if not start:
             return with_lines(text, added).encode("latin-1")
         if (listed := with_items(text, start.encode().decode("latin-1"), added)) is None:
-            raise WoaError(f"{file} has no line that starts {start!r}", f"Correct edits.{name}.")
+            raise WoaError(
+                "bad-recipe", f"{file} has no line that starts {start!r}", f"Correct edits.{name}."
+            )
         return listed.encode("latin-1")
 
     def is_done() -> bool:
@@ -91,11 +94,14 @@ def with_items(text: str, start: str, items: Sequence[str]) -> str | None:
 
 def _read(file: Path, name: str) -> bytes:
     if not file.is_file():
-        raise WoaError(f"there is no file {file} to edit", f"Correct edits.{name}.file.")
+        raise WoaError(
+            "no-such-file", f"there is no file {file} to edit", f"Correct edits.{name}.file."
+        )
     with file.open("rb") as opened:
         data = opened.read(LARGEST_TEXT_FILE + 1)
     if len(data) > LARGEST_TEXT_FILE or b"\0" in data or marked_encoding(data) == "utf-16":
         raise WoaError(
+            "bad-encoding",
             f"{file} is binary, UTF-16 or larger than {LARGEST_TEXT_FILE >> 20} MiB",
             f"Save it as UTF-8, or correct edits.{name}.file.",
         )

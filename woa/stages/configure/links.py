@@ -45,7 +45,9 @@ def plan(setup: Setup, name: str, target: str) -> Job:
 def _link_file(link: Path, target: Path) -> None:
     if link.exists() and not is_link(link):
         raise WoaError(
-            f"{link} is in the way of a link to {target}", "Move it away and run this again."
+            "in-the-way",
+            f"{link} is in the way of a link to {target}",
+            "Move it away and run this again.",
         )
     with staged(link) as partial:
         os.symlink(target, partial)

@@ -28,6 +28,7 @@ def _users_own(tool: Tool) -> Job:
     def note(session: Session) -> None:
         if tool.missing:
             raise WoaError(
+                "no-pin",
                 f"woa has no download of {tool.name} {tool.version} for this host",
                 f"Install it, and give its folder as tools.{tool.name}.path in your recipe.",
             )

@@ -33,6 +33,7 @@ def _gpu(setup: Setup) -> Job:
     def tell(session: Session) -> None:
         if not hardware.known_capabilities:
             raise WoaError(
+                "compute-capability-unknown",
                 "nvidia-smi is missing or does not tell the GPU's compute capability",
                 'Set it in your recipe:\n[needs]\ncompute-capabilities = ["7.5"]',
             )

@@ -55,6 +55,7 @@ def plan(setup: Setup, tool: Tool) -> Job:
                 session.run(pacman("-U", *group, cwd=bundled), "pacman")
         elif files is None and setup.options.offline:
             raise WoaError(
+                "offline",
                 "MSYS2's packages are not in the store, and --offline forbids fetching them",
                 "Run this once without --offline, or import a bundle that holds them.",
             )

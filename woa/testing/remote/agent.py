@@ -16,11 +16,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from woa.errors import WoaError, from_os_error
+from woa.errors import Interrupted, WoaError, from_os_error
 from woa.system.files import locked, remove
 from woa.system.host import Host, create_home
 from woa.system.process import Command, start_detached
-from woa.testing.remote.outcome import FILE_NAME, Interrupted, RunOutcome, pack
+from woa.testing.remote.outcome import FILE_NAME, RunOutcome, pack
 
 _SECONDS_BETWEEN_LOOKS = 0.3
 _SECONDS_TO_START = 120

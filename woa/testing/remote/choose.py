@@ -69,7 +69,11 @@ def act_as_agent(request: str, context: typer.Context, run: Callable[[], RunOutc
     from woa.testing.remote.agent import Agent
 
     if not (parts := _REQUEST.fullmatch(request)):
-        raise UsageError("this woa and the one that calls it differ", "Install the same version.")
+        raise UsageError(
+            "other-version",
+            "this woa and the one that calls it differ",
+            "Install the same version.",
+        )
     action, name, offset = parts[1], parts[2], int(parts[3])
     agent = Agent(this_host(), name)
 

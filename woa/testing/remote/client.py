@@ -11,10 +11,10 @@ from pathlib import Path, PureWindowsPath
 from woa.devices.device import DeviceLost
 from woa.devices.ssh.device import Ssh
 from woa.devices.ssh.python import woa_home_on, woas_python
-from woa.errors import CommandError, WoaError
+from woa.errors import CommandError, Interrupted, WoaError
 from woa.reports.report import one_line
 from woa.system.progress import Reporter
-from woa.testing.remote.outcome import Interrupted, RunOutcome, unpack
+from woa.testing.remote.outcome import RunOutcome, unpack
 from woa.testing.remote.recipe import RemoteRecipe
 
 AGENT_OPTION = "--agent"
@@ -49,6 +49,7 @@ class RemoteRun:
             return replace(self._fetch(logs) or RunOutcome(), failure=Interrupted())
         return self._fetch(logs) or RunOutcome(
             failure=WoaError(
+                "run-lost",
                 f"the run on {self._device.name} ended without a result",
                 "The device may have restarted. Run the same command to carry on.",
             )
@@ -108,4 +109,6 @@ class RemoteRun:
             except WoaError:
                 continue
         where = PureWindowsPath(self._home, "venv")
-        raise WoaError(f"{self._device.name} has no woa, in {where} or on PATH", _INSTALL)
+        raise WoaError(
+            "no-woa-on-device", f"{self._device.name} has no woa, in {where} or on PATH", _INSTALL
+        )

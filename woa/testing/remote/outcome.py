@@ -7,20 +7,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from woa.errors import Finding, UsageError, WoaError
+from woa.errors import Finding, Interrupted, UsageError, WoaError
 from woa.formats.stored import read_stored, write_stored
 from woa.pipeline.failure import StageFailed
 from woa.reports.report import Report, report_from
 from woa.system.redact import redact
 
 FILE_NAME = "ending.json"
-
-
-class Interrupted(WoaError):
-    exit_code = 130
-
-    def __init__(self) -> None:
-        super().__init__("interrupted")
 
 
 @dataclass(frozen=True)
@@ -65,7 +58,7 @@ def unpack(folder: Path) -> RunOutcome | None:
 
 def _failure_fields(failure: WoaError) -> dict[str, object]:
     message, fix = redact(failure.message), redact(failure.fix)
-    common = {"code": failure.exit_code, "message": message, "fix": fix}
+    common = {"id": failure.id, "code": failure.exit_code, "message": message, "fix": fix}
     if not isinstance(failure, StageFailed):
         return common | {"log": None}
     return common | {
@@ -80,7 +73,7 @@ def _failure(stored: Mapping[str, Any], log: str | None) -> WoaError:
     if stored["code"] == Interrupted.exit_code:
         return Interrupted()
     kind = UsageError if stored["code"] == UsageError.exit_code else WoaError
-    error = kind(stored["message"], stored["fix"])
+    error = kind(stored.get("id", "remote-failure"), stored["message"], stored["fix"])
     if log is None:
         return error
     findings = [Finding(**finding) for finding in stored["findings"]]

@@ -48,6 +48,7 @@ def remote_recipe(setup: Setup) -> RemoteRecipe:
         replaced = name == recipe.main_source and setup.options.source
         if os.path.isdir(tree) and not (replaced or _is_woas_own(Path(tree))):
             raise UsageError(
+                "local-source",
                 f"{setup.file}: sources.{name} is a folder of this machine, and woa sends no trees",
                 "Name the device's checkout with --source, or its recipe by its full path there.",
             )

@@ -69,6 +69,7 @@ def find_clang_cl(host: Host, target: Target, sdk: Path | None) -> ClangCl:
             if all((folder / f"{name}{host.exe}").is_file() for name in ("clang-cl", "lld-link")):
                 return ClangCl(target, folder, found)
     raise WoaError(
+        "compiler-missing",
         "clang-cl with lld-link beside it was not found",
         "Install LLVM with clang and lld, and put its bin folder on PATH. "
         "The mingw flavour needs neither.",
@@ -78,6 +79,7 @@ def find_clang_cl(host: Host, target: Target, sdk: Path | None) -> ClangCl:
 def _visual_studio_sdk(host: Host, target: Target) -> Sdk:
     if not host.is_windows:
         raise UsageError(
+            "compiler-missing",
             "the clang-cl flavour needs Microsoft's headers and libraries",
             "Name a copy of them with --sdk or WOA_SDK, or use the mingw flavour.",
         )
@@ -87,6 +89,7 @@ def _visual_studio_sdk(host: Host, target: Target) -> Sdk:
         if all(Path(folder).is_dir() for folder in sdk.libraries):
             return sdk
     raise WoaError(
+        "compiler-missing",
         f"Visual Studio's C++ libraries and a Windows SDK for {target.name} were not found",
         "Add them in the Visual Studio Installer, or use the mingw flavour.",
     )

@@ -34,14 +34,14 @@ def installed_sdk(tools: PurePath, kit: PurePath, version: str, target: Target) 
 
 def read_sdk(root: Path, target: Target) -> Sdk:
     if not root.is_dir():
-        raise UsageError(f"the SDK folder {root} does not exist", _LAYOUTS)
+        raise UsageError("bad-sdk", f"the SDK folder {root} does not exist", _LAYOUTS)
 
     def need(what: str, parent: Path, *places: str) -> Path:
         if found := _find(parent, *places):
             return found
         fix = f"Add the {target.name} libraries (xwin --arch {target.cpu})."
         message = f"{root} has no {what}: looked for {' and '.join(places)} in {parent}"
-        raise UsageError(message, fix if what.startswith(target.name) else _LAYOUTS)
+        raise UsageError("bad-sdk", message, fix if what.startswith(target.name) else _LAYOUTS)
 
     tools = _newest(need("VC tools", root, "crt", "VC/Tools/MSVC", "VC"))
     kit = need("Windows SDK", root, "sdk", "Windows Kits/10", "kits/10")

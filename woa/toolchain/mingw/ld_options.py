@@ -152,7 +152,7 @@ def _expand_response_files(arguments: list[str], depth: int = 0) -> list[str]:
         if not (argument.startswith("@") and os.path.isfile(argument[1:])):
             words.append(argument)
         elif depth == _DEEPEST_RESPONSE_FILE:
-            raise UsageError(f"the response file {argument[1:]} includes itself")
+            raise UsageError("bad-option", f"the response file {argument[1:]} includes itself")
         else:
             text = Path(argument[1:]).read_text("utf-8-sig", "surrogateescape")
             words += _expand_response_files(split_words(text), depth + 1)
@@ -179,12 +179,13 @@ def _options(words: Iterator[str]) -> Iterator[tuple[str, str]]:
         elif name in _WITH_VALUE:
             given = value if equals else next(words, None)
             if given is None:
-                raise UsageError(f"{word} needs a value")
+                raise UsageError("bad-option", f"{word} needs a value")
             yield name, given
         elif word[1:2] in ("l", "L", "O"):
             yield word[1], word[2:]
         else:
             raise UsageError(
+                "bad-option",
                 f"unknown argument: {word}",
                 "Leave it out for Windows, or pass an option of lld-link's as -Wl,--Xlink=OPTION.",
             )

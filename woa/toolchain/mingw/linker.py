@@ -82,7 +82,9 @@ def _from_runtime(mingw: Mingw, name: str) -> Path:
     path = Path(mingw.libraries, f"lib{name}.a")
     if not path.is_file():
         raise WoaError(
-            f"{path} has not been built", "Link once with 'woa c++', which builds the runtime."
+            "runtime-missing",
+            f"{path} has not been built",
+            "Link once with 'woa c++', which builds the runtime.",
         )
     return path
 
@@ -90,4 +92,6 @@ def _from_runtime(mingw: Mingw, name: str) -> Path:
 def _from_windows(mingw: Mingw, name: str, scratch: Path) -> Path:
     if library := make_import_library(mingw, name, scratch):
         return library
-    raise WoaError(f"unable to find library -l{name}", "Name its folder with -L.")
+    raise WoaError(
+        "library-missing", f"unable to find library -l{name}", "Name its folder with -L."
+    )

@@ -139,6 +139,7 @@ class _RuntimeBuild:
     def _keep(self, built: str, name: str) -> None:
         if built not in self._linked:
             raise WoaError(
+                "output-missing",
                 f"{self._mingw.zig} did not build {built}",
                 "Use the zig that woa pins: other versions arrange their runtime differently.",
             )

@@ -35,15 +35,19 @@ def compile_resources(mingw: Mingw, arguments: list[str]) -> int:
     try:
         given, files = getopt.gnu_getopt(arguments, "i:o:I:D:U:c:l:J:O:F:v", list(_LONG))
     except getopt.GetoptError as error:
-        raise UsageError(error.msg) from error
+        raise UsageError("bad-option", error.msg) from error
     options = [(_SHORT.get(name, name), value) for name, value in given]
     last = dict(options)
     source = last.get("-i") or (files.pop(0) if files else None)
     output = last.get("-o") or (files.pop(0) if files else None)
     if not source or not output or files:
-        raise UsageError("expected one script and one output", "Run: windres app.rc -o app.o")
+        raise UsageError(
+            "bad-option", "expected one script and one output", "Run: windres app.rc -o app.o"
+        )
     if last.get("-J", "rc") != "rc" or last.get("-O", "coff") not in ("coff", "res"):
-        raise UsageError("only a .rc script can be read, and only coff or res written")
+        raise UsageError(
+            "bad-option", "only a .rc script can be read, and only coff or res written"
+        )
 
     # The script is preprocessed by clang, which can list the headers that it read for Meson.
     expanded = Path(f"{output}.i")
