@@ -17,6 +17,7 @@ from woa.formats.toml import nearest
 from woa.store.pins import OWN_PINS, Pin, read_pins
 from woa.store.store import Store
 from woa.system.files import write_file
+from woa.system.home import Home
 from woa.system.text import read_text
 
 _TABLE = re.compile(r"^[ \t]*\[\[\s*tool\s*\]\].*\n", re.MULTILINE | re.IGNORECASE)
@@ -31,7 +32,7 @@ class _Progress(Console):
 
 def current_hash(pin: Pin) -> str:
     with tempfile.TemporaryDirectory(prefix="woa-pins-") as home:
-        store = Store(Path(home), reporter=_Progress())
+        store = Store(Home(Path(home)), reporter=_Progress())
         return store.install([replace(pin, sha256=None)])[0].sha256
 
 

@@ -7,6 +7,7 @@ from tests.benchmarks.measure import WOA, measure, verdict
 from tests.support.cache import SHARED_HOME
 from tests.support.probes import probes
 from woa.devices.emulator.wine import Wine
+from woa.system.home import Home
 from woa.system.progress import SILENT
 
 
@@ -16,7 +17,7 @@ def main():
     env = os.environ | {"WOA_HOME": str(SHARED_HOME)}
     measure(argv, env=env)
     ours = measure(argv, runs=9, env=env)
-    bare = Wine(SHARED_HOME, os.environ, SILENT).command(program)
+    bare = Wine(Home(SHARED_HOME), os.environ, SILENT).command(program)
     peer = measure(bare.words, runs=9, env=bare.env)
     # The CPU time of woa's run leaves out the program's, which Wine makes an orphan.
     print(f"woa run: {ours.seconds:.2f} s\nWine on QEMU alone: {peer.seconds:.2f} s")

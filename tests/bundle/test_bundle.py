@@ -16,6 +16,7 @@ from woa.sources.git import git_on_path
 from woa.sources.mirror import Mirror, merge_mirror
 from woa.store.pins import Pin
 from woa.system.files import sha256_of, walk
+from woa.system.home import Home
 from woa.system.progress import SILENT
 
 
@@ -172,7 +173,8 @@ def test_damage_anywhere_imports_nothing(pack, home):
 def test_merged_mirrors_keep_the_commits_of_both(tmp_path):
     ids = [commit(tmp_path / "repo", {"file": str(number)}) for number in range(5)]
     ours, theirs = (
-        Mirror(tmp_path / home, str(tmp_path / "repo"), git_on_path(), SILENT) for home in "ab"
+        Mirror(Home(tmp_path / home), str(tmp_path / "repo"), git_on_path(), SILENT)
+        for home in "ab"
     )
     ours.commit(ids[4])
     ours.commit(ids[1])

@@ -6,6 +6,7 @@ import pytest
 from tests.support.sshd import Sshd
 from woa.devices.choose import open_device
 from woa.devices.emulator.wine import Wine
+from woa.system.home import Home
 from woa.system.host import this_host
 from woa.system.progress import SILENT
 
@@ -33,8 +34,8 @@ def emulator(shared_home, monkeypatch):
 def own_wine(shared_home, tmp_path, monkeypatch):
     """The shared emulator's files under a server of this test's own, which is not yet running."""
     open_device("emulator", this_host()).prepare()
-    shared = Wine(shared_home, os.environ, SILENT).folder
-    wine = Wine(tmp_path / "own home", os.environ, SILENT)
+    shared = Wine(Home(shared_home), os.environ, SILENT).folder
+    wine = Wine(Home(tmp_path / "own home"), os.environ, SILENT)
     ignored = shutil.ignore_patterns("drive_c", "server", ".woa-*", "*.tmp")
     shutil.copytree(shared / "prefix", wine.folder / "prefix", symlinks=True, ignore=ignored)
     for name in ("root", "prefix/drive_c"):

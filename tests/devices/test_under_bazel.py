@@ -17,6 +17,7 @@ from tests.support.probes import copy_probes, processes_with, soon
 from woa.devices.choose import open_device
 from woa.devices.device import log_says_device_lost
 from woa.system.files import write_file
+from woa.system.home import Home
 from woa.system.host import this_host
 
 pytestmark = pytest.mark.slow
@@ -80,7 +81,7 @@ def spaced_host(tmp_path, shared_home):
     (tmp_path / "woa's home").symlink_to(shared_home)
     (tmp_path / "woa's python").symlink_to(sys.prefix)
     python = tmp_path / "woa's python" / Path(sys.executable).relative_to(sys.prefix)
-    return replace(this_host(), home=tmp_path / "woa's home", python=python)
+    return replace(this_host(), home=Home(tmp_path / "woa's home"), python=python)
 
 
 @pytest.mark.parametrize(("version", "where"), [(4, "emulator"), (7, "kit")])

@@ -7,25 +7,26 @@ import pytest
 
 from tests.support.cli import ROOT, woa
 from tests.support.doctor import lay_out_python
+from woa.builders.choose import load_project
 from woa.cli.main import execute
 from woa.doctor.checks import diagnose, diagnose_machine, diagnose_recipe, diagnose_tools
 from woa.recipes.load import built_in_names
-from woa.recipes.setup import Setup
+from woa.system.home import Home
 from woa.system.host import named_host
 from woa.system.versions import numbers
 
 
 def test_what_bootstrap_installs_is_no_problem(kit):
     assert kit.findings() == {}
-    assert list(kit.host.home.iterdir()) == []
+    assert list(kit.host.home.root.iterdir()) == []
 
 
 def test_every_problem_comes_at_once_with_errors_first(bare):
-    bare.change(home=bare.folder / "José's files")
-    setup = bare.setup(
+    bare.change(home=Home(bare.folder / "José's files"))
+    project = bare.project(
         bare.own("python", machine="x64") + bare.own("llvm", version="16.0.6"), jobs=64
     )
-    found = diagnose_recipe(setup)
+    found = diagnose_recipe(project)
     assert [(finding.id, finding.severity) for finding in found] == [
         ("vc-runtime-missing", "error"),
         ("space-in-path", "error"),
@@ -44,34 +45,34 @@ def test_only_the_stages_that_run_are_checked(bare):
 
 
 def test_a_pinned_tool_is_examined_once_it_is_installed(kit):
-    setup = kit.setup()
-    assert diagnose_tools(setup) == []
-    lay_out_python(Path(setup.tools["python"].root), machine="x64")
-    (finding,) = diagnose_tools(setup)
+    project = kit.project()
+    assert diagnose_tools(project) == []
+    lay_out_python(Path(project.toolset.tools["python"].root), machine="x64")
+    (finding,) = diagnose_tools(project)
     assert (finding.id, finding.severity) == ("wrong-architecture", "error")
     assert "woa toolchain remove python" in finding.fix
 
 
 def test_a_host_that_can_only_bootstrap_is_told_to_hand_over(kit):
     kit.change(arch="x64")
-    (finding,) = diagnose_recipe(kit.setup())
+    (finding,) = diagnose_recipe(kit.project())
     assert (finding.id, finding.severity) == ("host-cannot-build", "warning")
     assert "woa bundle create" in finding.fix
 
 
 def test_a_recipes_warning_is_passed_on(kit):
-    assert [f.message for f in diagnose_recipe(kit.setup('warning = "Untried."'))] == ["Untried."]
+    assert [f.message for f in diagnose_recipe(kit.project('warning = "Untried."'))] == ["Untried."]
 
 
 def test_another_machine_is_never_examined():
-    setup = Setup.load("tensorflow", named_host("windows-arm64"))
-    assert diagnose(setup, ["build"]) == diagnose_tools(setup) == []
+    project = load_project("tensorflow", named_host("windows-arm64"))
+    assert diagnose(project, ["build"]) == diagnose_tools(project) == []
 
 
 @pytest.mark.parametrize("name", built_in_names())
 def test_each_built_in_recipe_is_free_of_known_bad_pairs_on_its_own_hosts(name, kit):
     pairs = tomllib.loads((ROOT / "woa/doctor/pairs.toml").read_text())["pair"]
-    recipe, text = Setup.load(name, kit.host).recipe, ""
+    recipe, text = load_project(name, kit.host).recipe, ""
     if "cuda" in recipe.tools:
         major, minor = numbers(recipe.tools["cuda"].version)
         text = kit.own("cuda", version=major * 1000 + minor * 10)

@@ -98,4 +98,4 @@ def test_compute_capabilities(pc, gpu, setting, ids):
 )
 def test_needs_that_make_no_sense(pc, line):
     with pytest.raises(UsageError, match=f"needs.{line.split()[0]}"):
-        pc.setup(f"needs.{line}")
+        pc.project(f"needs.{line}")

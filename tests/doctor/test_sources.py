@@ -41,11 +41,11 @@ def test_the_unstamped_fork_passes_a_minimum_but_not_another_series(kit):
 
 
 def test_woas_own_tree_is_judged_only_after_the_sources_stage(kit):
-    setup = kit.setup()
-    Path(setup.tree).mkdir(parents=True)
-    Path(setup.tree, ".bazelversion").write_text("6.5.0")
+    project = kit.project()
+    Path(project.workspace.tree).mkdir(parents=True)
+    Path(project.workspace.tree, ".bazelversion").write_text("6.5.0")
     assert kit.findings() == {}
-    assert [finding.id for finding in diagnose_tools(setup)] == ["wrong-bazel-version"]
+    assert [finding.id for finding in diagnose_tools(project)] == ["wrong-bazel-version"]
 
 
 def test_a_converted_checkout(kit):

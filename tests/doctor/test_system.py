@@ -9,6 +9,7 @@ from tests.support.doctor import program
 from tests.support.pe import pe_bytes
 from tests.support.visual_studio import script
 from woa.doctor import system
+from woa.system.home import Home
 
 
 @pytest.fixture
@@ -91,11 +92,11 @@ def test_paths(kit, linux):
     assert kit.verdicts("needs.path-length = 250") == {"long-path": "warning"}
     (kit.folder / "zürich").mkdir()
     assert kit.verdicts(source=kit.folder / "zürich") == {"non-ascii-path": "error"}
-    linux.change(home=linux.folder / "zürich")
+    linux.change(home=Home(linux.folder / "zürich"))
     assert linux.findings(extends="") == {}
-    linux.change(home=linux.folder / "my home")
+    linux.change(home=Home(linux.folder / "my home"))
     assert linux.verdicts(extends="") == {"space-in-path": "warning"}
-    assert linux.verdicts(extends="", source=linux.host.home) == {"space-in-path": "error"}
+    assert linux.verdicts(extends="", source=linux.host.home.root) == {"space-in-path": "error"}
 
 
 def test_accents_in_the_folders_that_bazel_reads_from_a_file(kit, linux):
@@ -112,7 +113,7 @@ def test_accents_in_the_folders_that_bazel_reads_from_a_file(kit, linux):
 
 def test_a_home_that_cannot_be_made(kit):
     (kit.folder / "file").touch()
-    kit.change(home=kit.folder / "file/home")
+    kit.change(home=Home(kit.folder / "file/home"))
     assert kit.verdicts() == {"home-not-writable": "error"}
 
 
@@ -159,18 +160,18 @@ def test_disk_space_that_a_build_has_used_still_counts(kit, free_gb):
     assert kit.verdicts(text) == {"disk-space": "error"}
     assert kit.verdicts(text, stages=["python", "configure"]) == {"disk-space": "warning"}
     assert kit.findings(text, stages=["bazel"]) == {}
-    outputs = Path(kit.setup().output_base("tensorflow"))
+    outputs = Path(kit.project().workspace.output_base("tensorflow"))
     outputs.mkdir(parents=True)
     for folder, size in (
         (outputs, 15),
-        (kit.host.home / "tools", 5),
+        (kit.host.home.tools, 5),
         (outputs.parent / "other", 9),
     ):
         folder.mkdir(exist_ok=True)
         with (folder / "sparse").open("wb") as file:
             file.truncate(size * 10**9)
-    Path(kit.setup().workspace).mkdir(parents=True)
-    Path(kit.setup().workspace, "bazel-out").symlink_to(outputs)
+    Path(kit.project().workspace.root).mkdir(parents=True)
+    Path(kit.project().workspace.root, "bazel-out").symlink_to(outputs)
     assert "has 20.0 already" in kit.findings(text)["disk-space"].message
     free_gb(41)
     assert kit.findings(text) == {}

@@ -64,7 +64,7 @@ def test_an_arm64_bazel_cannot_run_on_x64(kit):
 
 
 def test_a_pin_of_an_emulated_program_is_meant(kit):
-    lay_out_bazel(Path(kit.setup(extends="").tools["bazel"].root), machine="x64")
+    lay_out_bazel(Path(kit.project(extends="").toolset.tools["bazel"].root), machine="x64")
     assert kit.findings(extends="") == {}
 
 
@@ -101,7 +101,7 @@ def test_an_installer_needs_7_zip_until_it_is_unpacked(bare):
     assert not finding()
 
     program.unlink()
-    lay_out_llvm(Path(bare.setup(extends="tensorflow-next").tools["llvm"].root), "21.1.8")
+    lay_out_llvm(Path(bare.project(extends="tensorflow-next").toolset.tools["llvm"].root), "21.1.8")
     assert not finding()
 
 

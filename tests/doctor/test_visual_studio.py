@@ -173,14 +173,14 @@ def test_visual_studio_2026(bare):
 
     # LLVM's installer needs 7-Zip, which this machine lacks.
     assert bare.findings(**recipe).keys() == {"tool-missing"}
-    setup = bare.setup(**recipe)
-    assert setup.vc.parts[-3:] == ("18", "Community", "VC")
-    assert visual_studio_at(setup.vc).year == find_visual_studio(bare.host).year == 2026
-    assert "BAZEL_WINSDK_FULL_VERSION" not in setup.environment()
+    project = bare.project(**recipe)
+    assert project.toolset.vc.parts[-3:] == ("18", "Community", "VC")
+    assert visual_studio_at(project.toolset.vc).year == find_visual_studio(bare.host).year == 2026
+    assert "BAZEL_WINSDK_FULL_VERSION" not in project.environment.variables()
 
 
-def sdk_for_bazel(setup):
-    return setup.environment_of(["bazel"]).get("BAZEL_WINSDK_FULL_VERSION")
+def sdk_for_bazel(project):
+    return project.environment.of_tools(["bazel"]).get("BAZEL_WINSDK_FULL_VERSION")
 
 
 @pytest.mark.parametrize("arch", ["arm64", "x64"])
@@ -190,10 +190,10 @@ def test_2019_gets_the_highest_sdk_that_it_can_compile(kit, arch):
         lay_out_sdk(kit.folder, version)
     lay_out_sdk(kit.folder, "10.0.22621.0", targets=["x64"])
 
-    setup = kit.setup()
+    project = kit.project()
 
-    assert sdk_for_bazel(setup) == "10.0.22000.0"
-    assert setup.vcvars == ["x86_arm64", "10.0.22000.0"]
+    assert sdk_for_bazel(project) == "10.0.22000.0"
+    assert project.environment.vcvars == ["x86_arm64", "10.0.22000.0"]
     assert kit.findings() == {}
     next(kit.folder.rglob("10.0.22000.0/x64/rc.exe")).unlink()
     assert "SDK 10.0.22000.0" in kit.findings()["windows-sdk-missing"].message
@@ -209,7 +209,7 @@ def test_2019_with_only_a_newer_sdk(kit, arch):
 
     assert finding.severity == "error" and "cannot compile" in finding.message
     assert "modify" in finding.fix and "Windows10SDK.19041" in finding.fix
-    assert sdk_for_bazel(kit.setup()) == SDK
+    assert sdk_for_bazel(kit.project()) == SDK
 
 
 def test_a_recipe_may_name_the_sdk_or_leave_it_to_vcvarsall(kit):
@@ -218,19 +218,25 @@ def test_a_recipe_may_name_the_sdk_or_leave_it_to_vcvarsall(kit):
         f'env.bazel_winsdk_full_version = "{newest}"',
         f'visual-studio.vcvars = ["x86_arm64", "{newest}"]',
     ):
-        setup = kit.setup(text)
-        assert (sdk_for_bazel(setup), setup.vcvars) == (newest, ["x86_arm64", newest])
+        project = kit.project(text)
+        assert (sdk_for_bazel(project), project.environment.vcvars) == (
+            newest,
+            ["x86_arm64", newest],
+        )
         assert kit.findings(text) == {}
         absent = kit.findings(text.replace("26100", "22621"))["windows-sdk-missing"]
         assert "names the Windows SDK 10.0.22621.0" in absent.message
     for text in ('env.BAZEL_WINSDK_FULL_VERSION = ""', 'target = "windows-x64"'):
-        setup = kit.setup(text)
-        assert (sdk_for_bazel(setup), setup.vcvars) == (None, ["x86_arm64"])
+        project = kit.project(text)
+        assert (sdk_for_bazel(project), project.environment.vcvars) == (None, ["x86_arm64"])
 
 
 def test_a_plan_that_installs_visual_studio_names_what_the_installer_makes(bare):
-    planned = bare.setup(install_visual_studio=True)
-    assert planned.vc.parts[-3:] == ("2019", "BuildTools", "VC") and planned.windows_sdk == SDK
+    planned = bare.project(install_visual_studio=True)
+    assert (
+        planned.toolset.vc.parts[-3:] == ("2019", "BuildTools", "VC")
+        and planned.environment.windows_sdk == SDK
+    )
 
 
 @pytest.mark.slow

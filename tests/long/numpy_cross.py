@@ -21,7 +21,7 @@ from tests.support.tensorflow import install_for_windows, train_under_wine
 from tests.support.wine import windows_path, windows_python, wine_python
 from woa.formats.pe import exports_of
 from woa.system.files import remove, sha256_of
-from woa.wheelhouse.fill import is_cross_built
+from woa.wheelhouse.tagging import is_cross_built
 from woa.wheels.audit import audit_wheel
 
 NUMPY = "numpy==1.26.4"

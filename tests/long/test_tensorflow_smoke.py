@@ -15,9 +15,10 @@ from tests.support.tensorflow import (
 )
 from tests.support.upstreams import numpy_wheel
 from tests.support.wine import windows_path, windows_python, wine, wine_woa
+from woa.builders.choose import load_project
 from woa.bundle.wheels import gather_wheels
 from woa.jobs.session import Session
-from woa.recipes.setup import Options, Setup
+from woa.recipes.options import Options
 from woa.system.files import remove
 from woa.system.host import this_host
 from woa.system.progress import SILENT
@@ -62,10 +63,10 @@ def test_the_smoke_test_passes_offline_and_only_with_our_patch(tmp_path):
 def test_the_bundle_for_arm64_holds_all_that_the_wheel_and_its_tests_require(tmp_path, home):
     """numpy, which takes many minutes to cross-build, is a stand-in."""
     links = numpy_wheel(tmp_path / "links").parent
-    setup = Setup.load("tensorflow", this_host(), Options(find_links=(links,)))
-    recipe, wheels = setup.recipe, home / "wheels"
+    project = load_project("tensorflow", this_host(), Options(find_links=(links,)))
+    recipe, wheels = project.recipe, home / "wheels"
 
-    _, failures = gather_wheels(Session(setup, SILENT, tmp_path / "logs"), None)
+    _, failures = gather_wheels(Session(project.toolset, SILENT, tmp_path / "logs"), None)
 
     assert failures == []
     target = ["--platform", "win_arm64", "--python-version", "3.10", "--only-binary", ":all:"]

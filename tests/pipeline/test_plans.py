@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 from tests.support.cli import woa_here
-from woa.recipes.setup import Setup
+from woa.builders.choose import load_project
+from woa.stages.python.former import former_text
 from woa.system.host import named_host
 
 
@@ -105,8 +106,8 @@ def test_bazel_reads_nothing_where_woa_is_installed():
 
 def test_the_venv_that_the_first_release_made_is_kept():
     """Its record holds a digest of this text."""
-    python = Setup.load("tensorflow", named_host("windows-arm64")).recipe.python
-    assert hashlib.sha256(repr(python).encode()).hexdigest()[:16] == "bbd9e573e0d5afd1"
+    python = load_project("tensorflow", named_host("windows-arm64")).recipe.python
+    assert hashlib.sha256(former_text(python).encode()).hexdigest()[:16] == "bbd9e573e0d5afd1"
 
 
 def test_the_x64_half():
@@ -153,26 +154,31 @@ def test_tensorflow_is_refused_off_the_device(host):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "expected"),
+    ("arguments", "error_id"),
     [
-        (["sample", "--host", "windows-arm64"], "Add --dry-run"),
-        (["sample", "--dry-run", "--host", "amiga"], "windows-arm64"),
-        (["sample", "--jobs", "0"], "--jobs"),
-        (["sample", "--source", "no/such"], "is not a folder"),
-        (["sample", "--find-links", "no/such"], "is not a folder"),
-        (["sampel"], "Did you mean 'sample'"),
-        (["--", "sample"], "there is no woa.toml"),
+        (["sample", "--host", "windows-arm64"], "other-host"),
+        (["sample", "--dry-run", "--host", "amiga"], "unknown-host"),
+        (["sample", "--jobs", "0"], "bad-option"),
+        (["sample", "--source", "no/such"], "not-a-folder"),
+        (["sample", "--find-links", "no/such"], "not-a-folder"),
+        (["sample", "--from", "nowhere"], "unknown-stage"),
+        (["sampel"], "no-recipe"),
+        (["--", "sample"], "no-recipe"),
     ],
 )
-def test_bad_usage(arguments, expected, tmp_path, monkeypatch):
+def test_bad_usage(arguments, error_id, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert expected in woa_here("build", *arguments, code=2).err
+    assert woa_here("build", "--json", *arguments, code=2).error_id == error_id
+
+
+def test_a_misspelt_recipe_gets_the_nearest_name():
+    assert "Did you mean 'sample'" in woa_here("build", "sampel", code=2).err
 
 
 @pytest.mark.parametrize(("cores", "gib", "jobs"), [(8, 32, 8), (8, 8, 3), (8, 2, 1)])
 def test_jobs_follow_cores_and_memory(cores, gib, jobs):
     host = replace(named_host("windows-arm64"), cores=cores, memory=gib << 30)
-    assert Setup.load("tensorflow", host).jobs == jobs
+    assert load_project("tensorflow", host).hardware.jobs == jobs
 
 
 def test_recipes_says_how_far_each_is_verified():

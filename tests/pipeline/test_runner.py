@@ -5,13 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from woa.errors import WoaError
+from woa.builders.choose import load_project
+from woa.errors import Interrupted, WoaError
+from woa.jobs.facts import PACKAGED_WHEEL
+from woa.jobs.job import Job
 from woa.jobs.records import read_record
-from woa.jobs.steps import Call, Job, Write
+from woa.jobs.steps import Call, Write
 from woa.pipeline.failure import StageFailed
 from woa.pipeline.plan import Plan
-from woa.pipeline.runner import RunSummary, StageReporter, execute
-from woa.recipes.setup import Setup
+from woa.pipeline.runner import StageReporter, execute
 from woa.system.host import this_host
 
 
@@ -19,7 +21,7 @@ class Bench:
     """Makes jobs that note their names in `ran`, and runs them."""
 
     def __init__(self):
-        self.setup = Setup.load("sample", this_host())
+        self.project = load_project("sample", this_host())
         self.ran = []
 
     def job(self, name, action=lambda session: None, text="", **options):
@@ -32,12 +34,11 @@ class Bench:
     def run(self, first=None, **stages):
         """The names of the jobs that ran."""
         self.ran.clear()
-        self.outcome = RunSummary()
-        execute(Plan(self.setup, "build", stages, []), StageReporter(), self.outcome, first)
+        self.summary = execute(Plan(self.project, "build", stages, []), StageReporter(), first)
         return self.ran
 
     def state(self, stage):
-        return read_record(self.setup.workspace, stage).state
+        return read_record(self.project.workspace, stage).state
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def test_jobs_run_in_order_and_only_once(bench):
     stages = {"tools": [bench.job("a"), bench.job("b")], "build": [bench.job("c")]}
     assert bench.run(**stages) == ["a", "b", "c"]
     assert bench.run(**stages) == []
-    assert [stage.status for stage in bench.outcome.stages] == ["skipped", "skipped"]
+    assert [stage.status for stage in bench.summary.stages] == ["skipped", "skipped"]
 
 
 def test_only_the_job_whose_inputs_changed_runs_again(bench):
@@ -64,6 +65,23 @@ def test_only_the_job_whose_inputs_changed_runs_again(bench):
         return [bench.job("a", inputs=lambda _: {"x": value}), bench.job("b")]
 
     assert [list(bench.run(tools=jobs(value))) for value in (1, 1, 2)] == [["a", "b"], [], ["a"]]
+
+
+def test_the_words_of_a_dry_run_are_no_input(bench):
+    bench.run(tools=[bench.job("a", text="old words")])
+    assert bench.run(tools=[bench.job("a", text="new words")]) == []
+
+
+def test_an_object_cannot_be_an_input(bench):
+    with pytest.raises(TypeError):
+        bench.run(tools=[bench.job("a", inputs=lambda _: bench.project.recipe.python)])
+
+
+def test_a_record_under_a_former_key_is_kept_and_given_the_new_one(bench):
+    bench.run(python=[bench.job("a", inputs=lambda _: "old")])
+    migrating = bench.job("a", inputs=lambda _: "new", former_inputs=lambda _: "old")
+    assert bench.run(python=[migrating]) == []
+    assert bench.run(python=[replace(migrating, former_inputs=None)]) == []
 
 
 def test_a_file_is_written_again_when_its_text_changes(bench, tmp_path):
@@ -103,24 +121,24 @@ def test_from_redoes_the_later_stages_and_passes_over_the_earlier(bench):
 def test_a_skipped_job_still_hands_on_what_it_found(bench):
     seen = []
     stages = {
-        "package": [bench.job("a", lambda session: session.learn("packaged", "a.whl"))],
-        "audit": [bench.job("b", lambda session: seen.append(session.facts["packaged"]))],
+        "package": [bench.job("a", lambda session: session.learn(PACKAGED_WHEEL, "a.whl"))],
+        "audit": [bench.job("b", lambda session: seen.append(session.facts[PACKAGED_WHEEL]))],
     }
     bench.run(**stages)
     assert bench.run("audit", **stages) == ["b"] and seen == ["a.whl", "a.whl"]
 
 
 @pytest.mark.parametrize(
-    ("error", "raised", "state"),
+    ("error", "failure", "state"),
     [
         (WoaError("no-luck", "it failed"), StageFailed, "failed"),
         (OSError(28, "No space left on device"), StageFailed, "failed"),
-        (KeyboardInterrupt(), KeyboardInterrupt, "interrupted"),
+        (KeyboardInterrupt(), Interrupted, "interrupted"),
     ],
 )
-def test_a_run_that_stops_resumes_at_the_job_that_stopped(bench, error, raised, state):
-    with pytest.raises(raised):
-        bench.run(tools=[bench.job("a"), bench.job("b", raising(error))], build=[bench.job("c")])
+def test_a_run_that_stops_resumes_at_the_job_that_stopped(bench, error, failure, state):
+    bench.run(tools=[bench.job("a"), bench.job("b", raising(error))], build=[bench.job("c")])
+    assert isinstance(bench.summary.failure, failure)
     assert (bench.state("tools"), bench.state("build")) == (state, "pending")
     assert bench.run(tools=[bench.job("a"), bench.job("b")], build=[bench.job("c")]) == ["b", "c"]
 
@@ -129,12 +147,12 @@ def test_a_job_that_fails_on_new_inputs_is_not_up_to_date_for_the_old(bench):
     good = bench.job("a", inputs=lambda _: 1)
     bench.run(tools=[good])
     bad = replace(bench.job("a", raising(WoaError("no-luck", "it failed"))), inputs=lambda _: 2)
-    with pytest.raises(StageFailed):
-        bench.run(tools=[bad])
+    bench.run(tools=[bad])
+    assert bench.summary.failure.id == "no-luck"
     assert bench.run(tools=[good]) == ["a"]
 
 
 def test_a_damaged_record_only_means_more_work(bench):
     bench.run(tools=[bench.job("a")])
-    Path(bench.setup.workspace, "records/tools.json").write_text('{"jobs": 7')
+    Path(bench.project.workspace.root, "records/tools.json").write_text('{"jobs": 7')
     assert bench.run(tools=[bench.job("a")]) == ["a"]

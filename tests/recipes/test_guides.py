@@ -8,9 +8,9 @@ import pytest
 
 from tests.support.cli import ROOT, woa_here
 from woa.builders.bazel.command_line import build_command
+from woa.builders.choose import load_project
 from woa.errors import UsageError
 from woa.recipes.load import built_in_names, load_recipe
-from woa.recipes.setup import Setup
 from woa.system.host import named_host
 
 PAGE = (ROOT / "docs/other-recipes.md").read_text()
@@ -126,16 +126,18 @@ def test_each_recipe_on_the_page_loads(tmp_path):
 def test_a_recipe_under_another_name_has_the_same_plan(name):
     from woa.pipeline.plan import make_plan
 
-    def steps(setup):
-        jobs = [job for jobs in make_plan(setup, "build").stages.values() for job in jobs]
+    def steps(project):
+        jobs = [job for jobs in make_plan(project, "build").stages.values() for job in jobs]
         text = str([step.describe() for job in jobs for step in job.steps])
-        text = text.replace(setup.output_base(setup.recipe.main_source).name, "")
-        if fork := setup.recipe.bazel_from_source.source:
-            text = text.replace(setup.output_base(fork).name, "")
+        text = text.replace(project.workspace.output_base(project.recipe.main_source).name, "")
+        if fork := project.recipe.bazel_from_source.source:
+            text = text.replace(project.workspace.output_base(fork).name, "")
         return text.replace("another-name", name)
 
-    setup = Setup.load(name, named_host(load_recipe(name).target))
-    assert steps(replace(setup, recipe=replace(setup.recipe, name="another-name"))) == steps(setup)
+    project = load_project(name, named_host(load_recipe(name).target))
+    assert steps(replace(project, recipe=replace(project.recipe, name="another-name"))) == steps(
+        project
+    )
 
 
 def test_no_stage_branches_on_a_recipes_name():
@@ -163,7 +165,7 @@ def test_an_old_bazel_gets_only_what_it_knows(version, known, tmp_path):
     (tmp_path / "woa.toml").write_text(
         f'extends = "tensorflow-cuda9"\ntools.bazel.version = "{version}"\nbazel.flags = []'
     )
-    words = build_command(Setup.load(str(tmp_path), named_host("windows-x64"))).words
+    words = build_command(load_project(str(tmp_path), named_host("windows-x64"))).words
     options = {word.partition("=")[0] for word in words if re.match(r"--\w", word)}
     always = {"--output_user_root", "--output_base", "--max_idle_secs"}
     assert options - {"--progress_report_interval"} == always | known

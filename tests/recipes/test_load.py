@@ -10,7 +10,7 @@ from tests.support.cli import ROOT
 from woa.errors import UsageError
 from woa.recipes.load import BUILT_IN, load_recipe
 from woa.recipes.model import Recipe
-from woa.recipes.placeholders import fill
+from woa.recipes.templates import fill
 from woa.store.pins import Pin
 
 SHORT = 'description = "café"\n[bazel]\ntargets = ["//..."]\nflags = ["--copt=-DA"]\n'
@@ -186,3 +186,49 @@ def test_a_source_from_another_place_inherits_no_hosts(tmp_path):
     assert downloads('sources.tensorflow.url = "https://git.example.org/tf"') == ()
     own = 'sources.tensorflow = { path = ".", downloads = ["https://example.org/a"] }'
     assert downloads(own) == ("https://example.org/a",)
+
+
+def test_an_empty_cmake_table_is_a_whole_recipe(tmp_path):
+    recipe = load(tmp_path, "[CMake]")
+    assert (recipe.builders, list(recipe.tools)) == (["cmake"], ["cmake", "ninja"])
+    assert recipe.uses_woas_compiler and recipe.hosts_of("test")
+
+
+@pytest.mark.parametrize(
+    ("parent", "child", "expected"),
+    [
+        ('bazel.toolchain = "own"', "", ("own", "")),
+        ('bazel.toolchain = "own"', 'toolchain.flavour = "mingw"', ("mingw", "")),
+        ('toolchain.flavour = "own"', 'bazel.toolchain = "auto"', ("auto", "")),
+        (
+            'toolchain = { flavour = "clang-cl", sdk = "/a" }',
+            'bazel.sdk = "/b"',
+            ("clang-cl", "/b"),
+        ),
+        ('bazel.sdk = "/a"', 'toolchain.sdk = ""', ("auto", "")),
+    ],
+)
+def test_the_keys_under_bazel_are_other_names_for_toolchains(tmp_path, parent, child, expected):
+    (tmp_path / "base.toml").write_text(f'bazel.targets = ["//..."]\n{parent}')
+    toolchain = load(tmp_path, f'extends = "base.toml"\n{child}').toolchain
+    assert (toolchain.flavour, toolchain.sdk) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "error_id"),
+    [
+        ('build.commands = [["make"]]\n[cmake]', "bad-recipe"),
+        ('build.commands = [["{cc}"]]', "bad-recipe"),
+        ('bazel.targets = ["{cc}"]', "bad-recipe"),
+        ('target = "linux-x64"\n[cmake]', "bad-recipe"),
+        ('test.commands = [["true"]]\n[cmake]', "bad-recipe"),
+        ('build.commands = [["make"]]\ntest.commands = [[]]', "bad-recipe"),
+        ('bazel = { targets = ["//..."], toolchain = "own" }\n[toolchain]', "duplicate-key"),
+        ('[cmake]\n[toolchain]\nflavour = "gcc"', "bad-value"),
+        ("[cmake]\noption = []", "unknown-key"),
+    ],
+)
+def test_tables_that_do_not_go_together(tmp_path, text, error_id):
+    with pytest.raises(UsageError) as refusal:
+        load(tmp_path, text)
+    assert refusal.value.id == error_id and refusal.value.fix

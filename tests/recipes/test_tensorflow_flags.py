@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.cache import call
-from woa.recipes.setup import Setup
+from woa.builders.choose import load_project
 from woa.system.host import this_host
 
 pytestmark = pytest.mark.slow
@@ -17,13 +17,13 @@ LINK = ["lld-link-19", "/dll", "/noentry", "/DEBUG", "a.obj"]
 
 
 @pytest.fixture
-def setup(tmp_path, monkeypatch):
+def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Setup.load("tensorflow", replace(this_host(), os="windows", arch="arm64", live=False))
+    return load_project("tensorflow", replace(this_host(), os="windows", arch="arm64", live=False))
 
 
-def test_fastbuild_has_no_debug_information_and_still_leaves_its_pdb(setup):
-    options = re.findall(r"(?m)^build --copt=(\S+)", Path(setup.recipe.bazel.rc).read_text())
+def test_fastbuild_has_no_debug_information_and_still_leaves_its_pdb(project):
+    options = re.findall(r"(?m)^build --copt=(\S+)", Path(project.recipe.bazel.rc).read_text())
     Path("a.c").write_text("struct telltale { int a; } one;\n")
 
     def pdb(*more):
@@ -37,10 +37,10 @@ def test_fastbuild_has_no_debug_information_and_still_leaves_its_pdb(setup):
 
 
 @pytest.mark.parametrize("option", ["--linkopt=", "--host_linkopt="])
-def test_the_linker_finds_the_library_that_pyconfig_h_names(setup, option):
-    flags = setup.words(setup.recipe.bazel.flags)
+def test_the_linker_finds_the_library_that_pyconfig_h_names(project, option):
+    flags = project.placeholders.words(project.recipe.bazel.flags)
     options = [flag.removeprefix(option) for flag in flags if flag.startswith(option)]
-    library = Path(setup.venv, "libs/python310.lib")
+    library = Path(project.workspace.venv.root, "libs/python310.lib")
     library.parent.mkdir(parents=True)
     Path("python.def").write_text("LIBRARY python310\nEXPORTS\nPy_Initialize\n")
     call("llvm-dlltool-19", "-m", "arm64", "-d", "python.def", "-l", library)

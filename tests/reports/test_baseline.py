@@ -58,8 +58,7 @@ def test_other_layouts_are_written_afresh(file, text):
         ("schema = 2\nother = 1", "Upgrade woa"),
         ("[failure]", "Did you mean 'failures'"),
         ('failures = ["//a:b"]', "must be a table"),
-        ('[failures]\n"a_test" = ""', "not the label of a test"),
-        ('[failures]\n"//a/..." = ""', "not the label of a test"),
+        ('[failures]\n" " = ""', "not the label of a test"),
         ("[failures]\n//a:b", "not valid TOML"),
     ],
 )

@@ -8,8 +8,8 @@ from tests.support.cache import call, conda_environment
 from tests.support.cli import ROOT
 from tests.support.doctor import Machine
 from tests.support.visual_studio import lay_out_vc, register_instance
+from woa.builders.choose import load_project
 from woa.doctor.checks import diagnose_recipe
-from woa.recipes.setup import Setup
 
 
 @pytest.mark.parametrize("year", [2022, 2026])
@@ -26,9 +26,9 @@ def test_the_windows_job_takes_the_visual_studio_that_it_finds(year, tmp_path, m
 
     exec(textwrap.dedent(step), {})
 
-    setup = Setup.load("vs.toml", runner.host)
-    assert setup.recipe.visual_studio.year == year
-    assert [finding for finding in diagnose_recipe(setup) if finding.severity == "error"] == []
+    project = load_project("vs.toml", runner.host)
+    assert project.recipe.visual_studio.year == year
+    assert [finding for finding in diagnose_recipe(project) if finding.severity == "error"] == []
 
 
 @pytest.mark.slow

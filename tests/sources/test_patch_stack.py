@@ -5,6 +5,7 @@ from woa.patching.apply import PatchConflict
 from woa.sources import patch_stack
 from woa.sources.checkout import copy_folder
 from woa.sources.patch_stack import PatchStack, WantedPatch
+from woa.system.home import Home
 from woa.system.progress import SILENT
 
 
@@ -21,7 +22,7 @@ def file(tmp_path):
 
 @pytest.fixture
 def become(home, file):
-    return lambda *patches: PatchStack(home, file.parent, None, SILENT).become(patches)
+    return lambda *patches: PatchStack(Home(home), file.parent, None, SILENT).become(patches)
 
 
 def test_a_successor_replaces_its_patch_and_those_on_top(file, become):

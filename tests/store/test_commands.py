@@ -151,7 +151,7 @@ def test_as_a_windows_program(server, tmp_path):
     script = (
         "import pathlib, sys; from woa.store import pins, store;"
         "file, home = map(pathlib.Path, sys.argv[1:]);"
-        "store.Store(home).install(pins.read_pins(file))"
+        "store.Store(store.Home(home)).install(pins.read_pins(file))"
     )
     arguments, path = map(windows_path, (pins, home)), [ROOT, windows_site_packages()]
     said = wine_python("-c", script, *arguments, path=path, code=1).err

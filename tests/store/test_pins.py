@@ -7,6 +7,7 @@ from tests.support.pinned import write_pins
 from woa.errors import UsageError
 from woa.store.pins import Pin, load_pins
 from woa.store.store import tool_dir
+from woa.system.home import Home
 
 URL = "https://example.org/a.zip"
 
@@ -114,9 +115,11 @@ def test_a_repeated_pin_and_a_newer_schema_are_refused(tmp_path):
 def test_a_tools_folder_is_short_and_follows_what_is_in_it():
     home = PureWindowsPath("C:/woa")
     for own in load_pins():
-        assert re.fullmatch(r"C:\\woa\\tools\\[\w.-]{10,32}", str(tool_dir(home, own)))
+        assert re.fullmatch(r"C:\\woa\\tools\\[\w.-]{10,32}", str(tool_dir(Home(home), own)))
     moved = ["https://example.org/elsewhere/b.zip"]
-    assert tool_dir(home, pin(sha256="a" * 64)) == tool_dir(home, pin(sha256="a" * 64, urls=moved))
+    assert tool_dir(Home(home), pin(sha256="a" * 64)) == tool_dir(
+        Home(home), pin(sha256="a" * 64, urls=moved)
+    )
     different = [
         pin(),
         pin(urls=moved),
@@ -124,4 +127,4 @@ def test_a_tools_folder_is_short_and_follows_what_is_in_it():
         pin(sha256="a" * 64),
         pin(sha256="b" * 64),
     ]
-    assert len({tool_dir(home, each) for each in different}) == len(different)
+    assert len({tool_dir(Home(home), each) for each in different}) == len(different)

@@ -11,6 +11,7 @@ from woa.errors import UsageError, WoaError
 from woa.store.pins import Pin
 from woa.store.store import Store, tool_dir
 from woa.system.files import walk
+from woa.system.home import Home
 from woa.system.progress import Task
 
 ARCHIVE = zip_of({"tool-1.0/bin/tool": b"one", "tool-1.0/README": b""})
@@ -32,12 +33,14 @@ def files(folder):
 
 def test_a_warm_store_needs_no_network(home, server, publish):
     pin = publish()
-    assert Store(home).installed(pin) is None
-    tools = Store(home).install([pin, pin])
-    assert [(tool.root, tool.sha256) for tool in tools] == [(tool_dir(home, pin), pin.sha256)] * 2
+    assert Store(Home(home)).installed(pin) is None
+    tools = Store(Home(home)).install([pin, pin])
+    assert [(tool.root, tool.sha256) for tool in tools] == [
+        (tool_dir(Home(home), pin), pin.sha256)
+    ] * 2
     assert (tools[0].root / "bin/tool").read_bytes() == b"one"
-    assert Store(home).install([pin]) == tools[:1]
-    assert Store(home).download(pin).name == "tool.zip"
+    assert Store(Home(home)).install([pin]) == tools[:1]
+    assert Store(Home(home)).download(pin).name == "tool.zip"
     assert len(server.requests) == 1
 
 
@@ -57,9 +60,9 @@ def test_a_warm_store_needs_no_network(home, server, publish):
 )
 def test_the_root_is_found_in_any_layout(home, publish, keys, members, expected):
     pin = publish(zip_of(dict.fromkeys(members, b"")), **keys)
-    (tool,) = Store(home).install([pin])
+    (tool,) = Store(Home(home)).install([pin])
     assert files(tool.root) == expected
-    assert Store(home).installed(pin) == tool
+    assert Store(Home(home)).installed(pin) == tool
 
 
 @pytest.mark.parametrize(
@@ -74,7 +77,7 @@ def test_the_root_is_found_in_any_layout(home, publish, keys, members, expected)
 )
 def test_a_bare_program_is_kept_whole(home, publish, keys, expected):
     # Bazel is a program with a zip at its end.
-    (tool,) = Store(home).install([publish(b"MZ" + ARCHIVE, **keys)])
+    (tool,) = Store(Home(home)).install([publish(b"MZ" + ARCHIVE, **keys)])
     assert files(tool.root) == {expected}
     assert os.access(tool.root / expected, os.X_OK)
 
@@ -92,25 +95,25 @@ def test_a_bare_program_is_kept_whole(home, publish, keys, expected):
 )
 def test_a_bad_archive_installs_nothing(home, publish, data, keys, problem):
     with pytest.raises(WoaError, match=f"cannot unpack tool.zip: .*{problem}"):
-        Store(home).install([publish(data, **keys)])
+        Store(Home(home)).install([publish(data, **keys)])
     assert list((home / "tools").glob("*")) == []
 
 
 def test_a_tool_that_lost_its_marker_is_unpacked_again(home, publish):
     pin = publish(marker="bin/tool")
-    (tool,) = Store(home).install([pin])
+    (tool,) = Store(Home(home)).install([pin])
     (tool.root / "bin/tool").unlink()
-    assert Store(home).installed(pin) is None
-    Store(home, offline=True).install([pin])
+    assert Store(Home(home)).installed(pin) is None
+    Store(Home(home), offline=True).install([pin])
     assert (tool.root / "bin/tool").is_file()
 
 
 def test_what_a_killed_run_left_is_cleared(home, publish):
     pin = publish()
-    root = tool_dir(home, pin)
+    root = tool_dir(Home(home), pin)
     for folder in (root, root.with_name(f".{root.name}.part") / "new"):
         (folder / "half").mkdir(parents=True)
-    Store(home).install([pin])
+    Store(Home(home)).install([pin])
     assert {path.name for path in root.parent.iterdir()} == {root.name, f"{root.name}.json"}
     assert not (root / "half").exists()
 
@@ -120,21 +123,21 @@ def test_a_download_that_another_run_removes_is_fetched_again(home, server, publ
         def warn(self, text):
             next(home.glob("downloads/*/tool.zip")).unlink()
 
-    Store(home, reporter=Rival()).install([publish(sha256=None)])
+    Store(Home(home), reporter=Rival()).install([publish(sha256=None)])
     assert len(server.requests) == 2
 
 
 def test_a_receipt_from_a_newer_woa_is_refused(home, publish):
     pin = publish()
-    Store(home).install([pin])
+    Store(Home(home)).install([pin])
     next((home / "tools").glob("*.json")).write_text('{"schema": 2}')
     with pytest.raises(UsageError, match="schema 2"):
-        Store(home).installed(pin)
+        Store(Home(home)).installed(pin)
 
 
 def test_an_unpinned_tool_is_recorded_once_and_then_enforced(home, publish):
     pin, notes = publish(sha256=None), Notes()
-    store = Store(home, reporter=notes)
+    store = Store(Home(home), reporter=notes)
     assert store.install([pin])[0].sha256 == digest(ARCHIVE)
     assert store.remove(pin)
     store.install([pin])
@@ -149,10 +152,10 @@ def test_an_unpinned_tool_is_recorded_once_and_then_enforced(home, publish):
 
 def test_a_damaged_record_does_not_lift_the_check(home, publish):
     pin = publish(sha256=None)
-    Store(home).download(pin)
+    Store(Home(home)).download(pin)
     next((home / "hashes").iterdir()).write_text("{")
     with pytest.raises(WoaError, match="is damaged"):
-        Store(home).download(pin)
+        Store(Home(home)).download(pin)
 
 
 @pytest.mark.parametrize("wrong", [b"\n<!DOCTYPE html>Log in", b"Denied", ARCHIVE[:-30]], ids=len)
@@ -160,16 +163,16 @@ def test_a_useless_first_download_is_not_recorded(home, server, publish, wrong):
     pin = publish(sha256=None)
     server.faults = [Fault(body=wrong)]
     with pytest.raises(WoaError):
-        Store(home).install([pin])
-    assert Store(home).install([pin])[0].sha256 == digest(ARCHIVE)
+        Store(Home(home)).install([pin])
+    assert Store(Home(home)).install([pin])[0].sha256 == digest(ARCHIVE)
 
 
 def test_require_pins_refuses_before_any_download_and_after_one(home, server, publish):
-    pin, strict = publish(sha256=None), Store(home, require_pins=True)
+    pin, strict = publish(sha256=None), Store(Home(home), require_pins=True)
     with pytest.raises(WoaError, match="unpinned: tool"):
         strict.install([publish(name="pinned"), pin])
     assert not server.requests
-    Store(home).install([pin])
+    Store(Home(home)).install([pin])
     for attempt in (lambda: strict.install([pin]), lambda: strict.download(pin)):
         with pytest.raises(WoaError, match="unpinned"):
             attempt()
@@ -177,7 +180,7 @@ def test_require_pins_refuses_before_any_download_and_after_one(home, server, pu
 
 @pytest.mark.parametrize("pinned", [True, False])
 def test_an_adopted_file_is_the_download(home, server, publish, pinned):
-    pin, store = publish(**{} if pinned else {"sha256": None}), Store(home, offline=True)
+    pin, store = publish(**{} if pinned else {"sha256": None}), Store(Home(home), offline=True)
     store.adopt(pin, server.folder / "tool.zip")
     publish(CHANGED)
     with pytest.raises(WoaError, match=f"{digest(ARCHIVE)}, got {digest(CHANGED)}"):
@@ -187,17 +190,17 @@ def test_an_adopted_file_is_the_download(home, server, publish, pinned):
 
 def test_remove_frees_the_tool_and_its_download_and_no_other(home, publish):
     pin, other = publish(), publish(name="other")
-    Store(home).install([pin, other])
-    assert [Store(home).remove(pin), Store(home).remove(pin)] == [True, False]
+    Store(Home(home)).install([pin, other])
+    assert [Store(Home(home)).remove(pin), Store(Home(home)).remove(pin)] == [True, False]
     assert not [*home.glob("tools/tool*"), *home.glob("downloads/tool*")]
-    assert Store(home).installed(other)
+    assert Store(Home(home)).installed(other)
 
 
 def test_downloads_run_side_by_side(home, server, publish):
     pins = [publish(name=name, file=f"{name}.zip") for name in "abc"]
     server.always = Fault(stall=10)
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(Store(home).install, pins)
+        running = pool.submit(Store(Home(home)).install, pins)
         together = all(server.stalled.acquire(timeout=15) for _ in pins)
         server.release()
         assert [tool.pin for tool in running.result()] == pins
@@ -222,7 +225,7 @@ def test_ctrl_c_takes_down_the_bar_of_a_stalled_download(home, server, publish):
         stuck.always = Fault(stall=10)
         stalled = replace(pin, name="stalled", urls=(stuck.url("tool.zip"),))
         with pytest.raises(KeyboardInterrupt):
-            Store(home, reporter=Interrupting()).install([pin, stalled])
+            Store(Home(home), reporter=Interrupting()).install([pin, stalled])
         assert shown == []
 
 
@@ -230,9 +233,9 @@ def test_every_failure_is_reported_and_the_rest_is_installed(home, server, publi
     good = publish()
     bad = [replace(good, name=name, urls=(server.url(f"{name}.zip"),)) for name in "ab"]
     with pytest.raises(WoaError) as caught:
-        Store(home).install([*bad, good])
+        Store(Home(home)).install([*bad, good])
     assert all(f"cannot get {name}.zip" in caught.value.message for name in "ab")
-    assert Store(home).installed(good)
+    assert Store(Home(home)).installed(good)
 
 
 @pytest.fixture
@@ -256,16 +259,16 @@ def wheel_pin(server, monkeypatch):
 
 def test_a_wheel_comes_from_the_mirror_before_pip(home, server, wheel_pin, monkeypatch):
     with pytest.raises(WoaError) as caught:
-        Store(home, offline=True).install([wheel_pin])
+        Store(Home(home), offline=True).install([wheel_pin])
     assert "--offline" in caught.value.message
     monkeypatch.setenv("WOA_MIRROR", str(server.folder))
-    assert files(Store(home).install([wheel_pin])[0].root) == {"thing.exe"}
+    assert files(Store(Home(home)).install([wheel_pin])[0].root) == {"thing.exe"}
     assert not server.requests
 
 
 @pytest.mark.slow
 def test_a_wheel_comes_from_pips_index_and_is_verified(home, wheel_pin):
     with pytest.raises(WoaError, match=f"expected {'0' * 64}, got {wheel_pin.sha256}"):
-        Store(home).install([replace(wheel_pin, sha256="0" * 64)])
+        Store(Home(home)).install([replace(wheel_pin, sha256="0" * 64)])
     assert files(home / "downloads") == set()
-    assert files(Store(home).install([wheel_pin])[0].root) == {"thing.exe"}
+    assert files(Store(Home(home)).install([wheel_pin])[0].root) == {"thing.exe"}

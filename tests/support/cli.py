@@ -26,6 +26,10 @@ class Outcome:
         assert report["schema"] == 1
         return report
 
+    @property
+    def error_id(self):
+        return self.json["error"]["id"]
+
 
 def woa(*arguments, code=0, env=None, **options):
     """Run woa, and assert its exit code (unless that is None) and that it did not crash."""

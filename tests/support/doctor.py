@@ -6,8 +6,10 @@ from pathlib import Path
 
 from tests.support.pe import pe_bytes
 from tests.support.visual_studio import install_stand_in_visual_studio, script, touch
+from woa.builders.choose import load_project
 from woa.doctor.checks import diagnose
-from woa.recipes.setup import Options, Setup
+from woa.recipes.options import Options
+from woa.system.home import Home
 from woa.system.host import Host
 
 
@@ -17,7 +19,7 @@ class Machine:
         self.environ = {"PATH": str(folder / "path"), "PROGRAMFILES(X86)": str(folder / "none")}
         system, arch = name.split("-")
         python = Path(sys.executable)
-        self.host = Host(system, arch, folder / "home", 8, 32 << 30, self.environ, python)
+        self.host = Host(system, arch, Home(folder / "home"), 8, 32 << 30, self.environ, python)
 
     def change(self, **fields):
         self.host = replace(self.host, **fields)
@@ -26,19 +28,19 @@ class Machine:
         self.environ |= install_stand_in_visual_studio(self.folder, *arguments, **options)
         return self
 
-    def setup(self, text="", extends="tensorflow", **options):
+    def project(self, text="", extends="tensorflow", **options):
         """`text` is TOML with dotted keys. The disk, tmp_path's length and hosts are left out."""
         parent = f'extends = "{extends}"' if extends else 'bazel.targets = ["//..."]'
         needs = [f"needs.{key} = 0" for key in ("disk-gb", "path-length") if key not in text]
         if extends == "tensorflow" and "sources.tensorflow.downloads" not in text:
             needs.append("sources.tensorflow.downloads = []")
         (self.folder / "woa.toml").write_text("\n".join([parent, *needs, text]))
-        return Setup.load(str(self.folder), self.host, Options(**options))
+        return load_project(str(self.folder), self.host, Options(**options))
 
     def findings(self, text="", stages=None, **options):
         """By id. Each must have a fix."""
-        setup = self.setup(text, **options)
-        found = diagnose(setup, stages or setup.recipe.stages_on(self.host.name))
+        project = self.project(text, **options)
+        found = diagnose(project, stages or project.recipe.stages_on(self.host.name))
         assert all(finding.message and finding.fix for finding in found)
         return {finding.id: finding for finding in reversed(found)}
 

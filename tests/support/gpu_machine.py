@@ -12,6 +12,7 @@ from tests.support.upstreams import commit, git
 from tests.support.visual_studio import install_stand_in_visual_studio, script, touch
 from tests.support.wheelhouse import make_wheel
 from woa.recipes.load import load_recipe
+from woa.system.home import Home
 from woa.system.host import this_host
 
 _PACKAGE = "bazel-bin/tensorflow/tools/pip_package"
@@ -105,9 +106,9 @@ class GpuMachine:
         if system == "windows":
             self.environ |= install_stand_in_visual_studio(folder, self.recipe.visual_studio.year)
         home = folder / "home"
-        host = replace(this_host(), os=system, arch=arch, home=home, environ=self.environ)
-        for module in ("run_options", "doctor"):
-            monkeypatch.setattr(f"woa.cli.{module}.this_host", lambda: host, raising=False)
+        host = replace(this_host(), os=system, arch=arch, home=Home(home), environ=self.environ)
+        for module in ("pipeline.request", "cli.doctor"):
+            monkeypatch.setattr(f"woa.{module}.this_host", lambda: host)
         monkeypatch.chdir(folder)
         files = {"tensorflow/core.pyd": pe_bytes(arch, imports)} if system == "windows" else None
         tag = f"py3-none-{self.recipe.wheel_platform or 'macosx_10_11_x86_64'}"

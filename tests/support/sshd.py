@@ -22,6 +22,7 @@ from tests.support.cache import SHARED_HOME, call
 from tests.support.wine import wine_environment
 from woa.devices.emulator.wine import CMD, Wine
 from woa.system.files import write_file
+from woa.system.home import Home
 from woa.system.progress import SILENT
 
 _SERVER = """\
@@ -84,7 +85,7 @@ class Sshd:
         # Wine's services keep the streams of whatever starts them, which must not be a connection.
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         if self._machine == "arm64":
-            Wine(SHARED_HOME, os.environ, SILENT).start()
+            Wine(Home(SHARED_HOME), os.environ, SILENT).start()
         self._keeper = subprocess.Popen(self._cmd, stdin=subprocess.PIPE, **quiet)
         subprocess.run([*self._cmd, "/c", "exit"], check=True, **quiet)
         self.start()
@@ -144,7 +145,7 @@ def _cmd(machine, variables):
     if machine == "x64":
         program, env = shutil.which("wine"), wine_environment()
     else:
-        command = Wine(SHARED_HOME, os.environ, SILENT).command()
+        command = Wine(Home(SHARED_HOME), os.environ, SILENT).command()
         program, env = command.words[0], command.env
     settings = [f"{name}={value}" for name, value in {**env, **variables}.items()]
     return ["env", "-i", *settings, program, CMD]

@@ -10,7 +10,6 @@ import sys
 import tarfile
 import zipfile
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 from tests.support.cache import call
@@ -22,6 +21,7 @@ from tests.support.visual_studio import install_stand_in_visual_studio
 from tests.support.wheelhouse import isolate_pip, make_sdist, make_wheel, write_index
 from woa.recipes.load import load_recipe
 from woa.store.pins import load_pins
+from woa.system.home import Home
 from woa.system.host import this_host
 from woa.system.resources import PATCHES
 
@@ -140,10 +140,9 @@ class Upstreams:
     def use_host(self, arch, home, system="windows"):
         environ = {**self._environ, "PATH": os.environ["PATH"], "PYTHONPATH": "/inherited"}
         self.home, self.workspace = home, None
-        self.host = replace(this_host(), os=system, arch=arch, home=home, environ=environ)
-        for name in ("run_options", "doctor", "bundle"):
-            module = import_module(f"woa.cli.{name}")
-            self._monkeypatch.setattr(module, "this_host", lambda: self.host, raising=False)
+        self.host = replace(this_host(), os=system, arch=arch, home=Home(home), environ=environ)
+        for module in ("pipeline.request", "cli.doctor", "cli.bundle"):
+            self._monkeypatch.setattr(f"woa.{module}.this_host", lambda: self.host)
 
     def woa(self, command, *arguments, code=0):
         """`command` may be two words. The recipe and the pins are added."""

@@ -13,7 +13,8 @@ from woa.store.store import Store
 from woa.system.files import sha256_of
 from woa.system.host import this_host
 from woa.system.progress import SILENT
-from woa.wheelhouse.fill import WheelhouseRequest, fill_wheelhouse
+from woa.wheelhouse.fill import fill_wheelhouse
+from woa.wheelhouse.model import WheelhouseRequest
 from woa.wheels.wheel import Wheel, record_hash, record_line
 
 # A build backend that needs nothing installed: it runs build.py, then hands over a ready wheel.

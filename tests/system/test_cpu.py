@@ -3,7 +3,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from woa.recipes.placeholders import fill
+from woa.recipes.templates import fill
 from woa.system.cpu import cpu_features, features_in
 
 

@@ -152,23 +152,24 @@ def test_results_show_as_they_come_and_outlive_ctrl_c(project):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "code", "words"),
+    ("arguments", "code", "error_id"),
     [
-        (["sample", "--smoke"], 1, "the emulator has no ARM64 Python"),
-        (["sample", "--smoke", "--failed"], 2, "do not apply"),
-        (["sample", "--device", "phone"], 2, "unknown device"),
-        (["sample", "--device", "local"], 2, "--device emulator"),
-        (["sample", "--baseline", "absent.toml"], 2, "--write-baseline"),
-        (["sample", "--junit", "."], 2, "cannot write"),
-        (["sample", "--junit", f"{sys.executable}/junit.xml"], 2, "cannot write"),
-        (["sample", "--dry-run", "--host=windows-x64", "--device=local"], 2, "cannot run programs"),
-        (["sample", "--", "--build_event_json_file=mine"], 2, "for itself"),
-        (["tensorflow"], 1, "--device ssh://USER@HOST"),
-        (["sample", "--agent=2:start:ab:0"], 2, "same version"),
+        (["sample", "--smoke"], 1, "no-python-on-device"),
+        (["sample", "--smoke", "--failed"], 2, "conflicting-options"),
+        (["sample", "--device", "phone"], 2, "unknown-device"),
+        (["sample", "--device", "local"], 2, "wrong-device"),
+        (["sample", "--baseline", "absent.toml"], 2, "no-baseline"),
+        (["sample", "--junit", "."], 2, "cannot-write"),
+        (["sample", "--junit", f"{sys.executable}/junit.xml"], 2, "cannot-write"),
+        (["sample", "--dry-run", "--host=windows-x64", "--device=local"], 2, "wrong-machine"),
+        (["sample", "--", "--build_event_json_file=mine"], 2, "conflicting-options"),
+        (["tensorflow"], 1, "host-cannot-build"),
+        (["sample", "--agent=2:start:ab:0"], 2, "other-version"),
     ],
 )
-def test_refusals_come_before_any_work(arguments, code, words, home):
-    assert words in woa_here("test", *arguments, code=code).err
+def test_refusals_come_before_any_work(arguments, code, error_id, home):
+    result = woa_here("test", "--json", *arguments, code=code)
+    assert result.error_id == error_id and result.json["error"]["fix"]
     assert not list(home.iterdir())
 
 
@@ -177,7 +178,7 @@ def test_dry_runs_touch_nothing(home, monkeypatch):
     plan = woa_here("test", "tensorflow", "--dry-run", "--host", "windows-arm64").out
     assert "--flaky_test_attempts=3" in plan.partition("== test")[2]
     smoke = woa_here("test", "tensorflow", "--smoke", "--dry-run", "--host", "windows-arm64").out
-    assert r"smoke\venv\Scripts\python.exe" in smoke.partition("== test")[2]
+    assert r"<scratch>\venv\Scripts\python.exe" in smoke.partition("== test")[2]
 
     mine = ["--device", "ssh://kit", "--junit", "j.xml", "--dry-run", "--json"]
     theirs = [r"--source=D:\tf", "--jobs=3", "--offline", "--", "--copt=a b"]
@@ -201,3 +202,11 @@ def test_a_recipe_travels_with_its_own_files(tmp_path):
 
     own.write_text('extends = "tensorflow"\nsources.tensorflow.path = "."')
     assert "sends no trees" in woa_here(*command, code=2).err
+
+
+@pytest.mark.parametrize("name", ["a_test", "//a/..."])
+@pytest.mark.parametrize("option", ["--baseline", "--write-baseline"])
+def test_a_baseline_for_bazel_takes_only_labels_of_tests(project, name, option):
+    known = project.folder / "known.toml"
+    known.write_text(f'[failures]\n"{name}" = ""')
+    assert project.test(option, known, "--json", code=2).error_id == "bad-baseline"

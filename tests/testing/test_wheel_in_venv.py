@@ -67,4 +67,4 @@ def test_a_failing_smoke_script_is_reported(project, links, home):
     assert smoke["status"] == "failed"
     assert smoke["first_error"] == "ModuleNotFoundError: No module named 'pytest'"
     assert "\nimported\n" in Path(smoke["log"]).read_text()
-    assert not list(home.glob("work/*/smoke"))
+    assert not list(home.glob("work/*/scratch*"))

@@ -14,6 +14,7 @@ from tests.support.microsoft_sdk import stand_in_sdk
 from woa.formats.pe import exports_of, imports_of, machine_of
 from woa.store.pins import load_pins
 from woa.store.store import Store
+from woa.system.home import Home
 from woa.system.host import this_host
 from woa.system.progress import SILENT
 from woa.toolchain.toolchain import choose_toolchain, prepare
@@ -28,7 +29,7 @@ def toolchain(shared_home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "a földer")
     Path("hello.c").write_text(HELLO)
     chosen = choose_toolchain(this_host(), load_pins())
-    prepare(chosen, Store(shared_home), SILENT)
+    prepare(chosen, Store(Home(shared_home)), SILENT)
     return chosen
 
 

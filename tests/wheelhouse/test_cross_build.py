@@ -16,7 +16,7 @@ from woa.store.store import Store
 from woa.system.host import this_host
 from woa.system.progress import SILENT
 from woa.toolchain.toolchain import choose_toolchain, prepare
-from woa.wheelhouse.fill import is_cross_built
+from woa.wheelhouse.tagging import is_cross_built
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_home")]
 

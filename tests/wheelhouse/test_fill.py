@@ -9,7 +9,7 @@ import trustme
 
 from tests.support.cache import call
 from tests.support.cli import woa
-from tests.support.server import Proxy
+from tests.support.server import Fault, Proxy
 from tests.support.wheelhouse import (
     fill,
     isolate_pip,
@@ -21,7 +21,10 @@ from tests.support.wheelhouse import (
     write_index,
 )
 from woa.errors import WoaError
-from woa.wheelhouse.fill import is_cross_built
+from woa.store.download import DownloadError, fetch
+from woa.system.files import sha256_of
+from woa.wheelhouse.pip_settings import PipSettings
+from woa.wheelhouse.tagging import is_cross_built
 
 pytestmark = pytest.mark.slow
 ARM = "cp310-cp310-win_arm64"
@@ -226,10 +229,30 @@ def test_pips_proxy(index, out, monkeypatch):
     with serving(index, monkeypatch) as server, Proxy(server) as proxy:
         monkeypatch.setenv("PIP_PROXY", proxy.base)
         assert fill(out, "app").ok
-    assert {it.headers["User-Agent"].split("/")[0] for it in proxy.requests} == {
-        "uv",
-        "python-requests",
-    }
+    assert {it.headers["User-Agent"].split("/")[0] for it in proxy.requests} == {"uv", "woa"}
+
+
+def test_a_download_through_pips_proxy_resumes(index, out, monkeypatch):
+    wheel = make_wheel(index, "app")
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    with Server(index) as server, Proxy(server) as proxy:
+        server.faults.append(Fault(cut=100))
+        connection = PipSettings({"proxy": proxy.base}).connection
+        fetch([server.url(wheel.name)], out / wheel.name, sha256_of(wheel), connection=connection)
+    assert (len(proxy.requests), server.ranges) == (2, [None, "bytes=100-"])
+
+
+def test_only_the_host_that_pip_trusts_goes_unchecked(index, out):
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
+    wheel = make_wheel(index, "app")
+    with Server(index, tls=tls) as trusted, Server(index, tls=tls) as other:
+        connection = PipSettings({"trusted-host": trusted.base.partition("//")[2]}).connection
+        fetch([trusted.url(wheel.name)], out / "a.whl", connection=connection)
+        trusted.always = Fault(status=302, headers={"Location": other.url(wheel.name)})
+        with pytest.raises(DownloadError, match="certificate is not trusted"):
+            fetch([trusted.url(wheel.name)], out / "b.whl", connection=connection)
 
 
 @pytest.mark.parametrize("trusted", ["", "127.0.0.1"])

@@ -8,7 +8,8 @@ from tests.support.visual_studio import touch
 from woa.doctor.checks import diagnose_machine
 from woa.errors import UsageError, WoaError
 from woa.system import host as hosts
-from woa.system.host import this_host, woa_home
+from woa.system.home import this_home
+from woa.system.host import this_host
 from woa.system.registry import registry_value
 from woa.system.visual_studio import find_windows_sdk, vcvars_environment
 
@@ -44,9 +45,9 @@ def test_the_machine_is_what_the_registry_says_whatever_the_process_believes(mon
 
 def test_home_is_short_by_default_and_may_be_set_in_quotes(monkeypatch):
     monkeypatch.setenv("WOA_HOME", '"d:/my files/woa" ')
-    assert str(woa_home()) == r"d:\my files\woa"
+    assert str(this_home()) == r"d:\my files\woa"
     monkeypatch.delenv("WOA_HOME")
-    assert str(woa_home()) == os.environ["SYSTEMDRIVE"] + r"\woa"
+    assert str(this_home()) == os.environ["SYSTEMDRIVE"] + r"\woa"
 
 
 def test_a_drive_that_is_not_there(monkeypatch):

@@ -1,75 +1,97 @@
-"""Runs the commands of a build that has no Bazel: in its folder, and under vcvarsall.bat."""
+"""The builder for `[build]`: the recipe's own commands."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePath
 
-from woa.errors import CommandError
+from woa.builders.build_command import BuildCommand
+from woa.builders.builder import Builder
+from woa.builders.command_suite import run_commands
+from woa.builders.cross_files import cross_file_jobs, cross_placeholders, cross_variables
+from woa.builders.project import Project
+from woa.builders.suite import Suite
+from woa.devices.device import Device
+from woa.jobs.job import Job
 from woa.jobs.session import Session
-from woa.jobs.steps import Call, Description, Run, Step, describe_command, fingerprint
-from woa.recipes.setup import Setup
+from woa.jobs.steps import Call, Run, Step
+from woa.recipes.templates import Values
 from woa.sources.checkout import exclude_from_status
-from woa.system.quoting import join
-from woa.system.visual_studio import vcvars_environment, vcvarsall
+from woa.system.process import Command
 
 
-@dataclass(frozen=True)
-class _UnderVcvars:
-    setup: Setup
-    vc: PurePath
-    step: Run
+class CommandBuilder(Builder):
+    def __init__(self, project: Project) -> None:
+        self._project = project
 
-    def describe(self) -> Description:
-        studio = self.setup.recipe.visual_studio
-        script = self.vc / vcvarsall(Path(), studio.year) if studio.year else "vcvarsall.bat"
-        text = f"with the variables of {join([str(script), *self.setup.vcvars], 'cmd')}"
-        return {"kind": "action", "text": text, "commands": [describe_command(self.step.command)]}
+    def placeholders(self) -> Values:
+        return cross_placeholders(self._project.toolset)
 
-    def run(self, session: Session) -> None:
-        command, arguments = self.step.command, self.setup.vcvars
-        env = vcvars_environment(self.setup.host, self.vc, arguments, command.env or {})
-        replace(self.step, command=replace(command, env=env)).run(session)
+    def variables(self) -> Mapping[str, str]:
+        return cross_variables(self._project.toolset)
 
+    def toolchain_jobs(self) -> list[Job]:
+        return cross_file_jobs(self._project.toolset)
 
-@dataclass(frozen=True)
-class _WithOwnLog:
-    """MSBuild's console names the step that failed. Only its detailed log says why."""
+    def script_steps(self, script: Run) -> list[Step]:
+        return [*self._making_the_folder(), self._in_the_folder(script)]
 
-    log: PurePath
-    step: Step
+    def build_steps(self) -> list[Step]:
+        project = self._project
+        lines = [project.placeholders.words(words) for words in project.recipe.build.commands]
+        lines[-1] += project.options.flags
+        commands = [self._command("building", words) for words in lines if words]
+        return [*self._making_the_folder(), *commands]
 
-    def describe(self) -> Description:
-        return self.step.describe()
+    def output_folders(self) -> list[PurePath]:
+        workspace = self._project.workspace
+        return [self._folder, workspace.tree, workspace.root]
 
-    def run(self, session: Session) -> None:
-        before = fingerprint(self.log)
-        try:
-            self.step.run(session)
-        except CommandError as error:
-            if (after := fingerprint(self.log)) and after != before and after[0]:
-                error.log = Path(self.log)
-            raise
+    def compiler_advice(self) -> str:
+        table = "Add a [toolchain] table to the recipe."
+        if self._project.recipe.uses_woas_compiler:
+            table = "Have the commands use the compiler that [toolchain] gives them."
+        return (
+            f"{table} They find it in CC and CXX, or as {{cc}}, {{cxx}}, {{cmake-toolchain}} and "
+            "{meson-cross-file}.\nFor a CMake project, [cmake] in place of [build] does all that."
+        )
 
+    def suite(self, device: Device, only: Sequence[str]) -> Suite | None:
+        project = self._project
+        # A label keeps its placeholders, so that a baseline fits any machine.
+        tests = {
+            " ".join(words): self._command("testing", project.placeholders.words(words))
+            for words in project.recipe.test.commands
+        }
+        if not tests:
+            return None
+        tests = {label: test for label, test in tests.items() if not only or label in only}
+        text = f"run each of these as a test, with the device '{device.name}'"
+        commands = [test.step.command for test in tests.values()]
+        return Suite(text, commands, partial(run_commands, tests, device))
 
-def build_folder(setup: Setup) -> PurePath:
-    return setup.tree / setup.text(setup.recipe.build.folder)
+    @property
+    def _folder(self) -> PurePath:
+        project = self._project
+        return project.workspace.tree / project.placeholders.text(project.recipe.build.folder)
 
+    def _making_the_folder(self) -> list[Step]:
+        folder, tree = self._folder, self._project.workspace.tree
 
-def in_build_folder(setup: Setup, runs: Sequence[Run]) -> list[Step]:
-    folder, recipe = build_folder(setup), setup.recipe
+        def make(session: Session) -> None:
+            if not Path(folder).is_dir():
+                Path(folder).mkdir(parents=True)
+                if folder.is_relative_to(tree):
+                    exclude_from_status(Path(tree), folder.relative_to(tree).as_posix())
 
-    def make_folder(session: Session) -> None:
-        if not Path(folder).is_dir():
-            Path(folder).mkdir(parents=True)
-            if folder.is_relative_to(setup.tree):
-                exclude_from_status(Path(setup.tree), folder.relative_to(setup.tree).as_posix())
+        return [] if folder == tree else [Call(f"make {folder}", make)]
 
-    steps: list[Step] = [] if folder == setup.tree else [Call(f"make {folder}", make_folder)]
-    for run in runs:
-        step: Step = (placed := replace(run, command=replace(run.command, cwd=folder)))
-        if setup.vc and setup.host.is_windows and recipe.visual_studio.vcvars:
-            step = _UnderVcvars(setup, setup.vc, placed)
-        if recipe.build.log:
-            step = _WithOwnLog(folder / setup.text(recipe.build.log), step)
-        steps.append(step)
-    return steps
+    def _command(self, title: str, words: list[str]) -> BuildCommand:
+        command = Command(words, env=self._project.environment.variables())
+        return self._in_the_folder(Run(title, command))
+
+    def _in_the_folder(self, run: Run) -> BuildCommand:
+        project, folder = self._project, self._folder
+        log = project.placeholders.text(project.recipe.build.log)
+        placed = replace(run, command=replace(run.command, cwd=folder))
+        return BuildCommand(project.environment, placed, folder / log if log else None)

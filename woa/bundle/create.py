@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from woa import __version__
-from woa.builders.bazel.command_line import repository_cache
+from woa.builders.project import Project
 from woa.bundle.archive import SCHEMA, Index, write_bundle
 from woa.bundle.kit import KIT_HOST, write_kit
 from woa.bundle.wheels import gather_wheels
 from woa.errors import UsageError, WoaError
+from woa.jobs.facts import BUILT, Facts
 from woa.jobs.records import read_record
 from woa.jobs.session import Session
 from woa.pipeline.workspace import new_log_folder, using_workspace
-from woa.recipes.compiler import cross_toolchain
-from woa.recipes.setup import Setup
+from woa.recipes.toolset import Toolset
 from woa.stages.bazel import built_bazel
 from woa.stages.patch import mirror_with
 from woa.stages.sources import fetch_commit
@@ -28,28 +28,29 @@ from woa.system.redact import redact
 
 
 @dataclass(frozen=True)
-class Created:
+class CreatedBundle:
     index: Index
     beside: list[Path]
 
 
 def create_bundle(
-    setup: Setup, file: Path, python_root: Path | None, reporter: Reporter
-) -> Created:
-    """Without its tools or sources there is no bundle. Any other gap is only listed."""
+    project: Project, file: Path, python_root: Path | None, reporter: Reporter
+) -> CreatedBundle:
+    """Write a bundle. Without its tools or sources there is none; other gaps are only listed."""
     if file.suffix.lower() != ".7z" or file.is_dir():
         raise UsageError(
             "bad-option", f"{file} cannot be a bundle's name", "Name a file that ends in .7z."
         )
-    hosts = setup.recipe.build_hosts
+    hosts = project.recipe.build_hosts
     if not hosts:
         raise UsageError(
-            "bad-recipe", f"{setup.file}: no host can run every stage", "Correct [stages]."
+            "bad-recipe", f"{project.file}: no host can run every stage", "Correct [stages]."
         )
-    name = setup.recipe.target if setup.recipe.target in hosts else hosts[0]
-    there = replace(setup, host=replace(named_host(name), live=False))
-    with using_workspace(setup, reporter):
-        contents = _BundleContents(Session(setup, reporter, new_log_folder(setup), "bundle"), there)
+    name = project.recipe.target if project.recipe.target in hosts else hosts[0]
+    there = replace(project, host=replace(named_host(name), live=False))
+    with using_workspace(project.workspace, reporter):
+        session = Session(project.toolset, reporter, new_log_folder(project.workspace), "bundle")
+        contents = _BundleContents(session, there.toolset, project.builder.download_cache())
         contents.add_tools()
         contents.add_sources()
         contents.add_packages()
@@ -58,34 +59,37 @@ def create_bundle(
         beside = contents.add_kit(file.parent) if name == KIT_HOST else []
         index = contents.index()
         write_bundle(file, index, contents.members, reporter)
-    return Created(index, beside)
+    return CreatedBundle(index, beside)
 
 
 class _BundleContents:
-    def __init__(self, session: Session, there: Setup) -> None:
+    """The members so far. `there` is the toolset of the machine that will import them."""
+
+    def __init__(self, session: Session, there: Toolset, builders_cache: PurePath | None) -> None:
         self.members: dict[str, Path] = {}
         self._tools: dict[str, Pin] = {}
         self._missing: list[str] = []
         self._session = session
         self._there = there
-        self._home = Path(session.setup.host.home)
+        self._builders_cache = builders_cache
+        self._home = session.toolset.host.home
 
     def index(self) -> Index:
-        setup = self._there
-        if setup.reference != setup.recipe.name:
-            self._missing.append(f"{setup.file.name} and the files that it names: copy them too")
-        if setup.options.pins:
-            self._missing.append(f"{setup.options.pins.name}: give the same --pins there")
+        there, workspace = self._there, self._there.workspace
+        recipe = workspace.reference
+        if recipe != there.recipe.name:
+            recipe = workspace.file.name
+            self._missing.append(f"{recipe} and the files that it names: copy them too")
+        if there.options.pins:
+            self._missing.append(f"{there.options.pins.name}: give the same --pins there")
         with self._session.reporter.task("hashing"):
             files = {name: sha256_of(path) for name, path in self.members.items()}
-        recipe = setup.recipe.name if setup.reference == setup.recipe.name else setup.file.name
         missing = tuple(map(redact, self._missing))
-        return Index(SCHEMA, __version__, recipe, setup.host.name, self._tools, files, missing)
+        return Index(SCHEMA, __version__, recipe, there.host.name, self._tools, files, missing)
 
     def add_tools(self) -> None:
-        tools, toolchain = self._there.tools.values(), cross_toolchain(self._there)
-        pins = [tool.pin for tool in tools if tool.pin] + list(toolchain.pins if toolchain else ())
-        for pin in pins:
+        tools = self._there.tools.values()
+        for pin in self._there.downloads:
             member = f"downloads/{pin.name}/{pin.file_name}"
             self.members[member] = self._session.store.download(pin)
             # URLs may hold passwords, and the store has no need of them.
@@ -96,9 +100,9 @@ class _BundleContents:
 
     def add_sources(self) -> None:
         session = self._session
-        if (git := session.setup.tools.get("git")) and git.pin:
+        if (git := session.toolset.tools.get("git")) and git.pin:
             session.store.install([git.pin])
-        for name, source in self._there.sources.items():
+        for name, source in self._there.workspace.sources.items():
             if source.path:
                 self._missing.append(f"the source {name}, which is your own folder")
             mirrors = [mirror_with(session, source, p) for p in source.series if p.commit]
@@ -114,7 +118,7 @@ class _BundleContents:
             if tool.pin and tool.choice.packages:
                 with self._optional("MSYS2's packages"):
                     base = session.store.download(tool.pin)
-                    offline = session.setup.options.offline
+                    offline = session.toolset.options.offline
                     names = tool.choice.packages
                     folder = packages_folder(self._home, tool.pin)
                     fetch_packages(base, names, Path(folder), offline, session.reporter)
@@ -128,15 +132,15 @@ class _BundleContents:
                 self._missing += failures
 
     def add_bazels_work(self) -> None:
-        recipe, setup = self._there.recipe, self._session.setup
+        recipe, workspace = self._there.recipe, self._session.toolset.workspace
         if recipe.bazel_from_source.source:
-            job = read_record(setup.workspace, "bazel").jobs.get("bazel")
+            job = read_record(workspace, "bazel").jobs.get("bazel")
             if job and job.intact:
-                self._add([built_bazel(self._home, job.facts["built.bazel"]["key"])])
+                self._add([built_bazel(self._home, Facts(job.facts)[BUILT["bazel"]]["key"])])
             else:
                 self._missing.append("the cross-built Bazel: 'woa bootstrap' on Windows makes it")
-        if recipe.bazel.targets and not recipe.bazel.stub_rules:
-            cache = Path(repository_cache(self._home))
+        if self._builders_cache:
+            cache = Path(self._builders_cache)
             self._add(walk(cache) if cache.is_dir() else ())
             self._missing.append("whatever Bazel has not yet downloaded on this machine")
 
@@ -155,4 +159,4 @@ class _BundleContents:
             self._missing.append(f"{what}: {error.message}")
 
     def _add(self, paths: Iterable[PurePath]) -> None:
-        self.members |= {path.relative_to(self._home).as_posix(): Path(path) for path in paths}
+        self.members |= {path.relative_to(self._home.root).as_posix(): Path(path) for path in paths}

@@ -1,7 +1,6 @@
 """What lies beside a bundle, so that a machine with no Python and no network can start."""
 
 import tempfile
-import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -9,26 +8,29 @@ from woa import __version__
 from woa.jobs.session import Session
 from woa.system.files import copy_file, walk
 from woa.system.resources import BOOTSTRAP_SCRIPT, PACKAGE, PATCHES, TOOLCHAINS
-from woa.wheelhouse.fill import WheelhouseRequest, fill_wheelhouse
-from woa.wheels.wheel import record_hash, record_line
+from woa.wheelhouse.fill import fill_wheelhouse
+from woa.wheelhouse.model import WheelhouseRequest
+from woa.wheels.writer import new_wheel
 
 KIT_HOST = "windows-arm64"
 
 
 def write_kit(session: Session, folder: Path) -> list[Path]:
-    setup, kit = session.setup, folder / "woa-kit"
-    installer = setup.pins.find("python-installer", KIT_HOST)
+    toolset, kit = session.toolset, folder / "woa-kit"
+    installer = toolset.pins.find("python-installer", KIT_HOST)
     copy_file(session.store.download(installer), kit / installer.file_name)
-    with tempfile.TemporaryDirectory(dir=setup.temp) as scratch:
+    with tempfile.TemporaryDirectory(dir=toolset.host.home.temp) as scratch:
         request = WheelhouseRequest(
             requirements=[own_wheel(Path(scratch))],
             python=".".join(installer.version.split(".")[:2]),
             out=kit / "wheels",
-            offline=setup.options.offline,
+            offline=toolset.options.offline,
             logs=session.logs,
         )
-        outcome = fill_wheelhouse(request, setup.host, session.store, setup.pins, session.reporter)
-    outcome.raise_failures()
+        result = fill_wheelhouse(
+            request, toolset.host, session.store, toolset.pins, session.reporter
+        )
+    result.raise_failures()
     copy_file(BOOTSTRAP_SCRIPT, folder / BOOTSTRAP_SCRIPT.name)
     return [folder / BOOTSTRAP_SCRIPT.name, kit]
 
@@ -46,9 +48,8 @@ def own_wheel(folder: Path) -> Path:
     members[f"woa/_data/scripts/{BOOTSTRAP_SCRIPT.name}"] = BOOTSTRAP_SCRIPT.read_bytes()
     for name in ("METADATA", "WHEEL", "entry_points.txt"):
         members[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
-    rows = [record_line(name, record_hash([data]), len(data)) for name, data in members.items()]
-    members[f"{info}/RECORD"] = b"".join([*rows, record_line(f"{info}/RECORD", "", "")])
-    with zipfile.ZipFile(path := folder / f"woa-{__version__}-py3-none-any.whl", "w") as wheel:
+    path = folder / f"woa-{__version__}-py3-none-any.whl"
+    with new_wheel(path, info) as wheel:
         for name, data in members.items():
-            wheel.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+            wheel.write(name, data)
     return path

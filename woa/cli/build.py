@@ -1,89 +1,73 @@
 """woa bootstrap, woa build."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from woa.builders.commands import build_folder
-from woa.cli import options, output
-from woa.cli import run_options as shared
+from woa.cli import output
 from woa.cli.plan_text import print_plan
-from woa.cli.run_text import run_plan
+from woa.cli.run_options import Invocation, WithBuildFlags, with_run_options
+from woa.cli.run_text import StageConsole, give_up
+from woa.jobs.facts import DELIVERED_WHEEL, INSTALLED, Facts
 from woa.pipeline.plan import Goal, Plan, how_to_carry_on, make_plan
-from woa.system.quoting import quote
+from woa.pipeline.runner import execute
+from woa.system.quoting import join
 
 commands = typer.Typer()
 
 
-@commands.command(cls=shared.WithBazelFlags)
-def bootstrap(
-    context: typer.Context,
-    recipe: options.RecipeName = None,
-    dry_run: shared.DryRun = False,
-    host: shared.HostName = None,
-    source: shared.Source = None,
-    first: shared.From = None,
-    jobs: shared.Jobs = None,
-    pins: options.Pins = None,
-    require_pins: options.RequirePins = False,
-    find_links: options.FindLinks = None,
-    offline: options.Offline = False,
-    disk_cache: shared.DiskCache = None,
-    remote_cache: shared.RemoteCache = "",
-    install_visual_studio: shared.InstallVisualStudio = False,
-    as_json: options.Json = False,
-) -> None:
+@commands.command(cls=WithBuildFlags)
+@with_run_options
+def bootstrap(invocation: Invocation) -> None:
     """Fetch, patch and configure: everything before the long build."""
-    _run("bootstrap", context)
+    _run("bootstrap", invocation)
 
 
-@commands.command(cls=shared.WithBazelFlags)
+@commands.command(cls=WithBuildFlags)
+@with_run_options
 def build(
-    context: typer.Context,
-    recipe: options.RecipeName = None,
+    invocation: Invocation,
     out: Annotated[
-        str, typer.Option("-o", "--out", metavar="DIR", help="Where the wheel goes.")
+        str, typer.Option("-o", "--out", metavar="DIR", help="Where the results go.")
     ] = "dist",
-    dry_run: shared.DryRun = False,
-    host: shared.HostName = None,
-    source: shared.Source = None,
-    first: shared.From = None,
-    jobs: shared.Jobs = None,
-    pins: options.Pins = None,
-    require_pins: options.RequirePins = False,
-    find_links: options.FindLinks = None,
-    offline: options.Offline = False,
-    disk_cache: shared.DiskCache = None,
-    remote_cache: shared.RemoteCache = "",
-    install_visual_studio: shared.InstallVisualStudio = False,
-    as_json: options.Json = False,
 ) -> None:
-    """Bootstrap, then build on to the audited wheel. Run it again to resume."""
-    _run("build", context)
+    """Bootstrap, build, and hand over the result. Run it again to resume."""
+    _run("build", replace(invocation, request=replace(invocation.request, out=out)))
 
 
-def _run(goal: Goal, context: typer.Context) -> None:
-    plan = make_plan(shared.setup_from(context), goal)
-    if context.params["dry_run"]:
-        print_plan(plan, context.params["as_json"], context.params["first"])
+def _run(goal: Goal, invocation: Invocation) -> None:
+    request = invocation.request
+    plan = make_plan(request.project_to_run(), goal)
+    if request.dry_run:
+        print_plan(plan, invocation.as_json, request.first_stage)
         return
-    outcome, fields = run_plan(plan, context)
-    wheel = outcome.facts.get("delivered")
-    if context.params["as_json"]:
-        made = {"wheel": wheel, "manifest": outcome.manifest, "left": plan.left}
-        output.print_json({"ok": True, **fields, **made})
+    summary = execute(plan, StageConsole(), request.first_stage)
+    if summary.failure:
+        give_up(summary.failure, summary.fields, invocation)
+    if invocation.as_json:
+        made = {
+            "wheel": summary.facts.get(DELIVERED_WHEEL),
+            "installed": summary.facts.get(INSTALLED),
+            "manifest": summary.manifest,
+        }
+        output.print_json({"ok": True, **summary.fields, **made, "left": plan.left})
     else:
-        output.say(f"Built {wheel}" if wheel else _closing_words(plan))
+        output.say(_closing_words(plan, summary.facts))
 
 
-def _closing_words(plan: Plan) -> str:
-    setup = plan.setup
+def _closing_words(plan: Plan, facts: Facts) -> str:
+    workspace = plan.project.workspace
+    if wheel := facts.get(DELIVERED_WHEEL):
+        return f"Built {wheel}"
+    if folder := facts.get(INSTALLED):
+        return f"Built, and installed in {folder}"
     if plan.left:
         done = f"This machine's part is done. Left for another: {', '.join(plan.left)}, the build."
-        return f"{done}\n{how_to_carry_on(setup)}"
+        return f"{done}\n{how_to_carry_on(workspace)}"
     if plan.goal == "bootstrap":
-        words = [setup.reference]
-        words += ["--source", str(setup.options.source)] if setup.options.source else []
-        return "Ready. Next: woa build " + " ".join(quote(word, setup.host.shell) for word in words)
-    results = build_folder(setup) if setup.recipe.build.commands else setup.tree / "bazel-bin"
-    return f"Built. The results are in {results}"
+        words = ["woa", "build", workspace.reference]
+        if workspace.source:
+            words += ["--source", str(workspace.source)]
+        return f"Ready. Next: {join(words, workspace.host.shell)}"
+    return f"Built. The results are in {plan.project.builder.output_folders()[0]}"

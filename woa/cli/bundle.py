@@ -10,7 +10,7 @@ from woa.bundle.create import create_bundle
 from woa.bundle.importing import import_bundle
 from woa.cli import options, output
 from woa.cli.progress import Console
-from woa.cli.run_options import setup_from
+from woa.pipeline.request import RunRequest
 from woa.system.host import this_host
 from woa.system.quoting import quote
 
@@ -19,7 +19,6 @@ commands = typer.Typer()
 
 @commands.command()
 def create(
-    context: typer.Context,
     file: Annotated[Path, typer.Option("-o", "--out", metavar="FILE", help="The .7z to write.")],
     recipe: options.RecipeName = None,
     python_root: Annotated[
@@ -34,7 +33,14 @@ def create(
 ) -> None:
     """Pack what the building machine needs into one file, and say what is not in it."""
     file = file.absolute()
-    created = create_bundle(setup_from(context), file, python_root, Console())
+    request = RunRequest(
+        recipe=recipe,
+        pins=pins,
+        require_pins=require_pins,
+        find_links=tuple(map(str, find_links or ())),
+        offline=offline,
+    )
+    created = create_bundle(request.project(), file, python_root, Console())
     if as_json:
         output.print_json({**_fields(created.index), "bundle": file, "beside": created.beside})
         return

@@ -1,5 +1,6 @@
+"""woa doctor."""
+
 import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,8 +9,8 @@ from woa.cli.options import Json, Pins, RecipeName
 from woa.cli.output import report_findings
 from woa.doctor.checks import diagnose_machine, diagnose_recipe
 from woa.errors import UsageError
+from woa.pipeline.request import RunRequest
 from woa.recipes.load import FILE_NAME
-from woa.recipes.setup import Options, Setup
 from woa.system.host import this_host
 
 commands = typer.Typer()
@@ -19,7 +20,7 @@ commands = typer.Typer()
 def doctor(
     recipe: RecipeName = None,
     source: Annotated[
-        Path | None, typer.Option("--source", metavar="DIR", help="Your own checkout.")
+        str | None, typer.Option("--source", metavar="DIR", help="Your own checkout.")
     ] = None,
     jobs: Annotated[
         int | None, typer.Option("--jobs", min=1, metavar="N", help="Check memory for N jobs.")
@@ -31,9 +32,8 @@ def doctor(
     host = this_host()
     # woa.toml.txt counts, so that loading it can say what Notepad has done.
     if recipe or any(name.lower() in (FILE_NAME, f"{FILE_NAME}.txt") for name in os.listdir()):
-        tree = Path(os.path.abspath(source)) if source else None
-        setup = Setup.load(recipe, host, Options(source=tree, jobs=jobs, pins=pins))
-        name, findings = setup.recipe.name, diagnose_recipe(setup)
+        project = RunRequest(recipe=recipe, source=source, jobs=jobs, pins=pins).project()
+        name, findings = project.recipe.name, diagnose_recipe(project)
         all_well = f"Nothing stops {name} on this {host.name} machine."
     elif source or jobs or pins:
         raise UsageError(

@@ -3,14 +3,13 @@
 Nothing here is marked up or wrapped: people copy these lines, and programs parse them.
 """
 
-import dataclasses
 import io
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
 
 from woa.errors import CommandError, Finding, Interrupted, WoaError, fix_lines, has_errors
+from woa.formats.plain import plain
 from woa.system.redact import redact
 
 SCHEMA = 1
@@ -41,16 +40,6 @@ def tell(text: str) -> None:
 def print_json(fields: Mapping[str, object]) -> None:
     """Dataclasses and paths may stand anywhere in `fields`."""
     print(json.dumps(plain({"schema": SCHEMA, **fields}), indent=2), flush=True)
-
-
-def plain(value: object) -> object:
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return redact(str(value)) if isinstance(value, str | PurePath) else value
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -1,3 +1,5 @@
+"""woa patch apply."""
+
 from pathlib import Path
 from typing import Annotated
 

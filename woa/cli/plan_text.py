@@ -10,31 +10,35 @@ from woa.system.quoting import Shell, assignment, join
 
 
 def print_plan(plan: Plan, as_json: bool, first: str | None) -> None:
-    setup = plan.setup
+    project = plan.project
     stages = {
         name: [step.describe() for job in plan.stages[name] for step in job.steps]
         for name in (plan.from_stage(first) if first else plan.stages)
     }
     if as_json:
         listed = [{"name": name, "steps": steps} for name, steps in stages.items()]
-        where = {"recipe": setup.recipe.name, "host": setup.host.name, "workspace": setup.workspace}
+        where = {
+            "recipe": project.recipe.name,
+            "host": project.host.name,
+            "workspace": project.workspace.root,
+        }
         output.print_json({"ok": True, **where, "stages": listed, "left": plan.left})
         return
-    output.say(f"Plan of 'woa {plan.goal}' for {setup.recipe.name} on {setup.host.name}")
-    if setup.recipe.warning:
-        output.say(f"warning: {setup.recipe.warning}")
-    writer = _ShellWriter(setup.host.shell)
+    output.say(f"Plan of 'woa {plan.goal}' for {project.recipe.name} on {project.host.name}")
+    if project.recipe.warning:
+        output.say(f"warning: {project.recipe.warning}")
+    writer = _ShellWriter(project.host.shell)
     for name, steps in stages.items():
         output.say(f"\n== {name}")
         for step in steps:
             output.say("\n".join(writer.lines(step)))
     if plan.left:
         output.say(f"\nLeft for another machine: {', '.join(plan.left)}.")
-        output.say(how_to_carry_on(setup))
+        output.say(how_to_carry_on(project.workspace))
 
 
 class _ShellWriter:
-    """Shows the folder and the variables only where they change, as a person would type them."""
+    """Writes steps as a person would type them: the folder and variables where they change."""
 
     def __init__(self, shell: Shell) -> None:
         self._shell = shell

@@ -12,9 +12,10 @@ from woa.cli import output
 from woa.cli.progress import Console
 from woa.devices import statuses, under_bazel
 from woa.devices.choose import is_device_name, open_device
-from woa.devices.device import LOST_MARKER, DeviceLost, Launch
-from woa.errors import Interrupted, UsageError
-from woa.system.host import this_host
+from woa.devices.device import LOST_MARKER, DeviceLost, Launch, ProgramExit
+from woa.devices.runner import FAILURE_VARIABLE, OFFLINE_VARIABLE, leave_failure
+from woa.errors import Interrupted, UsageError, WoaError
+from woa.system.host import Host, this_host
 
 commands = typer.Typer()
 
@@ -96,24 +97,34 @@ def run(
         # WOA_HOME's default lies in the user's real home, which the system still knows.
         del os.environ["HOME"]
     host = this_host()
-    target = open_device(device, host, Console())
     words = arguments or []
     data = [Path(os.path.abspath(path)) for path in [*(send or []), *_files_named(words)]]
     launch = Launch(_find(program), words, data=data, timeout=timeout)
     try:
-        ending = target.run(under_bazel.as_test(launch, host.environ) if is_test else launch)
-    except DeviceLost:
-        if is_test:
-            output.tell(f"\n{LOST_MARKER} {target.name}")
-        raise
+        ended = _run_on(
+            device, under_bazel.as_test(launch, host.environ) if is_test else launch, host
+        )
     except KeyboardInterrupt:
         if not is_test:
             raise
         # Bazel has ended the test, as at a timeout, and says why itself.
         raise typer.Exit(Interrupted.exit_code) from None
-    if ending.problem:
-        output.failed(ending.problem)
-    raise typer.Exit(statuses.exit_code(ending.status, host.is_windows))
+    except WoaError as error:
+        leave_failure(error, host.environ)
+        raise
+    if ended.problem:
+        output.failed(ended.problem)
+    raise typer.Exit(statuses.exit_code(ended.status, host.is_windows))
+
+
+def _run_on(name: str | None, launch: Launch, host: Host) -> ProgramExit:
+    device = open_device(name, host, Console(), offline=bool(host.environ.get(OFFLINE_VARIABLE)))
+    try:
+        return device.run(launch)
+    except DeviceLost:
+        if under_bazel.is_test(host.environ) or FAILURE_VARIABLE in host.environ:
+            output.tell(f"\n{LOST_MARKER} {device.name}")
+        raise
 
 
 def _find(program: str) -> Path:

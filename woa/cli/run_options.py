@@ -1,15 +1,16 @@
-"""The options of the commands that run a recipe, and the Setup that they describe."""
+"""The options that bootstrap, build and test share, and the request that they make."""
 
-import os
-from pathlib import Path, PurePath
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from woa.errors import UsageError
-from woa.recipes.setup import Options, Setup
-from woa.system.host import Host, named_host, this_host
+from woa.cli import options
+from woa.pipeline.request import RunRequest
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and touch nothing.")]
 HostName = Annotated[
@@ -41,59 +42,88 @@ InstallVisualStudio = Annotated[
 ]
 
 
-class WithBazelFlags(TyperCommand):
-    """Everything after `--` is Bazel's, even where RECIPE is left out."""
+@dataclass(frozen=True)
+class Invocation:
+    """A command as it was typed. `again` is the command that carries on if this one stops."""
+
+    request: RunRequest
+    as_json: bool
+    again: list[str]
+
+
+class WithBuildFlags(TyperCommand):
+    """A command that leaves all after `--` to the build system, even if RECIPE is left out."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        ctx.meta["arguments"] = list(args)
         end = args.index("--") if "--" in args else len(args)
-        ctx.meta["bazel_flags"] = tuple(args[end + 1 :])
+        ctx.meta["own"], ctx.meta["rest"] = args[:end], args[end:]
         return super().parse_args(ctx, args[:end])
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        return [*super().collect_usage_pieces(ctx), "[-- BAZEL_FLAGS...]"]
+        return [*super().collect_usage_pieces(ctx), "[-- BUILD_FLAGS...]"]
 
 
-def setup_from(context: typer.Context) -> Setup:
-    """Reads the command's parameters by name; one that it lacks takes its default."""
-    given = context.params
-    host = named_host(given["host"]) if given.get("host") else this_host()
-    if not host.live and not given.get("dry_run", True):
-        raise UsageError(
-            "other-host", f"this machine is not {host.name}", "Add --dry-run to see that plan."
-        )
+def with_run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the shared options. It gets them as its first argument, an Invocation."""
+    shared = inspect.signature(_invocation).parameters
+    _, *own = inspect.signature(command).parameters.values()
 
-    def place(name: str) -> PurePath | None:
-        return _path_on(host, given[name]) if given.get(name) else None
+    @functools.wraps(command)
+    def call(**given: Any) -> None:
+        invocation = _invocation(**{name: given.pop(name) for name in shared})
+        command(invocation, **given)
 
-    options = Options(
-        source=place("source"),
-        out=place("out"),
-        jobs=given.get("jobs"),
-        pins=Path(given["pins"]) if given.get("pins") else None,
-        require_pins=given.get("require_pins", False),
-        find_links=tuple(_path_on(host, path) for path in given.get("find_links") or ()),
-        offline=given.get("offline", False),
-        flags=context.meta.get("bazel_flags", ()),
-        disk_cache=place("disk_cache"),
-        remote_cache=given.get("remote_cache", ""),
-        install_visual_studio=given.get("install_visual_studio", False),
+    context, recipe, *others = shared.values()
+    parameters = [context, recipe, *own, *others]
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return call
+
+
+def _invocation(
+    context: typer.Context,
+    recipe: options.RecipeName = None,
+    dry_run: DryRun = False,
+    host: HostName = None,
+    source: Source = None,
+    first: From = None,
+    jobs: Jobs = None,
+    pins: options.Pins = None,
+    require_pins: options.RequirePins = False,
+    find_links: options.FindLinks = None,
+    offline: options.Offline = False,
+    disk_cache: DiskCache = None,
+    remote_cache: RemoteCache = "",
+    install_visual_studio: InstallVisualStudio = False,
+    as_json: options.Json = False,
+) -> Invocation:
+    own, rest = context.meta["own"], context.meta["rest"]
+    request = RunRequest(
+        recipe=recipe,
+        dry_run=dry_run,
+        host=host,
+        source=source,
+        first_stage=first,
+        jobs=jobs,
+        pins=pins,
+        require_pins=require_pins,
+        find_links=tuple(map(str, find_links or ())),
+        offline=offline,
+        disk_cache=disk_cache,
+        remote_cache=remote_cache,
+        install_visual_studio=install_visual_studio,
+        flags=tuple(rest[1:]),
     )
-    if host.live and "dry_run" in given:
-        _require_folders(options)
-    return Setup.load(given["recipe"], host, options)
+    again = ["woa", str(context.info_name), *_without_from(own), *rest]
+    return Invocation(request, as_json, again)
 
 
-def _path_on(host: Host, text: str | Path) -> PurePath:
-    return Path(os.path.abspath(os.path.expanduser(text))) if host.live else host.path(str(text))
-
-
-def _require_folders(options: Options) -> None:
-    named = [("--source", options.source), *(("--find-links", path) for path in options.find_links)]
-    for option, folder in named:
-        if folder and not os.path.isdir(folder):
-            raise UsageError(
-                "not-a-folder", f"{option}: {folder} is not a folder", "Check the path."
-            )
-    if options.out and os.path.isfile(options.out):
-        raise UsageError("not-a-folder", f"-o: {options.out} is a file", "Name a folder.")
+def _without_from(words: list[str]) -> list[str]:
+    """The words without --from, which would make the next run redo what this one has done."""
+    kept = list(words)
+    for index in reversed(range(len(words))):
+        if words[index] == "--from":
+            del kept[index : index + 2]
+        elif words[index].startswith("--from="):
+            del kept[index]
+    return kept

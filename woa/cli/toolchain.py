@@ -13,7 +13,8 @@ from woa.formats.toml import nearest
 from woa.store.locations import shown
 from woa.store.pins import PLATFORMS, Pin, Pins, load_pins
 from woa.store.store import Installed, Store
-from woa.system.host import this_host, woa_home
+from woa.system.home import this_home
+from woa.system.host import this_host
 from woa.system.quoting import join
 
 commands = typer.Typer()
@@ -35,7 +36,7 @@ def list_tools(
     wanted = PLATFORMS if platform is None else (_checked(platform), "any")
     chosen = [pin for pin in _load(pins) if pin.platform in wanted]
     chosen.sort(key=lambda pin: (pin.name, pin.platform))
-    store = Store(woa_home())
+    store = Store(this_home())
     tools = [(pin, store.installed(pin)) for pin in chosen]
     if as_json:
         print_json({"ok": True, "tools": [_describe(pin, tool) for pin, tool in tools]})
@@ -65,7 +66,7 @@ def install(
     """Download, verify and unpack tools."""
     known, console = _load(pins), Console()
     chosen = dict.fromkeys(_choose(known, name, platform) for name in names)
-    store = Store(woa_home(), offline=offline, require_pins=require_pins, reporter=console)
+    store = Store(this_home(), offline=offline, require_pins=require_pins, reporter=console)
     tools = store.install(list(chosen))
     if as_json:
         described = [_describe(tool.pin, tool) for tool in tools]
@@ -81,7 +82,7 @@ def path(
 ) -> None:
     """Print an installed tool's folder."""
     pin = _choose(_load(pins), name, platform)
-    tool = Store(woa_home()).installed(pin)
+    tool = Store(this_home()).installed(pin)
     if tool is None:
         words = ["woa", "toolchain", "install", name]
         words += ["--pins", str(pins)] if pins else []
@@ -99,7 +100,7 @@ def remove(
 ) -> None:
     """Delete a tool and its download."""
     pin = _choose(_load(pins), name, platform)
-    removed = Store(woa_home(), reporter=Console()).remove(pin)
+    removed = Store(this_home(), reporter=Console()).remove(pin)
     if as_json:
         print_json({"ok": True, **_describe(pin, None), "removed": removed})
     else:

@@ -8,9 +8,8 @@ from typing import Annotated
 
 import typer
 
-from woa.builders.bazel.command_line import build_command
-from woa.cli import options, output
-from woa.cli import run_options as shared
+from woa.cli import options, output, run_options
+from woa.pipeline.request import RunRequest
 from woa.system.quoting import Shell, assignment, join, quote
 
 commands = typer.Typer()
@@ -24,27 +23,26 @@ class ShellName(StrEnum):
 
 @commands.command()
 def env(
-    context: typer.Context,
     recipe: options.RecipeName = None,
     shell: Annotated[
         ShellName | None,
         typer.Option("--shell", case_sensitive=False, help="Default: the host's usual one."),
     ] = None,
-    host: shared.HostName = None,
-    source: shared.Source = None,
+    host: run_options.HostName = None,
+    source: run_options.Source = None,
     pins: options.Pins = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print the build's environment, to run Bazel by hand."""
-    setup = shared.setup_from(context)
-    variables = setup.environment()
-    build = build_command(setup).words if setup.recipe.bazel.targets else []
+    """Print the build's environment, to build by hand."""
+    project = RunRequest(recipe=recipe, host=host, source=source, pins=pins).project()
+    variables = project.environment.variables()
+    build = project.builder.manual_command()
     if as_json:
-        output.print_json({"env": variables, "cwd": setup.tree, "build": build})
+        output.print_json({"env": variables, "cwd": project.workspace.tree, "build": build})
         return
-    dialect: Shell = shell.value if shell else setup.host.shell
+    dialect: Shell = shell.value if shell else project.host.shell
     lines = {name: assignment(name, value, dialect) for name, value in variables.items()}
-    if dialect == "bash" and isinstance(setup.tree, PureWindowsPath):
+    if dialect == "bash" and isinstance(project.workspace.tree, PureWindowsPath):
         lines["PATH"] = f'export PATH="$(/usr/bin/cygpath -up {quote(variables["PATH"], "bash")})"'
     script = "".join(f"{line}\n" for line in lines.values())
     if dialect == "cmd" and not script.isascii():
@@ -54,4 +52,4 @@ def env(
     print(script, end="")
     if build:
         # Not on standard output, which a shell evaluates.
-        output.tell(f"Build in {setup.tree} with:\n{join(build, dialect)}")
+        output.tell(f"Build in {project.workspace.tree} with:\n{join(build, dialect)}")

@@ -48,7 +48,7 @@ def export(
     """Write the files that make CMake, Meson or Bazel build and test for ARM64 Windows."""
     from woa.store.pins import load_pins
     from woa.store.store import Store
-    from woa.toolchain.export.cmake import HEADER
+    from woa.toolchain.export.header import HEADER
     from woa.toolchain.toolchain import choose_toolchain, prepare
 
     host, console = this_host(), Console()
@@ -86,14 +86,14 @@ def export(
 
 
 def _open_device(name: str | None, host: Host, console: Console, offline: bool) -> "Device | None":
-    from woa.devices.choose import open_device
+    from woa.devices.choose import named_device, open_device
 
     if name and name.lower() == "none":
         return None
     try:
         return open_device(name, host, console, offline=offline)
     except UsageError as error:
-        if name or host.environ.get("WOA_DEVICE"):
+        if name or named_device(host):
             raise
         console.warn(f"tests will not run: {error.message}. {error.fix}")
         return None
@@ -106,7 +106,9 @@ def _files(
     device: "Device | None",
     runner: Path | None,
 ) -> dict[str, str]:
-    from woa.toolchain.export.cmake import bazel_repository, cmake_files, meson_cross_file
+    from woa.toolchain.export.bazel import bazel_repository
+    from woa.toolchain.export.cmake import cmake_files
+    from woa.toolchain.export.meson import meson_cross_file
 
     if system == BuildSystem.CMAKE:
         return cmake_files(toolchain, runner)
@@ -137,16 +139,14 @@ def _warn_of_misread_paths(texts: Iterable[str], console: Console) -> None:
 
 
 def _write_runner(path: Path, device: str, host: Host) -> None:
-    from woa.toolchain.wrappers import Wrapper, write_wrapper
+    from woa.devices.runner import runner
+    from woa.toolchain.wrappers import write_wrapper
 
-    # Tests run later, perhaps from a shell that lacks the settings which led to this woa.
-    kept = {name: host.environ[name] for name in ["PYTHONPATH"] if name in host.environ}
-    argv = [str(host.python), "-P", "-m", "woa", "run", "--device", device, "--"]
-    write_wrapper(path, Wrapper(argv, {"WOA_HOME": str(host.home), **kept}), host)
+    write_wrapper(path, runner(host, device), host)
 
 
 def _usage(system: BuildSystem, folder: Path) -> list[list[str]]:
-    from woa.toolchain.export.cmake import BAZEL_VERSIONS
+    from woa.toolchain.export.bazel import BAZEL_VERSIONS
 
     if system == BuildSystem.CMAKE:
         toolchain_file = f"-DCMAKE_TOOLCHAIN_FILE={folder / 'toolchain.cmake'}"

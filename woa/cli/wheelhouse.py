@@ -49,7 +49,8 @@ def wheelhouse(
     from woa.store.pins import load_pins
     from woa.store.store import Store
     from woa.system.host import this_host
-    from woa.wheelhouse.fill import WheelhouseRequest, fill_wheelhouse
+    from woa.wheelhouse.fill import fill_wheelhouse
+    from woa.wheelhouse.model import WheelhouseRequest
 
     request = WheelhouseRequest(
         requirements=requirements,

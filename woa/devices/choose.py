@@ -13,11 +13,16 @@ def is_device_name(name: str) -> bool:
     return name.lower() in _DEFAULTS.values() or name.lower().startswith("ssh://")
 
 
+def named_device(host: Host) -> str:
+    """The device that WOA_DEVICE names, if any."""
+    return host.environ.get("WOA_DEVICE", "").strip().strip('"')
+
+
 def open_device(
     name: str | None, host: Host, reporter: Reporter = SILENT, *, offline: bool = False
 ) -> Device:
     """The named device, else WOA_DEVICE's, else the host's own. This touches nothing."""
-    name = name or host.environ.get("WOA_DEVICE", "").strip().strip('"') or _DEFAULTS.get(host.name)
+    name = name or named_device(host) or _DEFAULTS.get(host.name)
     if not name:
         raise UsageError(
             "no-device", f"a {host.name} machine cannot run ARM64 Windows programs", _OVER_SSH

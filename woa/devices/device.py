@@ -1,13 +1,15 @@
 """What every device offers."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Protocol
 
 from woa.errors import CommandTimeout, WoaError
+from woa.system.process import Argv, Result
 
-# A Bazel test's log has a line that starts with this if its device was lost.
+# A test's log has a line that starts with this if its device was lost.
 LOST_MARKER = "woa-device-lost:"
 
 
@@ -19,7 +21,7 @@ class DeviceLost(WoaError):
 
 
 def log_says_device_lost(log: str) -> bool:
-    """Whether a Bazel test that did not pass has its device to blame."""
+    """Whether a test that did not pass has its device to blame."""
     return any(line.startswith(LOST_MARKER) for line in log.splitlines())
 
 
@@ -51,28 +53,63 @@ class Launch:
 
 @dataclass(frozen=True)
 class ProgramExit:
-    """`status` is Windows' whole exit code. `problem` explains a crash or a failure to load."""
+    """How a program ended: Windows' whole exit code, and the cause of a crash or failed start."""
 
     status: int
     problem: WoaError | None = None
 
 
-class Device(ABC):
-    """A place where ARM64 Windows programs run. Making one has no side effects."""
+class Device(Protocol):
+    """A place where the target's programs run. Making one has no side effects.
+
+    A path on the device is absolute there, as `scratch` gives it. Any method may raise DeviceLost.
+    """
 
     name: str
+    is_windows: bool = True
 
-    @abstractmethod
     def prepare(self) -> None:
         """Do the slow part of a first run now. The device stays ready until this process ends."""
 
-    @abstractmethod
-    def run(self, launch: Launch) -> ProgramExit:
-        """Run a program on woa's own three streams. A timeout or Ctrl-C ends its children too.
+    def can_run(self, arch: str) -> bool:
+        """False if it is known, without connecting, that such programs do not run here."""
 
-        Raises UsageError if the device cannot run such a file, CommandTimeout, or DeviceLost.
+    def run(self, launch: Launch) -> ProgramExit:
+        """Run one of this machine's programs, on woa's own three streams.
+
+        A timeout or Ctrl-C ends its children too. A file that cannot run raises UsageError.
         """
 
-    @abstractmethod
+    def execute(
+        self,
+        argv: Argv,
+        *,
+        cwd: PurePath | None = None,
+        env: Mapping[str, str] | None = None,
+        on_line: Callable[[str], None] | None = None,
+        timeout: float | None = None,
+        check: bool = True,
+    ) -> Result:
+        """Run one of the device's own programs, with no shell and no input.
+
+        `env` adds variables. `on_line` hears both streams; without it, the result has the output.
+        """
+
+    def send(self, local: Path, remote: PurePath) -> None:
+        """Copy a file, or a folder's contents, to the device."""
+
+    def fetch(self, remote: PurePath, local: Path) -> None:
+        """Copy a file, or a folder's files, from the device."""
+
+    def scratch(self) -> AbstractContextManager[PurePath]:
+        """An empty folder on the device, which is deleted afterwards."""
+
+    def require_python(self, purpose: str) -> None:
+        """Refuse, without connecting, if the device cannot have the target's Python."""
+        return
+
+    def find_python(self, platform: str, version: str, own: PurePath) -> Argv:
+        """The command for a Python of that wheel platform and version. `own` is this machine's."""
+
     def bazel_test_flags(self) -> list[str]:
         """What makes `bazel test` run cross-built tests here. This touches nothing."""

@@ -1,23 +1,42 @@
-"""This Windows machine."""
+"""This machine, as a device."""
 
+import secrets
+import shutil
 import sys
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePath
 
 from woa.devices import program
 from woa.devices.device import Device, Launch, ProgramExit, timed_out
-from woa.errors import CommandTimeout
+from woa.errors import CommandTimeout, UsageError
 from woa.system import process
+from woa.system.files import remove
 from woa.system.host import Host
+from woa.system.process import Argv, Result
 
 
 class Local(Device):
+    """This machine. `execute` starts from `variables`, and `scratch` makes its folder in `temp`."""
+
     name = "local"
 
-    def __init__(self, host: Host) -> None:
+    def __init__(
+        self, host: Host, variables: Mapping[str, str] | None = None, temp: PurePath | None = None
+    ) -> None:
+        self.is_windows = host.is_windows
         self._host = host
+        self._variables = host.environ if variables is None else variables
+        self._temp = temp or host.home.temp
 
     def prepare(self) -> None:
         """There is nothing to install or to reach."""
+
+    def can_run(self, arch: str) -> bool:
+        return arch in program.RUNS_ON[self._host.arch]
+
+    def find_python(self, platform: str, version: str, own: PurePath) -> Argv:
+        return [own]
 
     def bazel_test_flags(self) -> list[str]:
         return []
@@ -32,7 +51,51 @@ class Local(Device):
         except CommandTimeout as error:
             raise timed_out(launch.program.name, launch.timeout) from error
         system = Path(self._host.environ["SYSTEMROOT"], "System32")
-        return program.ending(launch, result.returncode, lambda name: (system / name).is_file())
+        return program.explain_exit(
+            launch, result.returncode, lambda name: (system / name).is_file()
+        )
+
+    def execute(
+        self,
+        argv: Argv,
+        *,
+        cwd: PurePath | None = None,
+        env: Mapping[str, str] | None = None,
+        on_line: Callable[[str], None] | None = None,
+        timeout: float | None = None,
+        check: bool = True,
+    ) -> Result:
+        command = process.Command(argv, cwd, {**self._variables, **(env or {})})
+        capture = on_line is None
+        return process.run(command, on_line=on_line, capture=capture, timeout=timeout, check=check)
+
+    def send(self, local: Path, remote: PurePath) -> None:
+        _copy(local, Path(remote))
+
+    def fetch(self, remote: PurePath, local: Path) -> None:
+        _copy(Path(remote), local)
+
+    @contextmanager
+    def scratch(self) -> Iterator[PurePath]:
+        self._host.home.create()
+        folder = Path(self._temp, f"scratch-{secrets.token_hex(3)}")
+        folder.mkdir(parents=True)
+        try:
+            yield folder
+        finally:
+            with suppress(OSError):  # A virus scanner may still hold a file.
+                remove(folder)
+
+
+def _copy(source: Path, target: Path) -> None:
+    if not source.exists():
+        message = f"cannot copy {source}: it does not exist"
+        raise UsageError("no-such-file", message, "Check the path.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_dir():
+        shutil.copytree(source, target, dirs_exist_ok=True)
+    else:
+        shutil.copy(source, target)
 
 
 def _silence_error_boxes() -> None:

@@ -120,7 +120,7 @@ def imports(launch: Launch) -> list[Import]:
     return list(found.values())
 
 
-def ending(launch: Launch, status: int, device_has: Callable[[str], bool]) -> ProgramExit:
+def explain_exit(launch: Launch, status: int, device_has: Callable[[str], bool]) -> ProgramExit:
     """The status, with its cause if there is one. `device_has` looks for a DLL by name."""
     description = statuses.describe(status)
     if description is None:

@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from woa.doctor.folders import move_home
@@ -35,18 +34,23 @@ def check_machine(host: Host) -> Iterator[Finding]:
 
 
 def _disk(scope: Scope) -> Iterator[Finding]:
-    setup, free = scope.setup, _free_gb(scope.host)
-    whole = setup.recipe.needs.disk_gb
+    project, free = scope.project, _free_gb(scope.host)
+    whole = project.recipe.needs.disk_gb
     now = whole if "build" in scope.stages else min(whole, _GB_TO_BOOTSTRAP)
     wanted = whole if scope.builds else now
     if free >= wanted:
         return
-    own = [Path(setup.workspace), *(Path(setup.output_base(name)) for name in setup.sources)]
+    own = [
+        Path(project.workspace.root),
+        *(Path(project.workspace.output_base(name)) for name in project.workspace.sources),
+    ]
     # Tools, downloads and caches count too. Other recipes' workspaces and outputs do not.
-    shared = set(Path(scope.host.home).glob("*")) - {folder.parent for folder in own}
+    shared = set(Path(scope.host.home.root).glob("*")) - {folder.parent for folder in own}
     used = _used_gb([*own, *shared], enough=wanted - free)
     if free + used < wanted or free < _GB_TO_GO_ON:
-        need = f"{setup.recipe.name} takes about {wanted:g} GB, of which it has {used:.1f} already"
+        need = (
+            f"{project.recipe.name} takes about {wanted:g} GB, of which it has {used:.1f} already"
+        )
         yield _disk_finding(scope.host, free, need, free + used < now or free < _GB_TO_GO_ON)
 
 
@@ -62,7 +66,7 @@ def _disk_finding(host: Host, free: float, need: str, stops: bool) -> Finding:
 
 
 def _free_gb(host: Host) -> float:
-    for folder in (host.home, *host.home.parents):
+    for folder in (host.home.root, *host.home.root.parents):
         try:
             return shutil.disk_usage(folder).free / _GB
         except OSError:
@@ -87,16 +91,16 @@ def _used_gb(folders: list[Path], enough: float) -> float:
 
 
 def _memory(scope: Scope) -> Iterator[Finding]:
-    setup = scope.setup
-    each, present = setup.recipe.needs.memory_per_job_gb, scope.host.memory / (1 << 30)
-    if setup.jobs * each <= present:
+    project = scope.project
+    each, present = project.recipe.needs.memory_per_job_gb, scope.host.memory / (1 << 30)
+    if project.hardware.jobs * each <= present:
         return
-    fitting = replace(setup, options=replace(setup.options, jobs=None)).jobs
+    fitting = project.hardware.fitting_jobs
     swap = "page file" if scope.host.is_windows else "swap space"
     yield Finding(
         "memory",
         "warning",
-        f"--jobs {setup.jobs} can take {setup.jobs * each:g} GB of memory, "
+        f"--jobs {project.hardware.jobs} can take {project.hardware.jobs * each:g} GB of memory, "
         f"and this machine has {present:.1f}",
-        f"Use --jobs {fitting}." if fitting < setup.jobs else f"Enlarge the {swap}.",
+        f"Use --jobs {fitting}." if fitting < project.hardware.jobs else f"Enlarge the {swap}.",
     )

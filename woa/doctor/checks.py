@@ -3,19 +3,19 @@
 from collections.abc import Collection, Iterable
 from itertools import chain
 
+from woa.builders.project import Project
 from woa.doctor import capacity, folders, gpu, network, pairs, sources, system, tools, visual_studio
 from woa.doctor.scope import Scope
 from woa.errors import Finding
-from woa.recipes.setup import Setup
 from woa.system.host import Host
 from woa.system.quoting import quote
 
 
-def diagnose(setup: Setup, stages: Collection[str]) -> list[Finding]:
+def diagnose(project: Project, stages: Collection[str]) -> list[Finding]:
     """What stands in the way of these stages. A tool that woa has yet to install is no problem."""
-    if not setup.host.live:
+    if not project.host.live:
         return []
-    scope = Scope(setup, stages, sources_pending="sources" in stages)
+    scope = Scope(project, stages, sources_pending="sources" in stages)
     return _in_order(
         system.check(scope),
         folders.check(scope),
@@ -27,24 +27,24 @@ def diagnose(setup: Setup, stages: Collection[str]) -> list[Finding]:
     )
 
 
-def diagnose_tools(setup: Setup, stages: Collection[str] | None = None) -> list[Finding]:
+def diagnose_tools(project: Project, stages: Collection[str] | None = None) -> list[Finding]:
     """The part of `diagnose` that has more to look at once the tools and sources are there."""
-    if not setup.host.live:
+    if not project.host.live:
         return []
-    stages = setup.recipe.stages_on(setup.host.name) if stages is None else stages
-    return _in_order(*_tool_checks(Scope(setup, stages)))
+    stages = project.recipe.stages_on(project.host.name) if stages is None else stages
+    return _in_order(*_tool_checks(Scope(project, stages)))
 
 
-def diagnose_recipe(setup: Setup) -> list[Finding]:
+def diagnose_recipe(project: Project) -> list[Finding]:
     """`diagnose` for all that this host can do of a recipe, and a word on what it cannot."""
-    recipe, here = setup.recipe, setup.host.name
+    recipe, here = project.recipe, project.host.name
     stages = recipe.stages_on(here)
-    findings = diagnose(setup, stages)
+    findings = diagnose(project, stages)
     if recipe.warning:
         fix = "Weigh that before you spend hours on it."
         findings.append(Finding("recipe-warning", "warning", recipe.warning, fix))
     if here not in recipe.build_hosts:
-        name = quote(setup.reference, setup.host.shell)
+        name = quote(project.workspace.reference, project.host.shell)
         first = f"Run 'woa bootstrap {name}' here. " if stages else ""
         findings.append(
             Finding(

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from woa.builders.bazel.command_line import disk_cache
 from woa.doctor.scope import Scope
 from woa.errors import Finding, WoaError
-from woa.recipes.compiler import cross_toolchain
 from woa.system.files import remove
-from woa.system.host import Host, create_home
+from woa.system.host import Host
 from woa.system.links import link_directory
 
 _LONGEST_WINDOWS_PATH = 259
@@ -26,37 +24,39 @@ def move_home(host: Host, folder: str = "") -> str:
 
 
 def check(scope: Scope) -> Iterator[Finding]:
-    setup, host = scope.setup, scope.host
+    project, host = scope.project, scope.host
     if not scope.stages:
         return
-    asks = setup.recipe.needs.symlinks or "--windows_enable_symlinks" in scope.flags
+    asks = project.recipe.needs.symlinks or "--windows_enable_symlinks" in scope.flags
     symlinks = asks and scope.builds and host.is_windows
     if problem := _unwritable(host):
         yield problem
-    elif scope.runs_bazel or symlinks or (scope.builds and setup.recipe.configure.links):
-        yield from _links(host, Path(host.home), symlinks)
+    elif scope.demands.links or symlinks or (scope.builds and project.recipe.configure.links):
+        yield from _links(host, Path(host.home.root), symlinks)
         # Bazel puts bazel-bin and its kin into the tree.
-        tree = Path(setup.tree)
-        if setup.options.source and tree.is_dir() and not same_volume(tree, Path(host.home)):
+        tree = Path(project.workspace.tree)
+        if project.options.source and tree.is_dir() and not same_volume(tree, Path(host.home.root)):
             yield from _links(host, tree, symlinks=False)
     if host.is_windows and scope.builds:
-        yield from _length(host, setup.recipe.needs.path_length)
-    if not scope.runs_bazel:
+        yield from _length(host, project.recipe.needs.path_length)
+    if not scope.demands.plain_paths:
         return
-    users = list(filter(None, map(setup.users_tree, setup.sources)))
-    yield from _names(host, host.home, strict=host.is_windows or len(users) < len(setup.sources))
+    users = list(filter(None, map(project.workspace.users_tree, project.workspace.sources)))
+    yield from _names(
+        host, host.home.root, strict=host.is_windows or len(users) < len(project.workspace.sources)
+    )
     for folder in users:
         yield from _names(host, folder, strict=True)
     if host.is_windows:
         for folder in _named_to_bazel(scope):
-            if not folder.is_relative_to(host.home):
+            if not folder.is_relative_to(host.home.root):
                 yield from _letters(folder, f"Use a path of plain ASCII in place of {folder}.")
 
 
 def check_machine(host: Host) -> Iterator[Finding]:
     problem = _unwritable(host)
-    yield from [problem] if problem else _links(host, Path(host.home), symlinks=False)
-    yield from _names(host, host.home, strict=True)
+    yield from [problem] if problem else _links(host, Path(host.home.root), symlinks=False)
+    yield from _names(host, host.home.root, strict=True)
 
 
 def same_volume(one: Path, other: Path) -> bool:
@@ -65,7 +65,7 @@ def same_volume(one: Path, other: Path) -> bool:
 
 def _unwritable(host: Host) -> Finding | None:
     try:
-        probe = _probe_in(create_home(host.home))
+        probe = _probe_in(host.home.create())
         probe.mkdir()
         probe.rmdir()
     except (OSError, WoaError) as error:
@@ -79,7 +79,7 @@ def _unwritable(host: Host) -> Finding | None:
 
 def _names(host: Host, folder: PurePath, strict: bool) -> Iterator[Finding]:
     fix = f"Move {folder} to a path of plain ASCII without spaces."
-    if folder == host.home:
+    if folder == host.home.root:
         fix = f"Choose a path of plain ASCII without spaces:\n{move_home(host)}"
     # Bazel looks through links.
     real = os.path.realpath(folder)
@@ -103,14 +103,14 @@ def _letters(folder: PurePath | str, fix: str) -> Iterator[Finding]:
 
 def _named_to_bazel(scope: Scope) -> list[PurePath]:
     """The folders that Bazel reads from a file: its cache, and the compiler's headers."""
-    setup = scope.setup
-    folders: list[PurePath | None] = [disk_cache(setup)]
+    project = scope.project
+    folders: list[PurePath | None] = [*scope.demands.named_folders]
     if scope.bazel_finds_compiler:
         llvm = scope.tools.get("llvm")
-        folders += [setup.vc, llvm.root if llvm else None]
+        folders += [project.toolset.vc, llvm.root if llvm else None]
     # Another check reports a compiler that cannot be found.
     with suppress(WoaError):
-        if toolchain := cross_toolchain(setup):
+        if toolchain := project.toolset.compiler:
             folders += toolchain.compiler.include_folders
     return list(filter(None, folders))
 
@@ -138,7 +138,7 @@ def _links(host: Host, folder: Path, symlinks: bool) -> Iterator[Finding]:
         if host.is_windows:
             kind, place = "junctions", "a local NTFS drive (not FAT, exFAT, a share or Wine)"
         move = f"Move it to {place}."
-        if folder == host.home:
+        if folder == host.home.root:
             move = f"Choose a folder on {place}:\n{move_home(host)}"
         message = f"{kind} cannot be made in {folder}, and Bazel needs them"
         yield Finding("no-junctions", "error", message, move)

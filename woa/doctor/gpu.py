@@ -52,7 +52,7 @@ def _libraries(scope: Scope, known: dict[str, str]) -> Iterator[Finding]:
 
 
 def _capabilities(scope: Scope, cuda: str) -> Iterator[Finding]:
-    setting, present = scope.setup.recipe.needs.compute_capabilities, gpu_capabilities(scope.host)
+    setting, present = scope.project.recipe.needs.compute_capabilities, gpu_capabilities(scope.host)
     toolkit = numbers(cuda or scope.tools["cuda"].choice.version)
     best = dotted(max((c for c, v in _NEEDS_CUDA.items() if toolkit >= v), default=(5, 2)))
     example = '[needs]\ncompute-capabilities = ["{}"]'.format

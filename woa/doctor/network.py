@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from woa.doctor.scope import Scope
 from woa.errors import Finding, UsageError
-from woa.recipes.setup import Setup
+from woa.recipes.workspace import Workspace
 from woa.store.partial import TransferFailure
 from woa.system.redact import redact
 
@@ -15,15 +15,16 @@ _FIX = (
 )
 
 
-def urls_to_try(setup: Setup) -> list[str]:
-    if setup.options.offline:
+def urls_to_try(workspace: Workspace, offline: bool) -> list[str]:
+    if offline:
         return []
-    return [url for source in setup.sources.values() for url in source.downloads]
+    return [url for source in workspace.sources.values() for url in source.downloads]
 
 
 def check(scope: Scope) -> Iterator[Finding]:
-    """Only a warning, as the build may have all that it needs in its cache."""
-    if not (scope.builds and (urls := urls_to_try(scope.setup))):
+    """A warning for each that fails. The build may have all that it needs in its cache."""
+    urls = urls_to_try(scope.project.workspace, scope.project.options.offline)
+    if not (scope.builds and urls):
         return
     with ThreadPoolExecutor(len(urls)) as pool:
         failures = list(pool.map(_failure_of, urls))

@@ -45,7 +45,7 @@ def check(scope: Scope) -> Iterator[Finding]:
             continue
         pair = build(Pair, row, _FILE)
         if (
-            scope.setup.recipe.target.startswith(pair.target)
+            scope.project.recipe.target.startswith(pair.target)
             and (scope.bazel_finds_compiler or not pair.autoconfigured)
             and re.search(pair.flag, flags)
             and not (pair.unless_flag and re.search(pair.unless_flag, flags))
@@ -56,28 +56,28 @@ def check(scope: Scope) -> Iterator[Finding]:
 
 def versions(scope: Scope) -> dict[str, str]:
     """Every version that is known, as plain dotted numbers."""
-    setup = scope.setup
-    found = {"python": setup.recipe.python.version, "numpy": _numpy(scope)}
+    project = scope.project
+    found = {"python": project.recipe.python.version, "numpy": _numpy(scope)}
     found |= {name: version for name, version in scope.tool_versions.items() if version}
     if scope.builds:
-        project, _, version = setup.recipe.needs.project.partition("==")
-        found[project.strip().lower()] = version
+        name, _, version = project.recipe.needs.project.partition("==")
+        found[name.strip().lower()] = version
     if scope.visual_studio:
         found["msvc"] = (
             scope.visual_studio.tools.name if scope.visual_studio.year > 2015 else "14.0"
         )
     if "cuda" in found and "cudnn" not in found:
         found["cudnn"] = cudnn_version(Path(scope.tools["cuda"].root))
-    for option in setup.recipe.bazel.startup:
+    for option in project.recipe.bazel.startup:
         if option.startswith("--server_javabase="):
-            root = Path(setup.text(option.partition("=")[2]))
+            root = Path(project.placeholders.text(option.partition("=")[2]))
             own = "jdk" in scope.tools and root == scope.tools["jdk"].root
             found["server-jdk"] = found.get("jdk", "") if own else java_version(root)
     return {name: dotted(numbers(text)) for name, text in found.items() if numbers(text)}
 
 
 def _numpy(scope: Scope) -> str:
-    python = scope.setup.recipe.python
+    python = scope.project.recipe.python
     compiled = [entry.requirement for entry in python.compiled.values()]
     requirements = map(Requirement, [*python.requirements, *python.no_deps, *compiled])
     ranges = [one.specifier for one in requirements if one.name.lower() == "numpy"]

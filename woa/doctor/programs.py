@@ -4,9 +4,9 @@ import re
 from pathlib import Path, PurePath
 
 from woa.errors import WoaError
-from woa.recipes.setup import Setup
 from woa.recipes.tools import Tool
 from woa.system.cuda import cuda_version, cudnn_version
+from woa.system.host import Host
 from woa.system.process import Command, run
 from woa.system.versions import numbers
 
@@ -15,16 +15,16 @@ _PROGRAMS = {"llvm": "clang-cl", "msys2": "bash"}
 _ASKED = ("bazel", "llvm", "python")
 
 
-def program_of(tool: Tool, setup: Setup) -> Path:
+def program_of(tool: Tool, host: Host) -> Path:
     if tool.name == "jdk":
-        return Path(tool.root, "bin", "javac" + setup.host.exe)
+        return Path(tool.root, "bin", "javac" + host.exe)
     name = tool.choice.program or _PROGRAMS.get(tool.name, tool.name)
-    paths = [Path(folder, name + setup.host.exe) for folder in tool.path_folders or [tool.root]]
+    paths = [Path(folder, name + host.exe) for folder in tool.path_folders or [tool.root]]
     return next(filter(Path.exists, paths), paths[0])
 
 
-def version_of(tool: Tool, setup: Setup) -> str | None:
-    """A pin is believed. The user's own tool is asked, and None means that it did not answer."""
+def version_of(tool: Tool, host: Host) -> str | None:
+    """A tool's version. A pin is believed; the user's own is asked, and None if it is silent."""
     root = Path(tool.root)
     if tool.pin:
         return tool.version
@@ -40,17 +40,19 @@ def version_of(tool: Tool, setup: Setup) -> str | None:
         return tool.version  # Asked already, when it was found on PATH.
     if tool.name == "bazel" and () < numbers(tool.version) < (1,):
         return tool.version  # These know no --version.
-    program = program_of(tool, setup)
+    program = program_of(tool, host)
     # Bazelisk would download a Bazel to answer.
     if tool.name not in _ASKED or "bazelisk" in program.resolve().name:
         return ""
     said = answer(program, "--version")
-    number = re.search(r"\b[0-9]+(\.[0-9]+)+", said or "")
-    return None if said is None else number[0] if number else ""
+    if said is None:
+        return None
+    number = re.search(r"\b[0-9]+(\.[0-9]+)+", said)
+    return number[0] if number else ""
 
 
 def java_release(root: PurePath) -> dict[str, str]:
-    """A JDK describes itself in a file, so one for another machine need not be run."""
+    """A JDK's release file, which spares running one that is for another machine."""
     try:
         text = Path(root, "release").read_text("latin-1")
     except OSError:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from woa.builders.builder import Demands
+from woa.builders.project import Project
 from woa.doctor.programs import version_of
-from woa.recipes.setup import Setup
 from woa.recipes.tools import Tool
 from woa.system.host import Host
 from woa.system.text import read_text
@@ -20,13 +21,15 @@ _COMPILING = {"bazel", *_BUILDING}
 
 @dataclass(frozen=True)
 class Scope:
-    setup: Setup
+    """What doctor looks at: a project, and those of its stages that are to run."""
+
+    project: Project
     stages: Collection[str]
     sources_pending: bool = False
 
     @property
     def host(self) -> Host:
-        return self.setup.host
+        return self.project.host
 
     @property
     def compiles(self) -> bool:
@@ -34,31 +37,33 @@ class Scope:
 
     @property
     def builds(self) -> bool:
-        """True also for a bootstrap that prepares the build on this host."""
+        """Whether the main source is built here, or a bootstrap prepares that."""
         return not _BUILDING.isdisjoint(self.stages)
 
-    @property
-    def runs_bazel(self) -> bool:
-        return self.compiles and bool(self.setup.recipe.bazel.targets)
+    @cached_property
+    def demands(self) -> Demands:
+        return self.project.builder.demands() if self.compiles else Demands()
 
     @property
     def bazel_finds_compiler(self) -> bool:
-        """Bazel's own search for Visual Studio and LLVM is used, and not a toolchain of woa's."""
-        own = self.builds and self.setup.recipe.bazel.toolchain == "own"
-        return self.host.is_windows and self.runs_bazel and (own or "bazel" in self.stages)
+        """Whether Bazel looks for Visual Studio and LLVM itself, having no toolchain of woa's."""
+        own = self.builds and not self.project.recipe.uses_woas_compiler
+        return (
+            self.host.is_windows and self.demands.finds_compiler and (own or "bazel" in self.stages)
+        )
 
     @cached_property
     def tools(self) -> dict[str, Tool]:
-        return self.setup.tools if self.compiles or "tools" in self.stages else {}
+        return self.project.toolset.tools if self.compiles or "tools" in self.stages else {}
 
     @cached_property
     def tool_versions(self) -> dict[str, str | None]:
-        """None for a tool of the user's that does not answer; "" where the version is unknown."""
-        return {name: version_of(tool, self.setup) for name, tool in self.tools.items()}
+        """Each tool's version: "" if it is unknown, and None if the tool does not answer."""
+        return {name: version_of(tool, self.host) for name, tool in self.tools.items()}
 
     @cached_property
     def visual_studio(self) -> VisualStudio | None:
-        choice = self.setup.recipe.visual_studio
+        choice = self.project.recipe.visual_studio
         if not (self.compiles and self.host.is_windows):
             return None
         if choice.path:
@@ -68,8 +73,13 @@ class Scope:
     @cached_property
     def flags(self) -> str:
         """Whatever reaches the main build as an option, on one line."""
-        recipe = self.setup.recipe
+        recipe = self.project.recipe
         rc = re.sub(r"#.*", "", read_text(Path(recipe.bazel.rc))) if recipe.bazel.rc else ""
-        words = [*recipe.bazel.startup, *rc.split(), *recipe.bazel.flags, *self.setup.options.flags]
+        words = [
+            *recipe.bazel.startup,
+            *rc.split(),
+            *recipe.bazel.flags,
+            *self.project.options.flags,
+        ]
         settings = [*recipe.configure.env.values(), *recipe.vars.values()]
         return " ".join([*settings, *words])

@@ -22,13 +22,13 @@ _CA_BUNDLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 
 
 def check(scope: Scope) -> Iterator[Finding]:
-    host, recipe = scope.host, scope.setup.recipe
+    host, recipe = scope.host, scope.project.recipe
     if host.is_windows and scope.compiles:
         yield from check_machine(host)
         yield from _x64_emulation(scope)
     if host.is_windows and scope.builds and host.name == recipe.target:
         yield from _runtime_dlls(scope)
-    if scope.runs_bazel and not (recipe.bazel.stub_rules or scope.setup.options.offline):
+    if scope.demands.java_downloads:
         yield from _java_trust(scope)
     if host.os == "macos" and scope.builds and "DYLD_" in " ".join([scope.flags, *recipe.env]):
         yield from _integrity_protection(host)
@@ -90,7 +90,7 @@ def _runtime_dlls(scope: Scope) -> Iterator[Finding]:
     folders = [Path(system_program(host, ""))]
     if python := scope.tools.get("python"):
         folders.append(Path(python.root))
-    names = scope.setup.recipe.needs.runtime_dlls
+    names = scope.project.recipe.needs.runtime_dlls
     absent = [name for name in names if not any(_loads(f / name, arch) for f in folders)]
     if absent:
         yield Finding(

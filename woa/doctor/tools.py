@@ -9,7 +9,6 @@ from woa.doctor.scope import Scope
 from woa.doctor.system import is_windows_stub
 from woa.errors import Finding, UsageError, WoaError
 from woa.formats.pe import machine_of
-from woa.recipes.compiler import cross_toolchain
 from woa.recipes.tools import Tool, pin_for
 from woa.store import sevenzip
 from woa.store.pins import Pin, is_installer, load_pins
@@ -35,7 +34,7 @@ def check(scope: Scope) -> Iterator[Finding]:
             yield Finding("tool-missing", "error", message, own_copy(scope, tool))
         elif is_installer(tool.pin):
             yield from _seven_zip(scope, tool, tool.pin)
-    if scope.runs_bazel and scope.host.is_windows:
+    if scope.demands.bash and scope.host.is_windows:
         yield from _shell(scope)
     yield from _git(scope)
     yield from _cross_compiler(scope)
@@ -43,13 +42,13 @@ def check(scope: Scope) -> Iterator[Finding]:
 
 def own_copy(scope: Scope, tool: Tool, folder: object = "FOLDER") -> str:
     """How to name the user's own copy of a tool."""
-    setup = scope.setup
+    workspace = scope.project.workspace
     table = f"[tools.{tool.name}]\npath = '{folder}'"
-    if setup.reference != setup.recipe.name:
-        return f"Name the folder of {tool.name} in {setup.file}:\n{table}"
+    if workspace.reference != workspace.recipe.name:
+        return f"Name the folder of {tool.name} in {workspace.file}:\n{table}"
     return (
-        f'Write a woa.toml that starts with extends = "{setup.recipe.name}", leave the recipe out '
-        f"of the command, and name the folder of {tool.name} in that file:\n{table}"
+        f'Write a woa.toml that starts with extends = "{workspace.recipe.name}", leave the recipe '
+        f"out of the command, and name the folder of {tool.name} in that file:\n{table}"
     )
 
 
@@ -88,7 +87,7 @@ def _seven_zip(scope: Scope, tool: Tool, pin: Pin) -> Iterator[Finding]:
 
 
 def _present(scope: Scope, tool: Tool) -> Iterator[Finding]:
-    program = program_of(tool, scope.setup)
+    program = program_of(tool, scope.host)
     particular = {"bazel": _bazel, "jdk": _jdk, "llvm": _llvm, "msys2": _msys2, "python": _python}
     if tool.name not in particular:
         if tool.choice.path and tool.choice.program and not program.exists():
@@ -139,7 +138,7 @@ def _architecture(scope: Scope, tool: Tool, program: Path) -> Iterator[Finding]:
 
 def _bazel(scope: Scope, tool: Tool, program: Path) -> Iterator[Finding]:
     version = scope.tool_versions["bazel"] or ""
-    pin = pin_for(tool.name, tool.choice, scope.host.name, scope.setup.pins)
+    pin = pin_for(tool.name, tool.choice, scope.host.name, scope.project.toolset.pins)
     wanted = pin.version if pin else tool.choice.version
     # With `accept`, the recipe has said that it takes other versions than the one it pins.
     if (
@@ -196,7 +195,7 @@ def _msys2(scope: Scope, tool: Tool, program: Path) -> Iterator[Finding]:
 
 def _python(scope: Scope, tool: Tool, program: Path) -> Iterator[Finding]:
     version = numbers(scope.tool_versions["python"] or "")[:2]
-    wanted = numbers(scope.setup.recipe.python.version)[:2]
+    wanted = numbers(scope.project.recipe.python.version)[:2]
     if version and wanted and version != wanted:
         message = f"{program} is Python {dotted(version)}; the recipe builds for {dotted(wanted)}"
         yield Finding("wrong-python-version", "error", message, _replace(scope, tool))
@@ -213,7 +212,7 @@ def _python(scope: Scope, tool: Tool, program: Path) -> Iterator[Finding]:
 
 def _shell(scope: Scope) -> Iterator[Finding]:
     """BAZEL_SH, where the recipe gives a path of its own in place of a tool's."""
-    shell = scope.setup.recipe.env.get("BAZEL_SH", "")
+    shell = scope.project.recipe.env.get("BAZEL_SH", "")
     if not shell or "{" in shell:
         return
     fix = "Name the bash of an MSYS2:\n[env]\nBAZEL_SH = 'C:\\msys64\\usr\\bin\\bash.exe'"
@@ -224,15 +223,17 @@ def _shell(scope: Scope) -> Iterator[Finding]:
 
 
 def _git(scope: Scope) -> Iterator[Finding]:
-    setup = scope.setup
+    project = scope.project
     fetched = [
-        name for name, one in setup.sources.items() if one.url and not setup.users_tree(name)
+        name
+        for name, one in project.workspace.sources.items()
+        if one.url and not project.workspace.users_tree(name)
     ]
-    if not ("sources" in scope.stages and fetched) or "git" in setup.tools:
+    if not ("sources" in scope.stages and fetched) or "git" in project.toolset.tools:
         return
     if not which("git", scope.host.environ):
         fix = "Install git."
-        if setup.pins.get("git", scope.host.name):
+        if project.toolset.pins.get("git", scope.host.name):
             fix = 'Let woa install it, with this in your recipe:\n[tools.git]\nbin = ["cmd"]'
         yield Finding("tool-missing", "error", f"fetching {fetched[0]} needs git on PATH", fix)
 
@@ -240,6 +241,6 @@ def _git(scope: Scope) -> Iterator[Finding]:
 def _cross_compiler(scope: Scope) -> Iterator[Finding]:
     try:
         if scope.builds:
-            cross_toolchain(scope.setup)
+            _ = scope.project.toolset.compiler
     except WoaError as error:
         yield Finding("compiler-missing", "error", error.message, error.fix)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from woa.doctor.scope import Scope
 from woa.errors import Finding
-from woa.recipes.setup import SDK_VARIABLE
+from woa.recipes.environment import SDK_VARIABLE
 from woa.system.host import Host
 from woa.system.versions import Version, dotted, numbers
 from woa.system.visual_studio import (
@@ -26,10 +26,10 @@ _PLAIN_VC = {"auxiliary", "redist", "tools"}
 
 
 def check(scope: Scope) -> Iterator[Finding]:
-    host, choice = scope.host, scope.setup.recipe.visual_studio
+    host, choice = scope.host, scope.project.recipe.visual_studio
     if not (scope.compiles and host.is_windows and (choice.year or choice.path)):
         return
-    targets = list(dict.fromkeys(["x64", scope.setup.recipe.target_arch]))
+    targets = list(dict.fromkeys(["x64", scope.project.recipe.target_arch]))
     if found := scope.visual_studio:
         yield from _files(scope, found, targets)
         yield from _standard_library(scope, found)
@@ -95,23 +95,24 @@ def _files(scope: Scope, found: VisualStudio, targets: list[str]) -> Iterator[Fi
 
 
 def _chosen_sdk(scope: Scope) -> WindowsSdk | None:
-    wanted = scope.setup.windows_sdk
+    wanted = scope.project.environment.windows_sdk
     return next((sdk for sdk in windows_sdks(scope.host) if wanted in ("", sdk.version)), None)
 
 
 def _no_sdk(scope: Scope, found: VisualStudio, targets: list[str]) -> Finding:
-    setup, fix = scope.setup, installer_advice(scope.host, found.year, targets)
+    wanted = scope.project.environment.windows_sdk
+    fix = installer_advice(scope.host, found.year, targets)
     present = ", ".join(sdk.version for sdk in windows_sdks(scope.host))
-    too_new = needs_older_sdk(found.year, setup.recipe.target_arch)
+    too_new = needs_older_sdk(found.year, scope.project.recipe.target_arch)
     if not present:
         message = "no Windows SDK is installed"
-    elif too_new and setup.windows_sdk == installable_sdk(found.year):
+    elif too_new and wanted == installable_sdk(found.year):
         message = (
-            f"the Windows SDK {setup.windows_sdk} is not installed, and Visual Studio {found.year} "
+            f"the Windows SDK {wanted} is not installed, and Visual Studio {found.year} "
             f"cannot compile the headers of 10.0.26100 or later for ARM64. Found: {present}"
         )
     else:
-        message = f"the recipe names the Windows SDK {setup.windows_sdk}. Found: {present}"
+        message = f"the recipe names the Windows SDK {wanted}. Found: {present}"
         fix = f"Install it, or name one of those in {SDK_VARIABLE} and visual-studio.vcvars."
     return Finding("windows-sdk-missing", "error", message, fix)
 
@@ -146,7 +147,7 @@ def _as_bazel_sees_it(scope: Scope, found: VisualStudio) -> Iterator[Finding]:
         )
     sdk = _chosen_sdk(scope)
     for folder in (found.vc, *([sdk.root] if sdk else [])):
-        if scope.setup.recipe.target_arch == "arm64" and "x64" in _chosen_part(host, folder):
+        if scope.project.recipe.target_arch == "arm64" and "x64" in _chosen_part(host, folder):
             yield Finding(
                 "x64-in-install-path",
                 "error",
@@ -154,8 +155,8 @@ def _as_bazel_sees_it(scope: Scope, found: VisualStudio) -> Iterator[Finding]:
                 f"and so will not find them below {folder}",
                 "Install it again in a folder without 'x64' in its path.",
             )
-    wanted = scope.setup.recipe.env.get("BAZEL_VC_FULL_VERSION")
-    if wanted and not (found.vc / "Tools/MSVC" / scope.setup.text(wanted)).is_dir():
+    wanted = scope.project.recipe.env.get("BAZEL_VC_FULL_VERSION")
+    if wanted and not (found.vc / "Tools/MSVC" / scope.project.placeholders.text(wanted)).is_dir():
         yield Finding(
             "msvc-not-found",
             "error",

@@ -1,6 +1,7 @@
 """Tells by content alone whether a file is a binary, and for which machines."""
 
 import struct
+from pathlib import Path
 
 from woa.formats.pe import DamagedBinary, Image, Read, machine_name
 
@@ -13,6 +14,14 @@ LOADABLE = {
 }
 OTHER_FORMATS = {"ELF", "Mach-O"}
 _OTHER_SYSTEMS = {b"\x7fELF": "ELF", b"\xcf\xfa\xed\xfe": "Mach-O", b"\xce\xfa\xed\xfe": "Mach-O"}
+_PLATFORMS = {
+    **dict.fromkeys(("arm64", "arm64x", "arm64ec"), "windows-arm64"),
+    "x64": "windows-x64",
+    "any": "windows",
+    "ELF": "linux",
+    "Mach-O": "macos",
+}
+_ELF_PLATFORMS = {b"\x3e\0": "linux-x64", b"\xb7\0": "linux-arm64"}
 _UNIVERSAL = b"\xca\xfe\xba\xbe"
 _LIBRARY = b"!<arch>\n"
 _MEMBER_HEADER = struct.Struct("16s32x10s2s")
@@ -32,6 +41,26 @@ def identify(read: Read) -> tuple[set[str], Image | None]:
         return {system}, None
     image = Image.find(read) if start.startswith(b"MZ") else None
     return {image.machine()} if image else set(), image
+
+
+def platforms_of(path: Path) -> set[str]:
+    """The hosts that a file on disk is a binary for, such as "linux-x64"; none if it is no binary.
+
+    Where it does not tell the processor, or runs on any, that is only the system: "linux".
+    """
+    with path.open("rb") as file:
+
+        def read(offset: int, size: int) -> bytes:
+            file.seek(offset)
+            return file.read(size)
+
+        start = read(0, 20)
+        machines, _ = identify(read)
+    if path.suffix.lower() in (".o", ".obj") and not machines:
+        machines = {machine_name(int.from_bytes(start[:2], "little"))} & _PLATFORMS.keys()
+    if start.startswith(b"\x7fELF"):
+        return {_ELF_PLATFORMS.get(start[18:20], "linux")}
+    return {_PLATFORMS.get(machine, f"windows-{machine}") for machine in machines}
 
 
 def unsuited(machines: set[str], platform: str) -> str:

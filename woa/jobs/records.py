@@ -1,17 +1,20 @@
 """What each stage has done in a workspace: one file a stage, replaced atomically."""
 
 from dataclasses import asdict, dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, Literal
 
 from woa.formats.stored import read_stored, write_stored
-from woa.jobs.steps import fingerprint
+from woa.recipes.workspace import Workspace
+from woa.system.files import fingerprint
 
 State = Literal["pending", "running", "done", "failed", "interrupted"]
 
 
 @dataclass
 class JobRecord:
+    """A finished job. `digest` is its key, and `outputs` has each output's fingerprint."""
+
     digest: str
     outputs: dict[str, list[int] | None]
     commands: list[str]
@@ -35,7 +38,7 @@ class StageRecord:
         return round(sum(job.seconds for job in self.jobs.values()), 2)
 
 
-def read_record(workspace: PurePath, stage: str) -> StageRecord:
+def read_record(workspace: Workspace, stage: str) -> StageRecord:
     fields = read_stored(_file(workspace, stage))
     try:
         jobs = {name: JobRecord(**job) for name, job in fields["jobs"].items()}
@@ -44,9 +47,9 @@ def read_record(workspace: PurePath, stage: str) -> StageRecord:
         return StageRecord()
 
 
-def write_record(workspace: PurePath, stage: str, record: StageRecord) -> None:
+def write_record(workspace: Workspace, stage: str, record: StageRecord) -> None:
     write_stored(_file(workspace, stage), asdict(record))
 
 
-def _file(workspace: PurePath, stage: str) -> Path:
-    return Path(workspace, "records", f"{stage}.json")
+def _file(workspace: Workspace, stage: str) -> Path:
+    return Path(workspace.root, "records", f"{stage}.json")

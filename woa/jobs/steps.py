@@ -1,4 +1,4 @@
-"""The parts of a plan. A dry run prints the very values that a real run carries out."""
+"""The steps of a job. A dry run prints the very values that a real run carries out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,47 +6,36 @@ from pathlib import Path, PurePath
 from typing import Any, Protocol
 
 from woa.errors import WoaError
-from woa.jobs.session import Session
+from woa.jobs.facts import TOOLS, ToolOrigin
+from woa.jobs.session import Follower, Session
 from woa.store.pins import Pin
 from woa.system.files import write_file
 from woa.system.process import Command
-from woa.system.progress import Task
 
 Description = dict[str, Any]
 
 
 class Step(Protocol):
+    """One action of a job."""
+
     def describe(self) -> Description:
-        """Plain values, with a "kind"."""
+        """What a dry run shows: plain values, with a "kind"."""
+
+    def key(self) -> object:
+        """The values that decide its result. No wording is among them."""
+        return self.describe()
 
     def run(self, session: Session) -> None: ...
 
 
 @dataclass(frozen=True)
-class Job:
-    """Steps that are redone together, when their description or `inputs` has changed.
+class Run(Step):
+    """A command, which must leave the files that it `makes`."""
 
-    `inputs` is asked just before the job's turn, when earlier jobs have made their files. With
-    `inputs_only`, the description has no say.
-    `holds` answers for what size and time cannot show.
-    A `check` changes nothing, so `--from` a later stage passes over it.
-    """
-
-    name: str
-    steps: Sequence[Step]
-    inputs: Callable[[Session], object] = lambda session: None
-    inputs_only: bool = False
-    always: bool = False
-    holds: Callable[[], bool] = lambda: True
-    check: bool = False
-
-
-@dataclass(frozen=True)
-class Run:
     title: str
     command: Command
     makes: Sequence[PurePath] = ()
-    follow: Callable[[Task, str], None] | None = None
+    follow: Follower | None = None
 
     def describe(self) -> Description:
         return describe_command(self.command)
@@ -63,7 +52,9 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Write:
+class Write(Step):
+    """A file with fixed text."""
+
     path: PurePath
     text: str
 
@@ -76,7 +67,9 @@ class Write:
 
 
 @dataclass(frozen=True)
-class Install:
+class Install(Step):
+    """Pinned tools to install."""
+
     pins: Sequence[Pin]
 
     def describe(self) -> Description:
@@ -86,14 +79,17 @@ class Install:
     def run(self, session: Session) -> None:
         for tool in session.store.install(self.pins):
             pin = tool.pin
-            facts = {"version": pin.version, "platform": pin.platform, "sha256": tool.sha256}
-            session.learn(f"tools.{pin.name}", facts)
+            origin = ToolOrigin(version=pin.version, platform=pin.platform, sha256=tool.sha256)
+            session.learn(TOOLS[pin.name], origin)
             session.made(tool.root)
 
 
 @dataclass(frozen=True)
-class Call:
-    """Work that woa does itself. `commands` are those that it may run on the way."""
+class Call(Step):
+    """Work that woa does itself. `commands` are those that it may run on the way.
+
+    `text` is only for people. Every value that the action depends on goes into its job's `inputs`.
+    """
 
     text: str
     action: Callable[[Session], None]
@@ -103,6 +99,9 @@ class Call:
         commands = [describe_command(command) for command in self.commands]
         return {"kind": "action", "text": self.text, "commands": commands}
 
+    def key(self) -> object:
+        return [describe_command(command) for command in self.commands]
+
     def run(self, session: Session) -> None:
         self.action(session)
 
@@ -110,12 +109,3 @@ class Call:
 def describe_command(command: Command) -> Description:
     cwd = command.cwd and str(command.cwd)
     return {"kind": "command", "argv": command.words, "cwd": cwd, "env": dict(command.env or {})}
-
-
-def fingerprint(path: PurePath) -> list[int] | None:
-    """Size and time. A folder need only be there."""
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return None
-    return [] if Path(path).is_dir() else [status.st_size, status.st_mtime_ns]

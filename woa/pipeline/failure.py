@@ -11,6 +11,8 @@ from woa.system.redact import redact
 
 
 class StageFailed(WoaError):
+    """The error that stopped a stage, with its first error line and its log."""
+
     def __init__(
         self, stage: str, cause: WoaError, first_error: str, findings: list[Finding], log: Path
     ) -> None:
@@ -34,7 +36,8 @@ def explained(session: Session, error: WoaError | OSError) -> StageFailed:
     findings = cause.findings if isinstance(cause, ChecksFailed) else []
     problems: list[Finding | WoaError] = [*findings] or [cause]
     lines = [f"error: {problem.message}\n  fix: {problem.fix}\n" for problem in problems]
-    lines += [cause.output] if isinstance(cause, CommandError) else []
+    if isinstance(cause, CommandError):
+        lines.append(cause.output)
     log = session.logs / f"{session.stage}-error.log"
     with suppress(OSError):  # The disk may be full.
         write_file(log, redact("".join(lines)).encode("utf-8", "replace"))

@@ -1,41 +1,48 @@
 """The account of a run that lies beside its wheel."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from woa import __version__
 from woa.formats.stored import write_stored
+from woa.jobs.facts import (
+    BUILT,
+    DELIVERED_WHEEL,
+    FIXED_WHEEL,
+    PATCHES,
+    SOURCES,
+    TOOLS,
+    WHEEL_SHA256,
+    Facts,
+)
 from woa.jobs.records import read_record
-from woa.pipeline.plan import Plan
+from woa.recipes.workspace import Workspace
 
 
-def write_manifest(plan: Plan, facts: dict[str, Any]) -> Path:
-    """A stage that this run skipped appears with the commands and time of the run that did it."""
-    setup = plan.setup
-    wheel = Path(facts["wheel"]) if "wheel" in facts else None
-    file = Path(setup.workspace, "manifest.json")
-    if "delivered" in facts:
-        file = Path(facts["delivered"]).with_suffix(".manifest.json")
+def write_manifest(workspace: Workspace, stages: Iterable[str], facts: Facts) -> Path:
+    """Write it. A stage that was skipped has the commands and time of the run that did it."""
+    file = Path(workspace.root, "manifest.json")
+    if delivered := facts.get(DELIVERED_WHEEL):
+        file = Path(delivered).with_suffix(".manifest.json")
+    wheel = facts.get(FIXED_WHEEL)
     manifest = {
         "woa": __version__,
-        "recipe": setup.recipe.name,
-        "host": setup.host.name,
-        "target": setup.recipe.target,
-        "wheel": wheel and {"name": wheel.name, "sha256": facts.get("wheel-sha256")},
-        **{group: _group(facts, group) for group in ("tools", "built", "sources", "patches")},
-        "stages": [_stage(plan, name) for name in plan.stages],
+        "recipe": workspace.recipe.name,
+        "host": workspace.host.name,
+        "target": workspace.recipe.target,
+        "wheel": wheel and {"name": Path(wheel).name, "sha256": facts.get(WHEEL_SHA256)},
+        "tools": facts.group(TOOLS),
+        "built": facts.group(BUILT),
+        "sources": facts.group(SOURCES),
+        "patches": facts.group(PATCHES),
+        "stages": [_stage(workspace, name) for name in stages],
     }
     write_stored(file, manifest)
     return file
 
 
-def _group(facts: dict[str, Any], group: str) -> dict[str, Any]:
-    prefix = f"{group}."
-    return {key.removeprefix(prefix): facts[key] for key in facts if key.startswith(prefix)}
-
-
-def _stage(plan: Plan, name: str) -> dict[str, object]:
-    record = read_record(plan.setup.workspace, name)
+def _stage(workspace: Workspace, name: str) -> dict[str, object]:
+    record = read_record(workspace, name)
     commands = [command for job in record.jobs.values() for command in job.commands]
     return {
         "name": name,

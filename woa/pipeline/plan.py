@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from woa.builders.project import Project
 from woa.errors import UsageError, WoaError
 from woa.formats.toml import nearest
-from woa.jobs.steps import Job
+from woa.jobs.job import Job
 from woa.recipes.names import STAGES, StageName
-from woa.recipes.setup import Setup
+from woa.recipes.workspace import Workspace
 from woa.stages import (
     audit,
     bazel,
@@ -27,7 +28,7 @@ from woa.system.quoting import quote
 
 Goal = Literal["bootstrap", "build", "test"]
 _LAST_STAGE: dict[Goal, StageName] = {"bootstrap": "configure", "build": "audit", "test": "test"}
-_PLANNERS: dict[StageName, Callable[[Setup], list[Job]]] = {
+_PLANNERS: dict[StageName, Callable[[Project], list[Job]]] = {
     "tools": tools.plan,
     "sources": sources.plan,
     "patch": patch.plan,
@@ -44,9 +45,9 @@ _PLANNERS: dict[StageName, Callable[[Setup], list[Job]]] = {
 
 @dataclass(frozen=True)
 class Plan:
-    """`left` are the stages of this goal that only another host can run."""
+    """The jobs of each stage. `left` are the goal's stages that only another host can run."""
 
-    setup: Setup
+    project: Project
     goal: Goal
     stages: dict[StageName, Sequence[Job]]
     left: list[StageName]
@@ -61,30 +62,32 @@ class Plan:
         )
 
 
-def make_plan(setup: Setup, goal: Goal, test_jobs: Sequence[Job] = ()) -> Plan:
-    recipe = setup.recipe
+def make_plan(project: Project, goal: Goal, test_jobs: Sequence[Job] = ()) -> Plan:
+    recipe = project.recipe
     if goal == "test" and not recipe.hosts_of("test"):
         raise UsageError(
-            "no-tests", f"{setup.file} has no tests", 'Add [test] targets = ["//..."].'
+            "no-tests",
+            f"{project.file} has no tests",
+            'Add [test] targets = ["//..."] for Bazel, or commands for [build].',
         )
     within_goal = STAGES[: STAGES.index(_LAST_STAGE[goal]) + 1]
     wanted = [stage for stage in within_goal if recipe.hosts_of(stage)]
-    here = [stage for stage in wanted if setup.host.name in recipe.hosts_of(stage)]
+    here = [stage for stage in wanted if project.host.name in recipe.hosts_of(stage)]
     left = [stage for stage in wanted if stage not in here]
     if left and (goal != "bootstrap" or not here):
-        raise _refusal(setup, goal)
+        raise _refusal(project, goal)
     planners = _PLANNERS | {
-        "preflight": lambda setup: preflight.plan(setup, here),
-        "test": lambda setup: list(test_jobs),
+        "preflight": lambda project: preflight.plan(project, here),
+        "test": lambda project: list(test_jobs),
     }
-    stages = {stage: jobs for stage in here if (jobs := planners[stage](setup))}
-    return Plan(setup, goal, dict(stages), left)
+    stages = {stage: jobs for stage in here if (jobs := planners[stage](project))}
+    return Plan(project, goal, dict(stages), left)
 
 
-def how_to_carry_on(setup: Setup) -> str:
+def how_to_carry_on(workspace: Workspace) -> str:
     """What to do where this host cannot finish the job."""
-    recipe = setup.recipe
-    name = quote(setup.reference, setup.host.shell)
+    recipe = workspace.recipe
+    name = quote(workspace.reference, workspace.host.shell)
     return (
         f"Pack what it needs:  woa bundle create {name} -o {recipe.name}.7z\n"
         f"Then, on {' or '.join(recipe.build_hosts)}:  woa bundle import {recipe.name}.7z\n"
@@ -92,14 +95,14 @@ def how_to_carry_on(setup: Setup) -> str:
     )
 
 
-def _refusal(setup: Setup, goal: Goal) -> WoaError:
-    recipe, host = setup.recipe, setup.host.name
-    name = quote(setup.reference, setup.host.shell)
+def _refusal(project: Project, goal: Goal) -> WoaError:
+    recipe, host = project.recipe, project.host.name
+    name = quote(project.workspace.reference, project.host.shell)
     if not recipe.build_hosts:
         return UsageError(
-            "bad-recipe", f"{setup.file}: no host can run every stage", "Correct [stages]."
+            "bad-recipe", f"{project.file}: no host can run every stage", "Correct [stages]."
         )
-    fix = [how_to_carry_on(setup)]
+    fix = [how_to_carry_on(project.workspace)]
     if recipe.stages_on(host):
         fix.insert(0, f"Do this host's part first:  woa bootstrap {name}")
     if goal == "test":

@@ -1,4 +1,4 @@
-"""The processor and the GPU that a build is made for."""
+"""The processor and the GPU that a build is made for, and how many jobs it runs."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,13 +10,27 @@ from woa.system.cuda import gpu_capabilities
 from woa.system.host import Host
 from woa.system.versions import numbers
 
+_MEMORY_FOR_THE_SYSTEM_GB = 2
+
 
 @dataclass(frozen=True)
 class Hardware:
-    """Nothing is looked up until it is asked for. Another host gets typical values."""
+    """A host's hardware, looked up when it is asked for. Another host gets typical values."""
 
     recipe: Recipe
     host: Host
+    asked_jobs: int | None = None
+
+    @property
+    def jobs(self) -> int:
+        return self.asked_jobs or self.fitting_jobs
+
+    @property
+    def fitting_jobs(self) -> int:
+        """As many as the cores and the memory allow."""
+        spare_gb = self.host.memory / (1 << 30) - _MEMORY_FOR_THE_SYSTEM_GB
+        by_memory = int(spare_gb / max(self.recipe.needs.memory_per_job_gb, 0.01))
+        return max(1, min(self.host.cores, by_memory))
 
     @cached_property
     def features(self) -> Collection[str]:
@@ -30,7 +44,7 @@ class Hardware:
 
     @property
     def capabilities(self) -> str:
-        """Joined by commas. If none is known, that of a GPU which the recipe's CUDA supports."""
+        """The compute capabilities, joined by commas; a typical one if none is known."""
         cuda = self.recipe.tools.get("cuda")
         is_old = cuda is not None and () < numbers(cuda.version) < (10,)
         return ",".join(self.known_capabilities) or ("5.0" if is_old else "7.5")

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from woa.errors import UsageError
 from woa.formats.toml import build, check_schema, nearest, read_toml
 from woa.recipes.merge import INHERITED, merge
-from woa.recipes.model import Patch, Recipe, Source, ToolChoice
+from woa.recipes.model import BuilderName, Patch, Recipe, Source, ToolchainChoice, ToolChoice
 from woa.recipes.names import StageName
 from woa.recipes.validate import validate
 from woa.system.host import HOSTS
@@ -17,7 +17,16 @@ from woa.system.resources import PATCHES, TOOLCHAINS
 SCHEMA = 1
 BUILT_IN = Path(__file__).resolve().parent
 FILE_NAME = "woa.toml"
-_DEFAULT_BAZEL = ToolChoice(program="bazel", accept=">=4.2,<8")
+# The tools that each builder runs, unless the recipe says where they come from.
+_BUILDERS_TOOLS: dict[BuilderName, dict[str, ToolChoice]] = {
+    "bazel": {"bazel": ToolChoice(program="bazel", accept=">=4.2,<8")},
+    "cmake": {
+        # An older CTest does not write why a test failed into its JUnit file.
+        "cmake": ToolChoice(program="cmake", accept=">=3.25", bin=("bin",)),
+        "ninja": ToolChoice(program="ninja"),
+    },
+    "build": {},
+}
 
 
 def built_in_names() -> list[str]:
@@ -25,7 +34,7 @@ def built_in_names() -> list[str]:
 
 
 def find_recipe(reference: str | None, folder: Path = Path()) -> Path:
-    """A built-in name wins over a folder of that name; `./name` means the folder."""
+    """A recipe's file. A built-in name wins over a folder of that name, unless it is `./name`."""
     if reference and reference.lower() in built_in_names():
         return BUILT_IN / f"{reference.lower()}.toml"
     path = Path(os.path.abspath(folder / (reference or "")))
@@ -70,7 +79,26 @@ def _layered(file: Path, children: tuple[Path, ...]) -> Recipe:
             raise UsageError(error.id, f"{file}: extends: {error.message}", error.fix) from error
         # Nobody has verified the child, and it has a name of its own.
         base = replace(_layered(parent, (*children, file)), name="", verified="")
-    return replace(merge(base, own, table), tool=(*own.tool, *base.tool))  # type: ignore[no-any-return]
+    merged: Recipe = merge(base, own, table)
+    toolchain = _with_aliases(merged.toolchain, own, file)
+    return replace(merged, tool=(*own.tool, *base.tool), toolchain=toolchain)
+
+
+def _with_aliases(
+    choice: ToolchainChoice | None, own: Recipe, file: Path
+) -> ToolchainChoice | None:
+    """`choice`, changed by the keys that one file gives under [bazel]."""
+    flavour, sdk = own.bazel.toolchain, own.bazel.sdk
+    if flavour is None and sdk is None:
+        return choice
+    if own.toolchain:
+        raise UsageError(
+            "duplicate-key",
+            f"{file}: there is both [toolchain] and bazel.toolchain or bazel.sdk",
+            "Keep [toolchain], with the keys flavour and sdk.",
+        )
+    choice = choice or ToolchainChoice()
+    return ToolchainChoice(flavour or choice.flavour, choice.sdk if sdk is None else sdk)
 
 
 def _completed(recipe: Recipe, file: Path) -> Recipe:
@@ -82,10 +110,13 @@ def _completed(recipe: Recipe, file: Path) -> Recipe:
         key: source if source.url or source.copy or source.path else _here(source, file)
         for key, source in recipe.sources.items()
     }
-    tools = recipe.tools
-    if recipe.bazel.targets and "bazel" not in tools:
-        tools = {"bazel": _DEFAULT_BAZEL} | tools
-    recipe = replace(recipe, sources=sources, tools=tools)
+    recipe = replace(recipe, sources=sources)
+    for builder in recipe.builders:
+        lacking = {k: tool for k, tool in _BUILDERS_TOOLS[builder].items() if k not in recipe.tools}
+        recipe = replace(recipe, tools=lacking | recipe.tools)
+        # Commands get woa's compiler only if the recipe asks for it.
+        if builder != "build":
+            recipe = replace(recipe, toolchain=recipe.toolchain or ToolchainChoice())
     # A stage that the recipe gives work to, and does not place, runs where the build does.
     usual = recipe.stages.get("build", HOSTS)
     return replace(recipe, stages=dict.fromkeys(_stages_with_work(recipe), usual) | recipe.stages)
@@ -110,13 +141,13 @@ def _stages_with_work(recipe: Recipe) -> list[StageName]:
         "package": makes_wheel,
         "wheel-fix": makes_wheel,
         "audit": makes_wheel,
-        "test": recipe.test.targets or recipe.test.smoke,
+        "test": recipe.test.targets or recipe.test.commands or recipe.test.smoke or recipe.cmake,
     }
     return [stage for stage, present in work.items() if present]
 
 
 def _anchored(recipe: Recipe, file: Path) -> Recipe:
-    """Paths are relative to the file that gives them, not to the one that extends it."""
+    """The recipe with absolute paths. Each starts at the file that gives it."""
     folder = file.parent
     sources = {
         name: replace(
@@ -128,7 +159,7 @@ def _anchored(recipe: Recipe, file: Path) -> Recipe:
         )
         for name, source in recipe.sources.items()
     }
-    bazel, studio = recipe.bazel, recipe.visual_studio
+    bazel, studio, toolchain = recipe.bazel, recipe.visual_studio, recipe.toolchain
     return replace(
         recipe,
         sources=sources,
@@ -138,10 +169,11 @@ def _anchored(recipe: Recipe, file: Path) -> Recipe:
         },
         tool=tuple(pin.anchored(folder) for pin in recipe.tool),
         visual_studio=replace(studio, path=_beside(studio.path, folder)),
+        toolchain=toolchain and replace(toolchain, sdk=_beside(toolchain.sdk, folder)),
         bazel=replace(
             bazel,
             rc=_shipped(bazel.rc, file, TOOLCHAINS, "bazel.rc"),
-            sdk=_beside(bazel.sdk, folder),
+            sdk=bazel.sdk and _beside(bazel.sdk, folder),
             disk_cache=_beside(bazel.disk_cache, folder),
         ),
         test=replace(recipe.test, smoke=_shipped(recipe.test.smoke, file, BUILT_IN, "test.smoke")),
@@ -165,7 +197,7 @@ def _patch(entry: str | Patch, file: Path) -> str | Patch:
 
 
 def _beside(path: str, folder: Path) -> str:
-    """A path for another kind of host, or one that starts with a placeholder, stays as it is."""
+    """`path` from `folder`. Another host's path stays, as does one that starts with a brace."""
     if not path or path.startswith(("{", "/")) or PureWindowsPath(path).is_absolute():
         return path
     return os.path.normpath(folder / os.path.expanduser(path.replace("\\", "/")))

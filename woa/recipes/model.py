@@ -14,11 +14,13 @@ from woa.system.host import HOSTS, HostName
 
 Strings = tuple[str, ...]
 Hosts = tuple[HostName, ...]
+Flavour = Literal["auto", "mingw", "clang-cl", "own"]
+BuilderName = Literal["bazel", "cmake", "build"]
 
 
 @dataclass(frozen=True)
 class ToolChoice:
-    """In order: the user's `path`, a fitting `program` on PATH, the pin of the same name."""
+    """Where a tool comes from: `path`, else a fitting `program` on PATH, else its pin."""
 
     version: str = ""
     platform: str = ""
@@ -67,6 +69,14 @@ class VisualStudioChoice:
 
 
 @dataclass(frozen=True)
+class ToolchainChoice:
+    """The compiler that woa supplies. With the flavour "own" the project brings its own."""
+
+    flavour: Flavour = "auto"
+    sdk: str = ""
+
+
+@dataclass(frozen=True)
 class BazelFromSource:
     source: str = ""
     tools: Strings = ()
@@ -81,8 +91,9 @@ class Bazel:
     flags: Strings = ()
     startup: Strings = ()
     rc: str = ""
-    toolchain: Literal["auto", "mingw", "clang-cl", "own"] = "auto"
-    sdk: str = ""
+    # Other names for the keys of [toolchain], into which loading moves them.
+    toolchain: Flavour | None = None
+    sdk: str | None = None
     stub_rules: bool = True
     probe: bool = False
     disk_cache: str = ""
@@ -91,8 +102,13 @@ class Bazel:
 
 
 @dataclass(frozen=True)
+class CMake:
+    options: Strings = ()
+
+
+@dataclass(frozen=True)
 class Build:
-    """A build without Bazel."""
+    """A build that is a list of commands."""
 
     commands: tuple[Strings, ...] = ()
     folder: str = ""
@@ -113,8 +129,7 @@ class Python:
     requirements: Strings = ()
     no_deps: Strings = ()
     compiled: dict[str, Compiled] = field(default_factory=dict)
-    # Out of the repr, on which the record of the venv depends.
-    optional: Strings = field(default=(), repr=False)
+    optional: Strings = ()
 
 
 @dataclass(frozen=True)
@@ -127,7 +142,7 @@ class Configure:
 
 @dataclass(frozen=True)
 class Edit:
-    """`add` becomes a file's last line, or an item of the line that starts with `to_list`."""
+    """Text to add to a file: as its last line, or to the line that starts with `to_list`."""
 
     file: str = ""
     add: str = ""
@@ -160,8 +175,7 @@ class WheelSettings:
     runtime: Strings = ()
     external_dlls: Strings = ()
     unless_found: dict[str, OptionalDependency] = field(default_factory=dict)
-    # Out of the repr, on which the records of recipes without this key depend.
-    optional_imports: dict[str, Strings] = field(default_factory=dict, repr=False)
+    optional_imports: dict[str, Strings] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -186,11 +200,27 @@ class Recipe:
     python: Python = field(default_factory=Python)
     configure: Configure = field(default_factory=Configure)
     edits: dict[str, Edit] = field(default_factory=dict)
+    toolchain: ToolchainChoice | None = None
     bazel: Bazel = field(default_factory=Bazel)
+    cmake: CMake | None = None
     build: Build = field(default_factory=Build)
     package: Package = field(default_factory=Package)
     wheel: WheelSettings = field(default_factory=WheelSettings)
     test: Testing = field(default_factory=Testing)
+
+    @property
+    def builders(self) -> list[BuilderName]:
+        """The tables that say what to build. A valid recipe has one."""
+        chosen: dict[BuilderName, object] = {
+            "bazel": self.bazel.targets,
+            "cmake": self.cmake,
+            "build": self.build.commands,
+        }
+        return [name for name, table in chosen.items() if table]
+
+    @property
+    def uses_woas_compiler(self) -> bool:
+        return self.toolchain is not None and self.toolchain.flavour != "own"
 
     @property
     def main_source(self) -> str:

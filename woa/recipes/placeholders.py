@@ -1,81 +1,84 @@
-"""`{name}` in a recipe's text."""
+"""What each `{name}` in a recipe stands for on one host."""
 
-import dataclasses
-import re
-import shlex
-from collections.abc import Callable, Iterator, Mapping
-from pathlib import PurePath
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 
-from woa.formats.toml import canonical_key
-from woa.recipes.model import Recipe
+from woa.errors import UsageError
+from woa.recipes.hardware import Hardware
+from woa.recipes.templates import MissingPlaceholder, Value, Values, fill
+from woa.recipes.toolset import Toolset
 from woa.system.cpu import FEATURES
 
-# What follows a path's placeholder is joined to it, and so takes the host's separators.
-_PLACEHOLDER = re.compile(
-    r"\{\{|\}\}"
-    r"|\{(?P<name>[A-Za-z][\w-]*)(?P<style>:/|:sh)?\}(?P<rest>(?:/[^\s/;:,\"'{}]+)*)"
-    rf"|\{{(?P<feature>{'|'.join(FEATURES)})\?(?P<yes>[^{{}}|]*)\|?(?P<no>[^{{}}]*)\}}"
-)
-BUILT_IN_NAMES = frozenset(
-    {"home", "work", "tree", "temp", "wheels", "jobs", "vc", "interpreter", "venv", "site-packages"}
-    | {"bazel-tools", "compute-capabilities", *FEATURES}
-)
-_FILLED = ("env", "bazel_from_source", "configure", "edits", "bazel", "build", "package", "test")
-_NOT_FILLED = ("bazel.rc", "bazel.sdk", "bazel.version-file", "test.smoke", "test.requirements")
 
-Value = str | PurePath | Callable[[], str]
-Values = Mapping[str, Value]
+@dataclass(frozen=True)
+class Placeholders:
+    """Fills in a recipe's templates. `extra` are the values that its builder adds."""
+
+    toolset: Toolset
+    hardware: Hardware
+    extra: Values
+
+    def text(self, template: str) -> str:
+        try:
+            return fill(template, self._values())
+        except MissingPlaceholder as error:
+            raise UsageError(
+                "bad-recipe",
+                f"{self.toolset.workspace.file}: {template!r} needs {{{error.args[0]}}}, "
+                f"which this recipe does not have on {self.toolset.host.name}",
+                "Give that tool this host, or use the placeholder only under [env].",
+            ) from error
+
+    def words(self, templates: Iterable[str]) -> list[str]:
+        """A command's arguments. One that its placeholders leave empty is left out."""
+        filled = [(template, self.text(template)) for template in templates]
+        return [word for template, word in filled if word or not template]
+
+    def variables(
+        self, templates: Mapping[str, str], only_tools: Collection[str] | None = None
+    ) -> dict[str, str]:
+        """Environment variables. One that names something absent is left out.
+
+        With `only_tools`, the other tools and the venv count as absent.
+        """
+        return _filled(templates, self._values(only_tools))
+
+    def _values(self, only_tools: Collection[str] | None = None) -> Values:
+        toolset, workspace, host = self.toolset, self.toolset.workspace, self.toolset.host
+        values: dict[str, Value] = dict(self.extra)
+        for name, tool in toolset.tools.items():
+            if only_tools is None or name in only_tools:
+                values[name] = tool.root
+        values |= {
+            "home": host.home.root,
+            "work": workspace.root,
+            "tree": workspace.tree,
+            "temp": host.home.temp,
+            "wheels": workspace.packaged,
+            "jobs": str(self.hardware.jobs),
+            "compute-capabilities": lambda: self.hardware.capabilities,
+            **{name: partial(self._if_cpu_has, name) for name in FEATURES},
+        }
+        if toolset.vc:
+            values["vc"] = toolset.vc
+        if only_tools is None:
+            values["interpreter"] = workspace.interpreter
+            if version := workspace.recipe.python.version:
+                values["venv"] = workspace.venv.root
+                values["site-packages"] = workspace.venv.site_packages(version)
+        for name, template in workspace.recipe.vars.items():
+            values |= _filled({name: template}, values)
+        return values
+
+    def _if_cpu_has(self, feature: str) -> str:
+        return feature if feature in self.hardware.features else ""
 
 
-class MissingPlaceholder(KeyError):
-    """The text names something that this host, or this stage, does not have."""
-
-
-def names_in(text: str) -> list[str]:
-    names = (match["name"] or match["feature"] for match in _PLACEHOLDER.finditer(text))
-    return list(filter(None, names))
-
-
-def fill(text: str, values: Values) -> str:
-    """docs/recipes.md has the forms. Values are never filled in again."""
-
-    def value_of(match: re.Match[str]) -> str:
-        name = match["name"] or match["feature"]
-        if name is None:
-            return match[0][0]
-        if name not in values:
-            raise MissingPlaceholder(name)
-        found = values[name]
-        value = found() if callable(found) else found
-        if match["feature"]:
-            return match["yes"] if value else match["no"]
-        if isinstance(value, str):
-            whole = value + match["rest"]
-        else:
-            path = value / match["rest"].lstrip("/")
-            whole = path.as_posix() if match["style"] else str(path)
-        return shlex.quote(whole) if match["style"] == ":sh" else whole
-
-    return _PLACEHOLDER.sub(value_of, text)
-
-
-def templates_of(recipe: Recipe) -> Iterator[tuple[str, str]]:
-    """Each text outside `[vars]` and `[tools]` that may hold placeholders, with its key."""
-    for key in _FILLED:
-        yield from _texts(canonical_key(key), getattr(recipe, key))
-
-
-def _texts(key: str, value: object) -> Iterator[tuple[str, str]]:
-    if dataclasses.is_dataclass(value):
-        fields = dataclasses.fields(value)
-        value = {canonical_key(field.name): getattr(value, field.name) for field in fields}
-    if isinstance(value, dict):
-        for name, item in value.items():
-            if key == "configure.links":
-                yield key, name
-            yield from _texts(f"{key}.{name}", item)
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _texts(key, item)
-    elif isinstance(value, str) and key not in _NOT_FILLED:
-        yield key, value
+def _filled(templates: Mapping[str, str], values: Values) -> dict[str, str]:
+    texts = {}
+    for name, template in templates.items():
+        with suppress(MissingPlaceholder):
+            texts[name] = fill(template, values)
+    return texts

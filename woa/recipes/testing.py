@@ -16,6 +16,7 @@ class Reference:
 @dataclass(frozen=True)
 class Testing:
     targets: tuple[str, ...] = ()
+    commands: tuple[tuple[str, ...], ...] = ()
     flags: tuple[str, ...] = ()
     install_wheel: bool = False
     requirements: tuple[str, ...] = ()

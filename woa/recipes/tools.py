@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 from woa.errors import WoaError
 from woa.formats.bazelversion import read_bazelversion
 from woa.recipes.model import ToolChoice
-from woa.recipes.placeholders import fill, names_in
+from woa.recipes.templates import fill, names_in
 from woa.store.pins import Pin, Pins
 from woa.store.store import tool_dir
 from woa.system.cuda import cuda_toolkits, cuda_version

@@ -10,10 +10,11 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from woa.errors import UsageError
 from woa.formats.toml import nearest
 from woa.recipes.model import Recipe, Source
-from woa.recipes.placeholders import BUILT_IN_NAMES, names_in, templates_of
+from woa.recipes.templates import BUILT_IN_NAMES, TOOLCHAIN_NAMES, names_in, templates_of
 
 _FOLDER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,63}")
 _FULL_ID = re.compile(r"[0-9a-f]{40}", re.IGNORECASE)
+_BUILDER_KEYS = {"bazel": "bazel.targets", "cmake": "[cmake]", "build": "build.commands"}
 _Problem = tuple[str, str]
 
 
@@ -42,17 +43,31 @@ def _problems(recipe: Recipe) -> Iterator[_Problem]:
 
 def _build_problems(recipe: Recipe) -> Iterator[_Problem]:
     bazel, build = recipe.bazel, recipe.build
-    if not (bazel.targets or build.commands):
-        fix = 'Say what to build: [bazel] targets = ["//..."], or [build] commands = [["make"]]'
-        yield "bazel.targets is missing", fix
-    if bazel.targets and build.commands:
-        yield "there are both bazel.targets and build.commands", "Set one of them to []."
+    if not recipe.builders:
+        yield (
+            "bazel.targets is missing, and there is no [cmake] or [build]",
+            'Say what to build: [cmake], or [bazel] targets = ["//..."], '
+            'or [build] commands = [["make"]]',
+        )
+    if len(recipe.builders) > 1:
+        both = " and ".join(_BUILDER_KEYS[name] for name in recipe.builders)
+        yield f"there are both {both}", "Keep one. Set an inherited list to []."
+    if recipe.uses_woas_compiler and not (bazel.targets or recipe.target.startswith("windows")):
+        fix = 'Add [toolchain] flavour = "own" to use this machine\'s compiler.'
+        yield f"woa has no compiler for the target {recipe.target}", fix
+    if not all(recipe.test.commands):
+        yield "test.commands holds an empty command", 'Write it like [["make", "check"]].'
+    if recipe.test.commands and not build.commands:
+        yield "test.commands goes with build.commands", "Remove it."
     if not all(build.commands):
         yield "build.commands holds an empty command", 'Write it like [["make", "all"]].'
-    if bazel.targets and (build.folder or build.log):
-        yield "build.folder and build.log go with build.commands, not Bazel", "Remove them."
+    if recipe.builders != ["build"] and (build.folder or build.log):
+        yield "build.folder and build.log go with build.commands", "Remove them."
     if recipe.test.targets and not bazel.targets:
-        yield "test.targets needs bazel.targets", "Use test.smoke for a build without Bazel."
+        yield (
+            "test.targets needs bazel.targets",
+            "Remove it. CTest needs none, and [build] takes test.commands.",
+        )
     for name, edit in recipe.edits.items():
         if edit.add and not edit.file:
             yield f"edits.{name}.file is missing", "Name the file to edit."
@@ -107,6 +122,8 @@ def _placeholder_problems(recipe: Recipe) -> Iterator[_Problem]:
     known = {*BUILT_IN_NAMES, *recipe.tools}
     for name in known.intersection(recipe.vars):
         yield f"vars.{name} hides woa's own {{{name}}}", "Give the variable another name."
+    if recipe.uses_woas_compiler and not recipe.bazel.targets:
+        known |= TOOLCHAIN_NAMES
     for name, text in recipe.vars.items():
         yield from _unknown(f"vars.{name}", names_in(text), known)
         known.add(name)
@@ -127,5 +144,8 @@ def _unknown(
     key: str, names: Iterable[str], known: Iterable[str], hint: str = ""
 ) -> Iterator[_Problem]:
     for name in names:
-        if name not in known:
+        if name in TOOLCHAIN_NAMES and name not in known:
+            fix = "Add a [toolchain] table. It goes with [cmake] or [build]."
+            yield f"{key} names {name!r}, but the recipe does not take woa's compiler", fix
+        elif name not in known:
             yield f"{key} names {name!r}, which is not defined", nearest(name, known) + hint

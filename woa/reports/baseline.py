@@ -1,22 +1,20 @@
 """The file of known failures, which woa writes and people edit."""
 
 import json
-import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from woa.builders.bazel.events import canonical_label
 from woa.errors import UsageError
 from woa.formats.toml import build, check_schema, read_toml
+from woa.reports.labels import canonical_label
 from woa.reports.report import Report
 from woa.system.files import write_file
 from woa.system.text import read_text
 
 SCHEMA = 1
-_LABEL = re.compile(r"(@[^/\s]*)?//\S.*")
 _LONGEST_NOTE = 200
 _EMPTY = f"""\
 # Tests that are known to fail, each with a note of your own. 'woa test --baseline' reads this.
@@ -34,7 +32,7 @@ class _File:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`absent` are the baseline's tests that this run did not have."""
+    """A run's tests beside a baseline. `absent` are those that only the baseline has."""
 
     new: list[str]
     known: list[str]
@@ -42,23 +40,23 @@ class Comparison:
     absent: list[str]
 
 
-def read_baseline(path: Path) -> dict[str, str]:
-    """The note for each label."""
+def read_baseline(path: Path, is_label: Callable[[str], bool] = bool) -> dict[str, str]:
+    """The note for each label. `is_label` says whether a name can be one of these tests'."""
     table = read_toml(path)
     check_schema(table, SCHEMA, path)
     failures = build(_File, table, path).failures
     for label in failures:
-        if not _LABEL.fullmatch(label.strip()) or label.endswith("..."):
+        if not is_label(label.strip()):
             raise UsageError(
                 "bad-baseline",
                 f"{path}: {label!r} is not the label of a test",
-                'Write each line as "//package:name" = "a note".',
+                'Write each line as "LABEL" = "a note", with the label as the report shows it.',
             )
     return {canonical_label(label.strip()): note for label, note in failures.items()}
 
 
 def compare(report: Report, known: Mapping[str, str]) -> Comparison:
-    """A flaky test is neither a failure nor fixed."""
+    """Sort a run's tests by the `known` failures. A flaky test is neither failed nor fixed."""
     return Comparison(
         new=[label for label in report.failures if label not in known],
         known=[label for label in report.failures if label in known],

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from woa.reports.labels import is_bazel_label
 from woa.reports.report import CaseResult, Report
 from woa.system.files import write_file
 from woa.system.redact import redact
@@ -24,7 +25,7 @@ _ELEMENTS = {
 
 
 def write_junit(path: Path, name: str, report: Report, known: Mapping[str, str]) -> None:
-    """A `known` failure appears as skipped, so that a CI server agrees with woa's exit code."""
+    """Write the file. A `known` failure appears as skipped, to agree with woa's exit code."""
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name=name)
     for test in report.tests:
@@ -46,7 +47,7 @@ def write_junit(path: Path, name: str, report: Report, known: Mapping[str, str])
 
 
 def _add_case(suite: Element, test: CaseResult, known: Mapping[str, str]) -> None:
-    package = test.label.partition(":")[0]
+    package = test.label.partition(":")[0] if is_bazel_label(test.label) else suite.attrib["name"]
     case = SubElement(
         suite, "testcase", classname=package, name=test.label, time=f"{test.seconds:.3f}"
     )

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args
 
 Status = Literal["passed", "flaky", "failed", "timed-out", "failed-to-build", "skipped", "not-run"]
@@ -14,7 +14,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 @dataclass(frozen=True)
 class CaseResult:
-    """One test target. Only one that did not simply pass has a `log` and a `first_error`."""
+    """One test. Only one that did not simply pass has a `log` and a `first_error`."""
 
     label: str
     status: Status
@@ -27,6 +27,16 @@ class CaseResult:
     def failed(self) -> bool:
         return self.status in FAILURES
 
+    @property
+    def outcome(self) -> str:
+        """The status as a progress line shows it."""
+        words = self.status.replace("-", " ")
+        return f"{words} (cached)" if self.cached else words
+
+    def without_its_device(self) -> "CaseResult":
+        """The result of a test that only failed because its device was lost."""
+        return replace(self, status="not-run", first_error="the device was lost")
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -37,6 +47,14 @@ class Problem:
     log: str | None = None
 
 
+NOTHING_RAN = Problem("no test ran", "Check the recipe's [test] table, and the filters.")
+
+
+def device_lost(name: str) -> Problem:
+    fix = "That says nothing about the tests. Run this again when the device is back."
+    return Problem(f"the connection to {name} was lost", fix)
+
+
 @dataclass(frozen=True)
 class Report:
     tests: list[CaseResult] = field(default_factory=list)
@@ -44,7 +62,7 @@ class Report:
 
     @property
     def totals(self) -> dict[str, int]:
-        """The statuses add up to `total`. A cached test also counts under its status."""
+        """The count for each status. They add up to `total`; `cached` counts some again."""
         counts = Counter(test.status for test in self.tests)
         return {
             "total": len(self.tests),
@@ -55,6 +73,18 @@ class Report:
     @property
     def failures(self) -> list[str]:
         return [test.label for test in self.tests if test.failed]
+
+    def why_not_passed(self, excused: Collection[str]) -> str | None:
+        """The reason for a failing exit code, if there is one. `excused` failures are none."""
+        if self.problem:
+            return self.problem.message
+        count = len([label for label in self.failures if label not in excused])
+        if not count:
+            return None
+        if excused:
+            return "1 new failure" if count == 1 else f"{count} new failures"
+        total = "1 test" if len(self.tests) == 1 else f"{len(self.tests)} tests"
+        return f"{count} of {total} failed"
 
 
 def report_from(stored: Mapping[str, Any]) -> Report | None:
@@ -68,7 +98,7 @@ def report_from(stored: Mapping[str, Any]) -> Report | None:
 
 
 def one_line(text: str) -> str:
-    """A test may print anything, and none of it may act on the user's terminal."""
+    """A test's text as one line that cannot act on the user's terminal."""
     words = " ".join(_COLOUR.sub("", text).split())
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in words)
 

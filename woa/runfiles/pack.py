@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zlib_ng import zlib_ng
 
 from woa.errors import WoaError
-from woa.formats.zip.layout import DEFLATED, STORED, Member
+from woa.formats.zip.layout import DEFLATED, JANUARY_2010, STORED, Member
 from woa.formats.zip.parallel import in_order
 from woa.formats.zip.reader import PIECE
 from woa.formats.zip.writer import ZipWriter
@@ -18,7 +18,6 @@ from woa.system.progress import Task
 # The quickest: the zip is unpacked once and thrown away.
 _LEVEL = 1
 _HISTORY = 1 << 15
-_JANUARY_2010 = 30 << 25 | 1 << 21 | 1 << 16
 _DOS_FOLDER = 0x10
 # What opening a file costs, as bytes of work.
 _OVERHEAD = 2048
@@ -52,7 +51,7 @@ def pack(files: Iterable[InputFile], writer: ZipWriter, task: Task) -> None:
             file = first.piece.file
             attributes = file.mode << 16 | (_DOS_FOLDER if file.name.endswith(b"/") else 0)
             member = Member(
-                file.name, _JANUARY_2010, attributes, method=first.method, crc=first.crc,
+                file.name, JANUARY_2010, attributes, method=first.method, crc=first.crc,
                 packed_size=len(first.data), size=file.size,
             )  # fmt: skip
             if file.size <= PIECE:

@@ -9,19 +9,23 @@ from woa.formats.stored import read_stored, write_stored
 from woa.sources.git import Git
 from woa.sources.mirror import Mirror
 from woa.system.files import extended_length, remove, sha256_of, staged, walk, write_file
+from woa.system.progress import Task
 
 _CHECKED_OUT = "refs/woa/checked-out"
 _COPY_RECORD = ".woa-copy.json"
 
 
-def check_out(mirror: Mirror, commit: str, tree: Path, before_change: Callable[[], None]) -> None:
+def check_out(
+    mirror: Mirror, commit: str, tree: Path, before_change: Callable[[], None], task: Task
+) -> None:
+    """Make `tree` a checkout of `commit`. `before_change` is called unless it is one already."""
     git = replace(mirror.git, folder=tree)
     if not tree.exists():
         before_change()
         with staged(tree) as new:
             fresh = replace(git, folder=new)
             fresh.init()
-            _move_to(fresh, mirror, commit)
+            _move_to(fresh, mirror, commit, task)
         return
     if not (tree / ".git").exists():
         raise WoaError(
@@ -39,7 +43,7 @@ def check_out(mirror: Mirror, commit: str, tree: Path, before_change: Callable[[
         )
     before_change()
     try:
-        _move_to(git, mirror, commit)
+        _move_to(git, mirror, commit, task)
     except CommandError as error:
         error.message = f"cannot move {tree} to {commit}"
         error.fix = "Commit or stash your edits there, then run this again."
@@ -107,10 +111,10 @@ def exclude_from_status(tree: Path, name: str) -> None:
         write_file(file, b"\n".join([*old.splitlines(), pattern.encode(), b""]))
 
 
-def _move_to(git: Git, mirror: Mirror, commit: str) -> None:
+def _move_to(git: Git, mirror: Mirror, commit: str, task: Task) -> None:
     ref = f"refs/woa/commits/{commit}"
-    git("fetch", "-q", "--no-tags", "--depth=1", "--", mirror.git.folder, f"{commit}:{ref}")
-    git("checkout", "-q", "--detach", commit)
+    git.fetch(mirror.git.folder, f"{commit}:{ref}", 1, task)
+    git.checkout(commit, task)
     git("update-ref", _CHECKED_OUT, commit)
 
 

@@ -1,19 +1,22 @@
-"""The one module that uses GitPython."""
+"""git, in one folder."""
 
 import os
-import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import TYPE_CHECKING, Any
 
 from woa.errors import CommandError, WoaError
-from woa.system.process import Command, popen_arguments, which
+from woa.system.process import Command, which
+from woa.system.progress import Task
 from woa.system.redact import redact
+
+if TYPE_CHECKING:
+    from woa.sources.gitpython import GitCommands
 
 # The user's settings must not change what a checkout holds.
 _SETTINGS = {"core.autocrlf": "false", "core.eol": "lf", "core.longpaths": "true", "gc.auto": "0"}
-_COUNTS = re.compile(rb"(Receiving objects|Updating files): +\d+% \((\d+)/(\d+)\)")
+_VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1"}
 
 
 @dataclass(frozen=True)
@@ -31,73 +34,66 @@ class Git:
         for key, value in _SETTINGS.items():
             self("config", key, value)
 
-    def __call__(self, *arguments: str | PurePath) -> str:
-        return os.fsdecode(self.raw(*arguments)).rstrip("\n")
+    def fetch(self, url: str | PurePath, refspec: str, depth: int, task: Task) -> None:
+        options = {"depth": depth, "progress": True, "no_tags": True, "no_write_fetch_head": True}
+        self._with_progress("fetch", task, "--", url, refspec, **options)
 
-    def answer(self, *arguments: str | PurePath) -> str | None:
-        """None where git says no."""
+    def checkout(self, commit: str, task: Task) -> None:
+        self._with_progress("checkout", task, commit, detach=True, quiet=True)
+
+    def __call__(self, verb: str, *arguments: str | PurePath) -> str:
+        return os.fsdecode(self.raw(verb, *arguments)).rstrip("\n")
+
+    def answer(self, verb: str, *arguments: str | PurePath) -> str | None:
+        """What a question prints, or None where git says no. Nothing is logged."""
         try:
-            return os.fsdecode(self._execute(arguments, None, None)).rstrip("\n")
+            return replace(self, log=None)(verb, *arguments)
         except CommandError:
             return None
 
-    def raw(self, *arguments: str | PurePath) -> bytes:
-        return self._execute(arguments, self.log, None)
-
-    def with_progress(
-        self, *arguments: str | PurePath, on_count: Callable[[int, int], None]
-    ) -> None:
-        self._execute(arguments, self.log, on_count)
-
-    def _execute(
-        self,
-        arguments: tuple[str | PurePath, ...],
-        log: Path | None,
-        on_count: Callable[[int, int], None] | None,
-    ) -> bytes:
-        command = Command([self.program, *arguments])
-        env = {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1", **(self.env or {})}
-        if not self.program.is_file():
-            raise WoaError(
-                "not-installed", f"{self.program} is not there", "Run 'woa doctor' on the recipe."
-            )
-        # The wrapper ends the child when it is dropped, as it is on Ctrl-C.
-        line = popen_arguments(command.words)
-        running = _wrapper(self.folder).execute(line, as_process=True, env=env)
-        child = running.proc
-        said = _follow(child.stderr, on_count) if on_count else b""
-        output, rest = child.communicate()
-        text = redact((said + rest).decode("utf-8", "replace"))
-        text = "\n".join(line.rpartition("\r")[2] for line in text.strip().split("\n"))
-        if log:
-            log.parent.mkdir(parents=True, exist_ok=True)
-            with log.open("a", encoding="utf-8", errors="replace") as file:
-                file.write(f"$ {command}\n{text}\n" if text else f"$ {command}\n")
-        if child.returncode != 0:
-            raise CommandError(f"git {arguments[0]} failed", child.returncode, text, log)
+    def raw(self, verb: str, *arguments: str | PurePath) -> bytes:
+        commands = self._commands()
+        code, output, said = getattr(commands, verb)(
+            *arguments,
+            with_extended_output=True,
+            with_exceptions=False,
+            stdout_as_string=False,
+            strip_newline_in_stdout=False,
+        )
+        self._check(verb, commands, code, said)
         return bytes(output)
+
+    def _with_progress(
+        self, verb: str, task: Task, *arguments: str | PurePath, **options: Any
+    ) -> None:
+        from woa.sources.gitpython import follow
+
+        commands = self._commands()
+        start = getattr(commands, verb)
+        process = start(*arguments, **options, as_process=True, universal_newlines=True)
+        self._check(verb, commands, *follow(process, task))
+
+    def _commands(self) -> "GitCommands":
+        from woa.sources.gitpython import GitCommands
+
+        if not self.program.is_file():
+            fix = "Run 'woa doctor' on the recipe."
+            raise WoaError("not-installed", f"{self.program} is not there", fix)
+        return GitCommands(self.program, self.folder, {**_VARIABLES, **(self.env or {})})
+
+    def _check(self, verb: str, commands: "GitCommands", code: int, said: str) -> None:
+        """Log a command that has ended, and raise if it failed."""
+        said = redact(said.strip())
+        if self.log:
+            self.log.parent.mkdir(parents=True, exist_ok=True)
+            with self.log.open("a", encoding="utf-8", errors="replace") as file:
+                print(f"$ {Command(commands.last_command)}\n{said}".rstrip(), file=file)
+        if code != 0:
+            raise CommandError(f"git {verb} failed", code, said, self.log)
 
 
 def git_on_path() -> Path:
     if program := which("git"):
         return program
-    raise WoaError(
-        "tool-missing", "git is not on PATH", "Install git, or add [tools.git] to the recipe."
-    )
-
-
-def _wrapper(folder: Path) -> Any:
-    # Without this the import fails on a machine that has no git on PATH.
-    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-    import git
-
-    return git.Git(folder)
-
-
-def _follow(stream: IO[bytes], on_count: Callable[[int, int], None]) -> bytes:
-    pieces = []
-    while piece := os.read(stream.fileno(), 1 << 16):
-        pieces.append(piece)
-        for _, done, total in _COUNTS.findall(piece)[-1:]:
-            on_count(int(done), int(total))
-    return b"".join(pieces)
+    fix = "Install git, or add [tools.git] to the recipe."
+    raise WoaError("tool-missing", "git is not on PATH", fix)

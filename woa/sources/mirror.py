@@ -1,5 +1,6 @@
 """The store's shallow copy of one git repository. Checkouts and bundles are made from it."""
 
+import dataclasses
 import hashlib
 import re
 from collections.abc import Iterator
@@ -9,20 +10,21 @@ from pathlib import Path, PurePath
 from woa.errors import CommandError, WoaError
 from woa.sources.git import Git
 from woa.system.files import locked, replace, staged, walk, write_file
+from woa.system.home import Home
 from woa.system.progress import Reporter
 
 
-def mirror_folder(home: PurePath, url: str) -> PurePath:
+def mirror_folder(home: Home, url: str) -> PurePath:
     """A password in the URL has no part in the name, so it may change."""
     address = re.sub(r"(?<=://)[^/]*@", "", url).rstrip("/\\").removesuffix(".git")
     name = re.sub(r"[^A-Za-z0-9-]+", "-", re.split(r"[/\\:]", address)[-1])[:24]
-    return home / "git" / f"{name}-{hashlib.sha256(address.encode()).hexdigest()[:8]}.git"
+    return home.mirrors / f"{name}-{hashlib.sha256(address.encode()).hexdigest()[:8]}.git"
 
 
 class Mirror:
     def __init__(
         self,
-        home: PurePath,
+        home: Home,
         url: str,
         program: Path,
         reporter: Reporter,
@@ -79,19 +81,18 @@ class Mirror:
                 f"{name} of {self.url} is not in the store, and --offline forbids fetching it",
                 "Run this once without --offline, or import a bundle.",
             )
-        options = ["--progress", "--no-tags", "--no-write-fetch-head", f"--depth={depth}"]
         try:
             with self._reporter.task(f"fetching {self.url}") as task:
-                self.git.with_progress(
-                    "fetch", *options, "--", self.url, f"+{name}:{ref}", on_count=task.update
-                )
+                self.git.fetch(self.url, f"+{name}:{ref}", depth, task)
         except CommandError as error:
             error.message = f"cannot fetch {name} from {self.url}"
             error.fix = "Check the network, or give another url in a recipe that extends this one."
             raise
 
     def _id_of(self, name: str) -> str | None:
-        return self.git.answer("--git-dir=.", "rev-parse", "--verify", "-q", f"{name}^0")
+        # Named, lest git look for a repository in the folders above.
+        git = dataclasses.replace(self.git, env={"GIT_DIR": "."})
+        return git.answer("rev-parse", "--verify", "-q", f"{name}^0")
 
     def _required(self, name: str) -> str:
         if found := self._id_of(name):

@@ -11,6 +11,7 @@ from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
 from woa.patching.apply import PatchConflict, apply_patch, restore_files
 from woa.system.files import remove, write_file
+from woa.system.home import Home
 from woa.system.progress import Reporter
 
 
@@ -35,13 +36,13 @@ class AppliedPatch:
     finished: bool = True
 
 
-def stack_folder(home: PurePath, tree: PurePath) -> Path:
+def stack_folder(home: Home, tree: PurePath) -> Path:
     name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(tree)))).hexdigest()[:12]
-    return Path(home, "patched", name)
+    return Path(home.patched, name)
 
 
 class PatchStack:
-    def __init__(self, home: PurePath, tree: Path, git: Path | None, reporter: Reporter) -> None:
+    def __init__(self, home: Home, tree: Path, git: Path | None, reporter: Reporter) -> None:
         self.record = stack_folder(home, tree) / "applied.json"
         self.kept = [AppliedPatch(**entry) for entry in read_stored(self.record).get("patches", [])]
         self._tree = tree

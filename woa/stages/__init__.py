@@ -1,1 +1,1 @@
-"""One module for each stage. Each turns a recipe and a host into steps."""
+"""One module or package for each stage. Each has a `plan`, which turns a project into jobs."""

@@ -2,47 +2,61 @@
 
 from pathlib import Path, PurePath
 
+from woa.builders.project import Project
 from woa.errors import Finding
+from woa.jobs.facts import DELIVERED_WHEEL, FIXED_WHEEL, WHEEL_SHA256
+from woa.jobs.job import Job
 from woa.jobs.session import Session
-from woa.jobs.steps import Call, Job, fingerprint
-from woa.recipes.setup import Setup
+from woa.jobs.steps import Call
+from woa.recipes.model import Recipe
 from woa.stages.preflight import stop_on_errors
-from woa.system.files import copy_file, sha256_of
+from woa.system.files import copy_file, fingerprint, sha256_of
 from woa.wheels.audit import audit_wheel
 
 
-def plan(setup: Setup) -> list[Job]:
-    def audit(session: Session) -> None:
-        wheel = Path(session.facts["wheel"])
-        findings = audit_wheel(wheel, setup.recipe.wheel.external_dlls)
-        stop_on_errors(session, _wrong_tag(setup, wheel) + findings)
-        session.learn("wheel-sha256", sha256_of(wheel))
+def plan(project: Project) -> list[Job]:
+    jobs = [_audit(project.recipe)]
+    if project.options.out:
+        jobs.append(_delivery(project.options.out))
+    return jobs
 
-    text = f"check that the wheel's binaries are for {setup.recipe.target}, its DLLs and RECORD"
-    jobs = [Job("audit", [Call(text, audit)], _the_wheel)]
-    return [*jobs, _delivery(setup.options.out)] if setup.options.out else jobs
+
+def _audit(recipe: Recipe) -> Job:
+    external = recipe.wheel.external_dlls
+
+    def audit(session: Session) -> None:
+        wheel = Path(session.facts[FIXED_WHEEL])
+        stop_on_errors(session, _wrong_tag(recipe, wheel) + audit_wheel(wheel, external))
+        session.learn(WHEEL_SHA256, sha256_of(wheel))
+
+    step = Call(
+        f"check that the wheel's binaries are for {recipe.target}, its DLLs and RECORD", audit
+    )
+    return Job("audit", [step], lambda session: [_the_wheel(session), recipe.target, external])
 
 
 def _delivery(out: PurePath) -> Job:
     def copy(session: Session) -> None:
-        wheel = Path(session.facts["wheel"])
+        wheel = Path(session.facts[FIXED_WHEEL])
         copy_file(wheel, Path(out, wheel.name))
-        session.learn("delivered", str(out / wheel.name))
+        session.learn(DELIVERED_WHEEL, str(out / wheel.name))
         session.made(out / wheel.name)
 
-    return Job("delivery", [Call(f"copy it to {out}", copy)], _the_wheel)
+    step = Call(f"copy it to {out}", copy)
+    return Job("delivery", [step], lambda session: [_the_wheel(session), out])
 
 
 def _the_wheel(session: Session) -> object:
-    return [session.facts["wheel"], fingerprint(Path(session.facts["wheel"]))]
+    wheel = session.facts[FIXED_WHEEL]
+    return [wheel, fingerprint(Path(wheel))]
 
 
-def _wrong_tag(setup: Setup, wheel: Path) -> list[Finding]:
-    """A wheel for another machine can be sound in itself."""
-    wanted = setup.recipe.wheel_platform
+def _wrong_tag(recipe: Recipe, wheel: Path) -> list[Finding]:
+    """The finding for a wheel that may be sound in itself, but is for another machine."""
+    wanted = recipe.wheel_platform
     platform = wheel.stem.rpartition("-")[2]
     if not wanted or {wanted, "any"} & set(platform.split(".")):
         return []
-    message = f"{wheel.name} is for {platform}, but the recipe's target is {setup.recipe.target}"
+    message = f"{wheel.name} is for {platform}, but the recipe's target is {recipe.target}"
     fix = f'Package it with the target\'s Python, or set [wheel] platform = "{wanted}".'
     return [Finding("wrong-target", "error", message, fix)]

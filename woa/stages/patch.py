@@ -1,24 +1,29 @@
 """Applies each source's patches, all or nothing."""
 
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
+from woa.builders.project import Project
 from woa.errors import WoaError
+from woa.jobs.facts import PATCHES, PatchState
+from woa.jobs.job import Job
 from woa.jobs.session import Session
-from woa.jobs.steps import Call, Job
+from woa.jobs.steps import Call
 from woa.recipes.model import Patch, Source
-from woa.recipes.setup import Setup
+from woa.recipes.workspace import Workspace
 from woa.sources.mirror import Mirror
 from woa.sources.patch_stack import PatchStack, WantedPatch, stack_folder
 from woa.sources.three_way import fitted_patch
 from woa.system.files import sha256_of
 
 
-def plan(setup: Setup) -> list[Job]:
+def plan(project: Project) -> list[Job]:
+    workspace = project.workspace
     return [
-        _job(setup, name, source)
-        for name, source in setup.sources.items()
-        if source.patches or _was_patched(setup, name)
+        _job(workspace, name, source)
+        for name, source in workspace.sources.items()
+        if source.patches or _was_patched(workspace, name)
     ]
 
 
@@ -27,7 +32,7 @@ def patch_id(patch: Patch) -> str:
 
 
 def mirror_with(session: Session, source: Source, patch: Patch) -> Mirror:
-    """The source's URL is tried before the patch's, so that overriding one is enough."""
+    """A mirror that has the patch's commit. The source's URL is tried before the patch's."""
     log = session.new_log("git")
     mirrors = [session.mirror(url, log) for url in (source.url, patch.url) if url]
     *others, last = sorted(mirrors, key=lambda mirror: not mirror.has_with_parent(patch.commit))
@@ -39,24 +44,33 @@ def mirror_with(session: Session, source: Source, patch: Patch) -> Mirror:
     return last
 
 
-def _was_patched(setup: Setup, name: str) -> bool:
-    """A patch that has left the recipe must leave the tree."""
-    return setup.host.live and stack_folder(setup.host.home, setup.tree_of(name)).is_dir()
+def _was_patched(workspace: Workspace, name: str) -> bool:
+    """Whether woa has patched the tree. A patch that has left the recipe must leave it too."""
+    return (
+        workspace.host.live and stack_folder(workspace.host.home, workspace.tree_of(name)).is_dir()
+    )
 
 
-def _job(setup: Setup, name: str, source: Source) -> Job:
-    tree = setup.tree_of(name)
+def _job(workspace: Workspace, name: str, source: Source) -> Job:
+    tree = workspace.tree_of(name)
 
     def apply(session: Session) -> None:
-        stack = PatchStack(setup.host.home, Path(tree), session.git, session.reporter)
+        stack = PatchStack(workspace.host.home, Path(tree), session.toolset.git, session.reporter)
         stack.become([_wanted(session, source, patch, Path(tree)) for patch in source.series])
         session.made(stack.record, *(tree / file for kept in stack.kept for file in kept.files))
-        facts = [{"patch": k.label, "id": k.id, "applied": not k.skipped} for k in stack.kept]
-        session.learn(f"patches.{name}", facts)
+        states = [
+            PatchState(patch=kept.label, id=kept.id, applied=not kept.skipped)
+            for kept in stack.kept
+        ]
+        session.learn(PATCHES[name], states)
 
     lines = [_describe(patch, source) for patch in source.series] or ["none"]
     step = Call("\n  ".join([f"patch {tree} with:", *lines]), apply)
-    return Job(name, [step], lambda _: [patch_id(patch) for patch in source.series])
+
+    def inputs(session: Session) -> object:
+        return [tree, *([patch_id(patch), asdict(patch)] for patch in source.series)]
+
+    return Job(name, [step], inputs)
 
 
 def _describe(patch: Patch, source: Source) -> str:

@@ -1,26 +1,31 @@
 """Makes the wheel's requirements ones that the target can meet."""
 
-from pathlib import Path
+from dataclasses import asdict
+from pathlib import Path, PurePath
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from woa.builders.project import Project
+from woa.jobs.facts import FIXED_WHEEL, PACKAGED_WHEEL
+from woa.jobs.job import Job
 from woa.jobs.session import Session
-from woa.jobs.steps import Call, Job, fingerprint
-from woa.python.local_wheels import fitting_wheels
-from woa.recipes.setup import Setup
-from woa.system.files import remove
+from woa.jobs.steps import Call
+from woa.recipes.model import Recipe, WheelSettings
+from woa.system.files import fingerprint, remove
+from woa.system.progress import Reporter
+from woa.wheelhouse.local_wheels import fitting_wheels
 from woa.wheels.fix import fix_wheel
 from woa.wheels.metadata import requirements_of
 
 
-def plan(setup: Setup) -> list[Job]:
-    settings = setup.recipe.wheel
-    folder = setup.workspace / "wheel"
+def plan(project: Project) -> list[Job]:
+    recipe, links, folder = project.recipe, project.options.find_links, project.workspace.fixed
+    settings = recipe.wheel
 
     def fix(session: Session) -> None:
-        packaged = Path(session.facts["packaged"])
-        drop = _to_drop(session, packaged)
+        packaged = Path(session.facts[PACKAGED_WHEEL])
+        drop = _to_drop(settings, packaged, _found(recipe, links), session.reporter)
         remove(Path(folder))
         fixed = fix_wheel(
             packaged,
@@ -32,39 +37,45 @@ def plan(setup: Setup) -> list[Job]:
         )
         for warning in fixed.warnings:
             session.reporter.warn(warning)
-        session.learn("wheel", str(fixed.path))
+        session.learn(FIXED_WHEEL, str(fixed.path))
         session.made(fixed.path)
 
     def inputs(session: Session) -> object:
-        packaged = session.facts["packaged"]
-        return [packaged, fingerprint(Path(packaged)), _found(setup), repr(settings)]
+        packaged = session.facts[PACKAGED_WHEEL]
+        return [packaged, fingerprint(Path(packaged)), _found(recipe, links), asdict(settings)]
 
+    return [Job("wheel", [Call(_describe(settings, folder), fix)], inputs)]
+
+
+def _describe(settings: WheelSettings, folder: PurePath) -> str:
     lines = [f"copy the wheel to {folder}"]
     lines += [f"without {name}" for name in settings.drop]
     lines += [f"requiring {text}" for text in settings.require]
-    lines += [f"tagged {settings.platform}"] if settings.platform else []
+    if settings.platform:
+        lines.append(f"tagged {settings.platform}")
     for module, packages in settings.optional_imports.items():
         lines += [f"letting {module} be imported without {name}" for name in packages]
     if settings.unless_found:
         lines.append(f"keeping {', '.join(settings.unless_found)} if --find-links has wheels")
-    return [Job("wheel", [Call("\n  ".join(lines), fix)], inputs)]
+    return "\n  ".join(lines)
 
 
-def _to_drop(session: Session, wheel: Path) -> list[str]:
-    settings = session.setup.recipe.wheel
+def _to_drop(
+    settings: WheelSettings, wheel: Path, found: list[str], reporter: Reporter
+) -> list[str]:
     declared = {canonicalize_name(requirement.name) for requirement in requirements_of(wheel)}
     drop = {canonicalize_name(name) for name in settings.drop}
-    found = _found(session.setup)
-    for name, loss in settings.unless_found.items():
-        group = {canonicalize_name(member) for member in (name, *loss.also)}
+    for name, dependency in settings.unless_found.items():
+        group = {canonicalize_name(member) for member in (name, *dependency.also)}
         drop -= group
         if name not in found and group & declared:
             drop |= group & declared
-            session.reporter.note(f"  {name} has no wheel here, so you do without {loss.costs}")
+            reporter.note(f"  {name} has no wheel here, so you do without {dependency.costs}")
     return sorted(drop)
 
 
-def _found(setup: Setup) -> list[str]:
+def _found(recipe: Recipe, folders: tuple[PurePath, ...]) -> list[str]:
     """Those of `unless-found` that the user has a wheel of, for the target."""
-    names, folders = setup.recipe.wheel.unless_found, setup.options.find_links
-    return [name for name in names if fitting_wheels(setup, folders, Requirement(name))]
+    platform, python = recipe.wheel_platform, recipe.python.version
+    names = recipe.wheel.unless_found
+    return [name for name in names if fitting_wheels(folders, Requirement(name), platform, python)]

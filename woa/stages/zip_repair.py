@@ -2,14 +2,15 @@
 
 from pathlib import Path, PurePath
 
+from woa.builders.project import Project
+from woa.jobs.job import Job
 from woa.jobs.session import Session
-from woa.jobs.steps import Call, Job
-from woa.recipes.setup import Setup
+from woa.jobs.steps import Call
 from woa.runfiles.repair import repair_zip
 
 
-def plan(setup: Setup) -> list[Job]:
-    archive = runfiles_zip(setup)
+def plan(project: Project) -> list[Job]:
+    archive = runfiles_zip(project)
 
     def repair(session: Session) -> None:
         result = repair_zip(Path(archive), reporter=session.reporter)
@@ -23,5 +24,5 @@ def plan(setup: Setup) -> list[Job]:
     return [Job("zip", [step], always=True)]
 
 
-def runfiles_zip(setup: Setup) -> PurePath:
-    return setup.tree / setup.text(setup.recipe.package.zip)
+def runfiles_zip(project: Project) -> PurePath:
+    return project.workspace.tree / project.placeholders.text(project.recipe.package.zip)

@@ -11,7 +11,7 @@ from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
 from woa.store.pins import Pin
 from woa.system.files import disk_usage, locked, remove, replace, sha256_of, staged
-from woa.system.host import create_home
+from woa.system.home import Home
 from woa.system.progress import Reporter
 
 
@@ -33,7 +33,7 @@ def folder_name(pin: Pin, *variant: object) -> str:
 
 @dataclass(frozen=True)
 class Archives:
-    home: Path
+    home: Home
     offline: bool
     reporter: Reporter
 
@@ -79,7 +79,7 @@ class Archives:
             remove(self._record(pin))
 
     def _path(self, pin: Pin) -> Path:
-        return self.home / "downloads" / folder_name(pin) / pin.file_name
+        return Path(self.home.downloads, folder_name(pin), pin.file_name)
 
     def _expected(self, pin: Pin) -> str | None:
         """The pin's hash, or else the one recorded at its first download."""
@@ -146,8 +146,8 @@ class Archives:
         )
 
     def _record(self, pin: Pin) -> Path:
-        return self.home / "hashes" / f"{folder_name(pin)}.json"
+        return Path(self.home.hashes, f"{folder_name(pin)}.json")
 
     def _lock(self, pin: Pin) -> AbstractContextManager[None]:
-        path = create_home(self.home) / "locks" / f"download-{folder_name(pin)}.lock"
+        path = self.home.lock_file(f"download-{folder_name(pin)}")
         return locked(path, pin.file_name, self.reporter)

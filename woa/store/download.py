@@ -10,9 +10,10 @@ from pathlib import Path
 
 from woa.errors import UsageError, WoaError
 from woa.store import locations
+from woa.store.connection import DEFAULT_CONNECTION, Connection
 from woa.store.partial import PIECE, Partial, TransferFailure
 from woa.system.files import locked, remove, sha256_of
-from woa.system.host import create_home, woa_home
+from woa.system.home import this_home
 from woa.system.progress import SILENT, Reporter, Task
 
 # The pauses after tries that got no further than those before.
@@ -44,15 +45,18 @@ def fetch(
     *,
     offline: bool = False,
     reporter: Reporter = SILENT,
+    connection: Connection = DEFAULT_CONNECTION,
 ) -> str:
     """Make `target` the file at WOA_MIRROR or one of `urls`, and return its sha256.
 
     A target that has the given hash already is kept. `offline` still reads files and folders.
     """
     key = hashlib.sha256(os.fsencode(os.path.normcase(target.resolve()))).hexdigest()[:16]
-    with locked(create_home(woa_home()) / "locks" / f"file-{key}.lock", target.name, reporter):
+    with locked(this_home().lock_file(f"file-{key}"), target.name, reporter):
         expected = sha256.lower() if sha256 else None
-        return fetch_under_lock(urls, target, expected, offline, reporter, threading.Event())
+        return fetch_under_lock(
+            urls, target, expected, offline, reporter, threading.Event(), connection
+        )
 
 
 def fetch_under_lock(
@@ -62,6 +66,7 @@ def fetch_under_lock(
     offline: bool,
     reporter: Reporter,
     stop: threading.Event,
+    connection: Connection = DEFAULT_CONNECTION,
 ) -> str:
     """`fetch` for a caller with a lock of its own. Setting `stop` is Ctrl-C for another thread."""
     if sha256 and target.is_file():
@@ -72,7 +77,7 @@ def fetch_under_lock(
     target.parent.mkdir(parents=True, exist_ok=True)
     with reporter.task(target.name, unit="bytes") as task:
         partial = Partial(target)
-        if not _Transfer(partial, sha256, task, stop).from_any(places, offline):
+        if not _Transfer(partial, sha256, task, stop, connection).from_any(places, offline):
             raise _no_place(target.name, places)
     partial.finish()
     for place in places:
@@ -126,6 +131,7 @@ class _Transfer:
     sha256: str | None
     task: Task
     stop: threading.Event
+    connection: Connection
 
     def from_any(self, places: list[_Place], offline: bool) -> bool:
         """Try each place in order, then those that may recover: a dead one delays no other."""
@@ -175,7 +181,7 @@ class _Transfer:
         validator = "" if self.sha256 else self.partial.validator(url)
         start = self.partial.size if self.sha256 or validator else 0
         try:
-            with web.get(url, start, validator) as body:
+            with web.get(url, start, validator, self.connection) as body:
                 if body.start and validator and body.validator not in ("", validator):
                     raise web.BadRange
                 if not body.start:

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from woa.errors import CommandError, WoaError
+from woa.system.pip import pip
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
 
@@ -14,12 +15,11 @@ def download_wheel(requirement: str, wheel: Path, reporter: Reporter) -> None:
     target = [f"--platform={tag}" for tag in platforms.split(".")]
     if python.startswith("cp"):
         target += [f"--python-version={python[2:]}", f"--abi={abi}"]
-    pip = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-input", "download"]
     options = ["--no-deps", "--only-binary=:all:", *target, f"--dest={wheel.parent}"]
     fix = f"Check pip's index settings, or put {wheel.name} in a folder and set WOA_MIRROR to it."
     try:
         with reporter.task(f"{requirement}, through pip"):
-            run(Command([*pip, *options, requirement]))
+            run(Command(pip([sys.executable], "download", *options, requirement)))
     except CommandError as error:
         failure = CommandError(f"pip cannot get {requirement}", error.returncode, error.output)
         failure.fix = fix

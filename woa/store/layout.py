@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from woa.store.members import BadArchive, check_links, link_or_copy
+from woa.store.members import BadArchive, check_links
 from woa.store.pins import Pin, load_pins
 from woa.store.unpack import kind_of, unpack
-from woa.system.files import walk
+from woa.system.files import link_or_copy, walk
 from woa.system.progress import Task
 
 _ARCHIVES = (".zip", ".nupkg", ".whl", ".7z", ".tar", ".tgz", ".gz", ".xz", ".zst", ".bz2")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
+from woa.system.files import link_or_copy
 from woa.system.windows_names import is_reserved
 
 _WINDOWS = os.name == "nt"
@@ -110,13 +111,6 @@ class Destination:
             for path in [path for path in ready if pending[path].is_file()] or ready:
                 source = pending.pop(path)
                 (shutil.copytree if source.is_dir() else link_or_copy)(source, path)
-
-
-def link_or_copy(source: Path, target: Path) -> None:
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copy(source, target)
 
 
 def check_links(root: Path) -> None:

@@ -10,6 +10,7 @@ from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
 from woa.store.archives import folder_name
 from woa.store.pins import Pin
+from woa.system.home import Home
 from woa.system.progress import Reporter
 
 _LIST = "packages.json"
@@ -17,8 +18,8 @@ _MIRRORS_TRIED = 3
 Package = dict[str, list[str]]
 
 
-def packages_folder(home: PurePath, base: Pin) -> PurePath:
-    return home / "msys2-packages" / folder_name(base)
+def packages_folder(home: Home, base: Pin) -> PurePath:
+    return home.msys2_packages / folder_name(base)
 
 
 def fetched_packages(folder: Path, names: Iterable[str]) -> list[Path] | None:

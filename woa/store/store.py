@@ -12,7 +12,7 @@ from woa.store.archives import Archive, Archives, folder_name
 from woa.store.parallel import download_all
 from woa.store.pins import Pin
 from woa.system.files import extended_length, locked, remove, replace
-from woa.system.host import create_home
+from woa.system.home import Home
 from woa.system.progress import SILENT, Reporter
 
 
@@ -25,21 +25,21 @@ class Installed:
     sha256: str
 
 
-def tool_dir(home: PurePath, pin: Pin) -> PurePath:
+def tool_dir(home: Home, pin: Pin) -> PurePath:
     """Where the tool's root is or will be. This looks at no disk."""
-    return home / "tools" / folder_name(pin, pin.marker, pin.unpack)
+    return home.tools / folder_name(pin, pin.marker, pin.unpack)
 
 
 class Store:
     def __init__(
         self,
-        home: PurePath,
+        home: Home,
         *,
         offline: bool = False,
         require_pins: bool = False,
         reporter: Reporter = SILENT,
     ) -> None:
-        self._home = Path(home)
+        self._home = home
         self._require_pins = require_pins
         self._reporter = reporter
         self._archives = Archives(self._home, offline, reporter)
@@ -60,7 +60,7 @@ class Store:
         missing = [pin for pin in dict.fromkeys(pins) if pin not in done]
         errors: list[WoaError] = []
         if missing:
-            create_home(self._home)
+            self._home.create()
         with closing(download_all(self._archives, missing)) as outcomes:
             for pin, arrival in outcomes:
                 try:
@@ -136,7 +136,7 @@ class Store:
             )
 
     def _lock(self, pin: Pin) -> AbstractContextManager[None]:
-        path = create_home(self._home) / "locks" / f"tool-{tool_dir(self._home, pin).name}.lock"
+        path = self._home.lock_file(f"tool-{tool_dir(self._home, pin).name}")
         return locked(path, str(pin), self._reporter)
 
 

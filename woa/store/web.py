@@ -8,6 +8,7 @@ import socket
 import ssl
 import sys
 import time
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from woa import __version__
 from woa.errors import UsageError
+from woa.store.connection import DEFAULT_CONNECTION, Connection
 from woa.store.partial import PIECE, TransferFailure
 
 SECONDS_OF_SILENCE = 20.0
@@ -45,13 +47,16 @@ class BadRange(Exception):
 
 
 @contextmanager
-def get(url: str, start: int, validator: str) -> Iterator[Body]:
+def get(
+    url: str, start: int, validator: str, connection: Connection = DEFAULT_CONNECTION
+) -> Iterator[Body]:
     """Ask for `url` from byte `start`. The server may send all of it instead."""
     headers = {"Accept-Encoding": "identity", "User-Agent": f"woa/{__version__}"}
     if start:
         headers |= {"Range": f"bytes={start}-"} | ({"If-Range": validator} if validator else {})
+    proxy = connection.proxy
     with requests.Session() as session:
-        session.mount("https://", _TrustingAdapter())
+        session.mount("https://", _TrustingAdapter(connection))
         with _explained():
             # Without `verify`, requests would let one variable's bundle replace the others.
             response = session.get(
@@ -60,6 +65,8 @@ def get(url: str, start: int, validator: str) -> Iterator[Body]:
                 stream=True,
                 timeout=(_SECONDS_TO_CONNECT, SECONDS_OF_SILENCE),
                 verify=DEFAULT_CA_BUNDLE_PATH,
+                cert=connection.client_certificate or None,
+                proxies=dict.fromkeys(("http", "https"), proxy) if proxy else None,
             )
         with response:
             yield _body(response, start)
@@ -156,13 +163,27 @@ def _failure(error: BaseException) -> TransferFailure:
 class _TrustingAdapter(HTTPAdapter):
     """Trusts the system's store and the bundles that variables name, beside certifi's."""
 
+    def __init__(self, connection: Connection) -> None:
+        super().__init__()
+        self._connection = connection
+
+    def send(self, request: requests.PreparedRequest, *arguments: Any, **options: Any) -> Any:
+        # Asked for each request, as a trusted host may redirect to one that is not.
+        if not self._connection.trusts(request.url or ""):
+            return super().send(request, *arguments, **options)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)
+            return super().send(request, *arguments, **{**options, "verify": False})
+
     def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
         host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
-        return host, {**pool, "ssl_context": _trust()}
+        if pool["cert_reqs"] == "CERT_NONE":
+            return host, pool
+        return host, {**pool, "ssl_context": _trust(self._connection)}
 
     def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
         if proxy.lower().startswith("https:"):
-            options["proxy_ssl_context"] = _trust()
+            options["proxy_ssl_context"] = _trust(self._connection)
         return super().proxy_manager_for(proxy, **options)
 
 
@@ -173,9 +194,10 @@ def _system_trust() -> ssl.SSLContext:
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def _trust() -> ssl.SSLContext:
+def _trust(connection: Connection) -> ssl.SSLContext:
     context = _system_trust()
     bundles = {os.environ.get(name, "").strip('"'): name for name in _CA_VARIABLES}
+    bundles[connection.certificates] = "pip's cert"
     for path in filter(None, bundles):
         try:
             if os.path.isdir(path):

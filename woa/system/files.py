@@ -8,7 +8,7 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from woa.errors import WoaError
 from woa.system.links import is_link, remove_link
@@ -144,3 +144,19 @@ def locked(path: Path, what: str, reporter: Reporter = SILENT) -> Iterator[None]
 def _make_writable(path: Path) -> None:
     with suppress(OSError):
         path.chmod(path.stat().st_mode | (stat.S_IRWXU if path.is_dir() else stat.S_IWRITE))
+
+
+def fingerprint(path: PurePath) -> list[int] | None:
+    """A file's size and time, [] for a folder, and None for what is not there."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return [] if Path(path).is_dir() else [status.st_size, status.st_mtime_ns]
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy(source, target)

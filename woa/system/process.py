@@ -19,14 +19,14 @@ from woa.system.transcript import Transcript
 # Bazel needs a while to cancel its actions. A second Ctrl-C ends the wait.
 _SECONDS_TO_STOP = 30
 
-Argv = list[str | PurePath]
+Argv = Sequence[str | PurePath]
 
 
 @dataclass(frozen=True)
 class Command:
     """`env` is the child's whole environment; without it the child inherits woa's."""
 
-    argv: Sequence[str | PurePath]
+    argv: Argv
     cwd: PurePath | None = None
     env: Mapping[str, str] | None = None
 

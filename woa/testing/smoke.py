@@ -1,164 +1,117 @@
 """Installs the wheel into a clean venv on the device, and runs the recipe's script there."""
 
-import secrets
-import shutil
+import tempfile
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path, PurePath, PureWindowsPath
+from functools import partial
+from pathlib import Path, PurePath
 
-from woa.builders.bazel.results import first_error
-from woa.devices.device import Device, DeviceLost
-from woa.devices.ssh.device import Ssh
-from woa.devices.ssh.python import pythons_on
+from woa.builders.suite import Suite
+from woa.devices.device import Device
 from woa.devices.statuses import describe
-from woa.errors import CommandError, UsageError, WoaError
+from woa.errors import CommandError, UsageError
+from woa.jobs.facts import FIXED_WHEEL
 from woa.jobs.session import Session
-from woa.recipes.setup import Setup
-from woa.reports.report import CaseResult, one_line
-from woa.stages.python import wheelhouse
-from woa.system.files import remove
-from woa.system.process import Command
+from woa.recipes.toolset import Toolset
+from woa.reports.logs import first_error
+from woa.reports.report import CaseResult, Report, one_line
+from woa.stages.python.installer import wheel_folders
+from woa.system.files import link_or_copy
+from woa.system.pip import Venv, index_options, pip_install
+from woa.system.process import Argv, Command
 from woa.system.redact import redact
 
 LABEL = "smoke"
 _LINES_SHOWN = 5
-_TITLES = ("making a clean venv", "installing the wheel", "running the smoke script")
-_PLATFORM = "import sys, sysconfig; print(sysconfig.get_platform(), '%d.%d' % sys.version_info[:2])"
-_DELETE = "import shutil, sys; shutil.rmtree(sys.argv[1], ignore_errors=True)"
+_PACKAGES = (".whl", ".tar.gz", ".zip")
+_LINKS = PurePath("links")
 
 
-def require_python(device: Device, what: str) -> None:
-    if device.name == "emulator":
-        raise WoaError(
-            "no-python-on-device",
-            f"the emulator has no ARM64 Python, so it cannot run {what}",
-            "Use a Windows Arm machine: --device local there, or --device ssh://USER@HOST.",
+def smoke_suite(toolset: Toolset, device: Device) -> Suite:
+    recipe = toolset.recipe
+    if not (recipe.test.smoke and recipe.hosts_of("audit")):
+        raise UsageError(
+            "no-tests",
+            f"{toolset.workspace.file} has no smoke script, or no wheel to try it on",
+            'Add [test] smoke = "smoke.py", and [package].',
         )
+    device.require_python("the smoke script")
+    text = (
+        f"install the wheel in a clean venv on the device '{device.name}', "
+        f"and run {Path(recipe.test.smoke).name} there"
+    )
+    folder = toolset.host.path("<scratch>")
+    shown = _commands(toolset, device, ["<python>"], folder, "*.whl")
+    return Suite(text, list(shown.values()), partial(_run, device))
 
 
-class Smoke:
-    """`text` and `commands` are for a dry run."""
+def _commands(
+    toolset: Toolset, device: Device, python: Argv, folder: PurePath, wheel: str
+) -> dict[str, Command]:
+    """The commands by their titles. -I keeps out all but the venv's packages."""
+    venv = Venv(folder / "venv", device.is_windows)
+    places = index_options([_LINKS], toolset.options.offline)
+    steps: dict[str, Argv] = {
+        "making a clean venv": venv.creation([*python, "-I"]),
+        "installing the wheel": pip_install([venv.python, "-I"], "--no-compile", *places, wheel),
+        "running the smoke script": [venv.python, "-I", "--", Path(toolset.recipe.test.smoke).name],
+    }
+    return {title: Command(argv, folder) for title, argv in steps.items()}
 
-    def __init__(self, setup: Setup, device: Device) -> None:
-        if not (setup.recipe.test.smoke and setup.recipe.hosts_of("audit")):
-            raise UsageError(
-                "no-tests",
-                f"{setup.file} has no smoke script, or no wheel to try it on",
-                'Add [test] smoke = "smoke.py", and [package].',
-            )
-        require_python(device, "the smoke script")
-        self._setup, self._device = setup, device
-        self._script = Path(setup.recipe.test.smoke)
-        self._folder = setup.workspace / "smoke"
-        self._links = [*setup.options.find_links, wheelhouse(setup)]
-        self.text = (
-            f"install the wheel in a clean venv on the device '{device.name}', "
-            f"and run {self._script.name} there"
-        )
-        any_wheel = setup.workspace / "wheel" / "*.whl"
-        self.commands = [] if isinstance(device, Ssh) else self._local_commands(any_wheel)
 
-    def run(self, session: Session) -> CaseResult:
-        start, wheel = time.monotonic(), Path(session.facts["wheel"])
+def _run(device: Device, session: Session) -> Report:
+    toolset, recipe = session.toolset, session.toolset.recipe
+    start, wheel = time.monotonic(), Path(session.facts[FIXED_WHEEL])
+    own = toolset.program("python") if "python" in toolset.tools else toolset.host.python
+    python = device.find_python(recipe.wheel_platform, recipe.python.version, own)
+    with device.scratch() as folder:
+        _send(toolset, wheel, device, folder)
         try:
-            if isinstance(self._device, Ssh):
-                said = self._run_there(session, self._device, wheel)
-            else:
-                said = self._run_here(session, wheel)
+            for title, command in _commands(toolset, device, python, folder, wheel.name).items():
+                said = _execute(session, device, command, title)
         except CommandError as error:
-            if error.log is None:
-                raise
+            assert error.log
             crash = describe(error.returncode)
             cause = f"Python {crash}" if crash else first_error(error.log)
-            return CaseResult(LABEL, "failed", False, _since(start), str(error.log), cause)
-        for line in said.strip().splitlines()[-_LINES_SHOWN:]:
-            session.reporter.note(f"  | {one_line(line)}")
-        return CaseResult(LABEL, "passed", seconds=_since(start))
-
-    def _steps(
-        self, python: Sequence[str], inner: PurePath, wheel: PurePath, links: Sequence[PurePath]
-    ) -> list[list[str]]:
-        """They run in a folder that holds the script. -I keeps out all but the venv's packages."""
-        pip = ["-m", "pip", "install", "--disable-pip-version-check", "--no-input", "--no-compile"]
-        pip += ["--prefer-binary", *(["--no-index"] if self._setup.options.offline else [])]
-        return [
-            [*python, "-I", "-m", "venv", "venv"],
-            [str(inner), "-I", *pip, *(f"--find-links={link}" for link in links), str(wheel)],
-            [str(inner), "-I", "--", self._script.name],
-        ]
-
-    def _local_commands(self, wheel: PurePath) -> list[Command]:
-        setup = self._setup
-        python = setup.program("python") if "python" in setup.tools else setup.host.python
-        inner = "venv/Scripts/python.exe" if setup.host.is_windows else "venv/bin/python"
-        steps = self._steps([str(python)], self._folder / inner, wheel, self._links)
-        # Not the build's PATH: its tools hold DLLs that a user's machine would lack.
-        return [Command(argv, self._folder, setup.environment_of([])) for argv in steps]
-
-    def _run_here(self, session: Session, wheel: Path) -> str:
-        folder = Path(self._folder)
-        remove(folder)
-        folder.mkdir()
-        shutil.copyfile(self._script, folder / self._script.name)
-        try:
-            steps = zip(self._local_commands(wheel), _TITLES, strict=True)
-            return [session.run(command, title) for command, title in steps][-1].output
-        finally:
-            with suppress(OSError), session.reporter.task("deleting the venv"):
-                remove(folder)
-
-    def _run_there(self, session: Session, device: Ssh, wheel: Path) -> str:
-        python = self._python_on(device)
-        folder = PureWindowsPath(".woa/runs", secrets.token_hex(4))
-        for file in (wheel, self._script):
-            device.send(file, str(folder / file.name))
-        offered = [Path(link) for link in self._links if any(Path(link).glob("*.whl"))]
-        for link in offered:
-            device.send(link, str(folder / "links"))
-        links = [PurePath("links")] if offered else []
-        steps = self._steps(python, folder / "venv/Scripts/python.exe", PurePath(wheel.name), links)
-        try:
-            pairs = zip(steps, _TITLES, strict=True)
-            return [_execute(session, device, argv, folder, title) for argv, title in pairs][-1]
-        finally:
-            with suppress(WoaError), session.reporter.task("deleting the venv"):
-                device.execute([*python, "-I", "-c", _DELETE, str(folder)])
-
-    def _python_on(self, device: Ssh) -> list[str]:
-        recipe = self._setup.recipe
-        wanted = f"{recipe.wheel_platform.replace('_', '-')} {recipe.python.version}".split()
-        for python in pythons_on(device, recipe.python.version):
-            try:
-                answer = device.execute([*python, "-I", "-c", _PLATFORM]).text.split()
-            except DeviceLost:
-                raise
-            except WoaError:
-                continue
-            if answer[: len(wanted)] == wanted:
-                return python
-        raise WoaError(
-            "no-python-on-device",
-            f"{device.name} has no Python for {' '.join(wanted)}",
-            "Install one there and put it on PATH, or run woa's scripts\\bootstrap.ps1 there.",
-        )
+            return Report(
+                [CaseResult(LABEL, "failed", False, _since(start), str(error.log), cause)]
+            )
+    for line in said[-_LINES_SHOWN:]:
+        session.reporter.note(f"  | {one_line(line)}")
+    return Report([CaseResult(LABEL, "passed", seconds=_since(start))])
 
 
-def _execute(
-    session: Session, device: Ssh, argv: list[str], folder: PureWindowsPath, title: str
-) -> str:
-    log = session.new_log(title)
+def _send(toolset: Toolset, wheel: Path, device: Device, folder: PurePath) -> None:
+    """Send the wheel, the script and the packages at hand, all in one go."""
+    files = {PurePath(file.name): file for file in (wheel, Path(toolset.recipe.test.smoke))}
+    for links in wheel_folders(toolset):
+        for file in Path(links).glob("*"):
+            if file.name.endswith(_PACKAGES) and file.is_file():
+                files.setdefault(_LINKS / file.name, file)
+    with tempfile.TemporaryDirectory(dir=toolset.workspace.root) as staging:
+        Path(staging, _LINKS).mkdir()
+        for name, file in files.items():
+            link_or_copy(file.resolve(), Path(staging, name))
+        device.send(Path(staging), folder)
+
+
+def _execute(session: Session, device: Device, command: Command, title: str) -> list[str]:
+    """Run a command on the device, with a log here. Returns the lines that it printed."""
+    log, lines = session.new_log(title), []
+    session.trace.commands.append(str(command))
     with session.reporter.task(title), log.open("w", encoding="utf-8") as file:
 
         def record(line: str) -> None:
             print(redact(line), file=file)
+            if line.strip():
+                lines.append(line)
 
-        record(f"$ {Command(argv)}")
+        print(f"$ {command}", file=file)
         try:
-            return device.execute(argv, cwd=str(folder), on_line=record).text
+            device.execute(command.argv, cwd=command.cwd, on_line=record)
         except CommandError as error:
             error.log = log
             raise
+    return lines
 
 
 def _since(start: float) -> float:

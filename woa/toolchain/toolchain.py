@@ -9,7 +9,7 @@ from woa.errors import UsageError, WoaError
 from woa.store.pins import Pin, Pins
 from woa.store.store import Store, tool_dir
 from woa.system.files import write_file
-from woa.system.host import Host, create_home
+from woa.system.host import Host
 from woa.system.progress import Reporter
 from woa.system.resources import PACKAGE
 from woa.toolchain.clang_cl.compiler import ClangCl, find_clang_cl
@@ -84,7 +84,7 @@ def choose_toolchain(
             return _toolchain(host, find_clang_cl(host, TARGETS[target], None))
     pin = pins.find("zig", host.name)
     zig = tool_dir(host.home, pin) / f"zig{host.exe}"
-    sysroot = host.home / "cross" / f"sysroot{runtime.FORMAT}-{target}-{pin.version}"
+    sysroot = host.home.toolchains / f"sysroot{runtime.FORMAT}-{target}-{pin.version}"
     return _toolchain(host, Mingw(TARGETS[target], zig, sysroot), pin)
 
 
@@ -93,14 +93,14 @@ def prepare(toolchain: Toolchain, store: Store, reporter: Reporter, *, cxx: bool
     prepare_to_compile(toolchain, store)
     if isinstance(toolchain.compiler, Mingw):
         host = toolchain.host
-        cache = _setting(host, "ZIG_GLOBAL_CACHE_DIR") or host.home / "cross/zig-cache"
+        cache = _setting(host, "ZIG_GLOBAL_CACHE_DIR") or host.home.toolchains / "zig-cache"
         runtime.build_runtime(toolchain.compiler, Path(cache).absolute(), reporter, cxx=cxx)
 
 
 def prepare_to_compile(toolchain: Toolchain, store: Store) -> None:
     """Install the tools and their wrappers. Only a link needs more."""
     host, compiler = toolchain.host, toolchain.compiler
-    create_home(host.home)
+    host.home.create()
     store.install(toolchain.pins)
     if isinstance(compiler, ClangCl):
         overlay = compiler.overlay(toolchain.folder)
@@ -114,7 +114,9 @@ def _toolchain(host: Host, compiler: Mingw | ClangCl, *pins: Pin) -> Toolchain:
     # Wrappers name the woa that wrote them, so two installations must not share a folder.
     identity = ascii((compiler, host.python, PACKAGE if host.live else None))
     digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
-    return Toolchain(host, compiler, pins, host.home / "cross" / f"{compiler.target.name}-{digest}")
+    return Toolchain(
+        host, compiler, pins, host.home.toolchains / f"{compiler.target.name}-{digest}"
+    )
 
 
 def _setting(host: Host, name: str) -> str:

@@ -14,10 +14,11 @@ from woa.system.host import Host
 from woa.system.progress import Reporter
 from woa.toolchain.toolchain import choose_toolchain, prepare
 from woa.wheelhouse.acceptance import accept, first_error
+from woa.wheelhouse.backends.choose import backend_for
 from woa.wheelhouse.compilers import Compilers
-from woa.wheelhouse.cross_build import CrossBuilder
+from woa.wheelhouse.cross_build import CrossBuild
 from woa.wheelhouse.model import Failure, Origin, Provided, WheelhouseRequest
-from woa.wheelhouse.native_build import NativeBuilder
+from woa.wheelhouse.native_build import NativeBuild
 from woa.wheelhouse.python_root import WindowsPython, pinned_root
 from woa.wheelhouse.resolve import ResolvedPackage
 from woa.wheelhouse.sdist import Sdist
@@ -40,7 +41,7 @@ class SourceBuilds:
     def build(self, package: ResolvedPackage, archive: Path) -> Provided | Failure:
         """The folder of a build that fails stays, to be looked into."""
         title = f"{package.name}-{package.version}-{self.target.abi}-{self.target.machine.name}"
-        work, log = Path(self.host.home, "wheelhouse/build", title), self.logs / f"{title}.log"
+        work, log = Path(self.host.home.wheelhouse, "build", title), self.logs / f"{title}.log"
         with locked(work.with_name(f"{title}.lock"), f"the build of {package.name}", self.reporter):
             remove(work)
             remove(log)
@@ -67,12 +68,12 @@ class SourceBuilds:
                 machine = machine_of(root / "python.exe")
         return machine in (None, self.target.machine.name)
 
-    def _builder(self) -> NativeBuilder | CrossBuilder:
+    def _builder(self) -> NativeBuild | CrossBuild:
         if self._is_native:
             python = self._python_root() / "python.exe"
-            return NativeBuilder(python, self.request.native_env, self.uv, self.reporter)
+            return NativeBuild(python, self.request.native_env, self.uv, self.reporter)
         jobs = self.request.jobs or self.host.cores
-        return CrossBuilder(self.target, self.uv, self._compilers, jobs, self.reporter)
+        return CrossBuild(self.target, self.uv, self._compilers, jobs, self.reporter)
 
     def _python_root(self) -> Path:
         if self.request.python_root:
@@ -90,9 +91,7 @@ class SourceBuilds:
         python = WindowsPython.inside(self._python_root(), self.target)
         machine = self.target.machine.name
         toolchain = choose_toolchain(self.host, self.pins, flavour="mingw", target=machine)
-        # The C++ runtime takes minutes to build, so plain C does not wait for it.
-        plain_c = source.languages == {".c"} and not source.uses_meson
-        prepare(toolchain, self.store, self.reporter, cxx=not plain_c)
+        prepare(toolchain, self.store, self.reporter, cxx=backend_for(source).needs_cxx(source))
         library = python.import_library(toolchain.tool("dlltool"), source.root.parent)
         return Compilers(toolchain, python.include, library)
 

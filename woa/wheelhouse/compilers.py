@@ -1,6 +1,6 @@
-"""The cross compiler and the target's Python, in the terms of setuptools and of Meson."""
+"""The cross compiler and the target's Python, as the build's Python is to describe them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -9,7 +9,7 @@ from woa.wheelhouse.target import PythonTarget
 
 # Before 3.12, pyconfig.h sets this for MSVC alone, and without it Py_ssize_t has 32 bits.
 # Empty, as pyconfig.h's own definition is.
-_COMPILE_OPTIONS = ("-DMS_WIN64=",)
+COMPILE_OPTIONS = ("-DMS_WIN64=",)
 # What CPython's own setuptools flags amount to. MSVC neither assumes strict aliasing nor
 # optimises on signed overflow.
 _SETUPTOOLS_OPTIONS = ("-O2", "-DNDEBUG", "-fno-strict-aliasing", "-fwrapv")
@@ -31,31 +31,8 @@ class Compilers:
             "RANLIB": _words([self.toolchain.tool("ranlib")]),
             "LDSHARED": _words([cc, *link]),
             "LDCXXSHARED": _words([cxx, *link]),
-            "CFLAGS": _words([*_COMPILE_OPTIONS, *_SETUPTOOLS_OPTIONS]),
+            "CFLAGS": _words([*COMPILE_OPTIONS, *_SETUPTOOLS_OPTIONS]),
         }
-
-    def meson_file(self, properties: Mapping[str, str]) -> str:
-        tools = {"c": "cc", "cpp": "c++", "ar": "ar", "windres": "windres", "dlltool": "dlltool"}
-        cpu = self.toolchain.target.cpu
-        sections: dict[str, Mapping[str, object]] = {
-            "binaries": {key: self.toolchain.tool(name) for key, name in tools.items()},
-            "built-in options": {
-                f"{language}_{kind}": options
-                for language in ("c", "cpp")
-                for kind, options in (("args", _COMPILE_OPTIONS), ("link_args", (self.library,)))
-            },
-            "properties": {"needs_exe_wrapper": True, **properties},
-            "host_machine": {
-                "system": "windows",
-                "cpu_family": cpu,
-                "cpu": cpu,
-                "endian": "little",
-            },
-        }
-        return "".join(
-            f"[{title}]\n" + "".join(f"{key} = {_meson(value)}\n" for key, value in values.items())
-            for title, values in sections.items()
-        )
 
 
 def describe_python(target: PythonTarget, compilers: Compilers | None) -> dict[str, object]:
@@ -93,12 +70,3 @@ def _words(words: Sequence[str | PurePath]) -> str:
         "".join(f"\\{letter}" if letter in " \t'\"\\" else letter for letter in _text(word))
         for word in words
     )
-
-
-def _meson(value: object) -> str:
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_meson, value))}]"
-    if isinstance(value, bool):
-        return str(value).lower()
-    # Meson's machine files have no escapes, but a string in three quotes may hold one.
-    return f"'''{_text(value)}'''" if "'" in _text(value) else f"'{_text(value)}'"

@@ -1,16 +1,18 @@
 """Builds a wheel for a Windows that this machine is not."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from woa.errors import CommandError
 from woa.patching.apply import apply_series
-from woa.system.files import remove, write_file
-from woa.system.progress import Reporter, Task
+from woa.system.files import remove
+from woa.system.progress import Reporter
 from woa.system.resources import PATCHES
+from woa.toolchain.ninja import follow_ninja
 from woa.wheelhouse.acceptance import attempted_extensions, binaries_in
+from woa.wheelhouse.backends.choose import backend_for
 from woa.wheelhouse.compilers import Compilers, describe_python
 from woa.wheelhouse.environment import BuildEnvironment
 from woa.wheelhouse.quirks import CrossSettings, quirks_of
@@ -20,11 +22,9 @@ from woa.wheelhouse.tagging import mark
 from woa.wheelhouse.target import PythonTarget
 from woa.wheelhouse.uv import Uv
 
-_NINJA_STEP = re.compile(r"\[(\d+)/(\d+)\] ")
-
 
 @dataclass(frozen=True)
-class CrossBuilder:
+class CrossBuild:
     """`compilers` is called only for a project that has something to compile."""
 
     target: PythonTarget
@@ -38,7 +38,7 @@ class CrossBuilder:
         source = self._unpack(package, archive, work, settings)
         environment = BuildEnvironment(work / "env", self.uv, log)
         environment.install(source.requires)
-        if not (source.uses_meson or source.languages):
+        if not backend_for(source).compiles(source):
             # cffi and mypyc write their C as they go, which only trying shows.
             try:
                 wheel = self._run(package, source, environment, None, settings)
@@ -74,17 +74,12 @@ class CrossBuilder:
         settings: CrossSettings,
     ) -> Path:
         work, options = source.root.parent, None
-        if source.uses_meson and compilers:
-            write_file(work / "cross.ini", compilers.meson_file(settings.meson_properties))
-            options = {
-                "build-dir": str(work / "b"),
-                "setup-args": [f"--cross-file={work / 'cross.ini'}", *settings.meson_options],
-                "compile-args": [f"-j{self.jobs}"],
-            }
+        if compilers:
+            options = backend_for(source).config_settings(source, compilers, settings, self.jobs)
         python, built = describe_python(self.target, compilers), work / "built"
         built.mkdir(exist_ok=True)
         with self.reporter.task(f"Building {package.name} {package.version}") as task:
-            show = _shown_on(task)
+            show = partial(follow_ninja, task)
             hook = "get_requires_for_build_wheel"
             environment.install(environment.call(source, python, hook, options, on_line=show))
             name = environment.call(
@@ -94,11 +89,3 @@ class CrossBuilder:
 
     def _finish(self, wheel: Path, work: Path) -> Path:
         return wheel if wheel.name.endswith("-none-any.whl") else mark(wheel, self.target, work)
-
-
-def _shown_on(task: Task) -> Callable[[str], None]:
-    def show(line: str) -> None:
-        if step := _NINJA_STEP.match(line):
-            task.update(int(step[1]), int(step[2]))
-
-    return show

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 
 from woa.errors import CommandError, WoaError
 from woa.system.files import write_file
+from woa.system.pip import Venv
 from woa.system.process import Command, run
 from woa.wheelhouse.quirks import quirks_of
 from woa.wheelhouse.resolver_errors import explanation
@@ -36,10 +37,11 @@ class BuildEnvironment:
         self._folder = folder
         self._uv = uv
         self._log = log
-        paths = sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
-        self._scripts, self._site = Path(paths["scripts"]), Path(paths["purelib"])
-        self._python = self._scripts / ("python.exe" if os.name == "nt" else "python")
-        run(uv.command("venv", f"--python={sys.executable}", folder, cwd=folder.parent), log=log)
+        venv = Venv(folder, is_windows=os.name == "nt")
+        self._python = Path(venv.python)
+        self._site = Path(venv.site_packages(sysconfig.get_python_version()))
+        # uv installs into it, as pip cannot choose wheels for another platform.
+        run(Command(venv.creation([sys.executable], "--without-pip")), log=log)
         for name in ("backend", "disguise", "extensions"):
             write_file(self._site / f"woa_{name}.py", (_GUEST / f"{name}.py").read_bytes())
         write_file(self._site / "woa.pth", "import woa_disguise\n")
@@ -73,7 +75,7 @@ class BuildEnvironment:
         }
         env = {name: value for name, value in os.environ.items() if name not in _HOST_VARIABLES}
         env |= {
-            "PATH": f"{self._scripts}{os.pathsep}{env.get('PATH', '')}",
+            "PATH": f"{self._python.parent}{os.pathsep}{env.get('PATH', '')}",
             "WOA_TARGET_PYTHON": json.dumps(python),
             "DIST_EXTRA_CONFIG": str(self._folder / "distutils.cfg"),
             # pkg-config would answer with this machine's libraries.

@@ -1,30 +1,28 @@
 """Fills a folder from which `pip install --no-index` succeeds on the device."""
 
 import filecmp
+import hashlib
 import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from woa.errors import UsageError, WoaError
+from woa.store.download import fetch
 from woa.store.pins import Pins
 from woa.store.store import Store
 from woa.system.files import remove, staged
-from woa.system.host import Host, create_home
+from woa.system.host import Host
 from woa.system.progress import SILENT, Reporter
 from woa.wheelhouse.building import SourceBuilds
-from woa.wheelhouse.download import obtain
 from woa.wheelhouse.files import File, best_wheel, local_files
 from woa.wheelhouse.model import Failure, Missing, Provided, WheelhouseRequest, WheelhouseResult
 from woa.wheelhouse.pip_settings import PipSettings
 from woa.wheelhouse.python_root import WindowsPython
 from woa.wheelhouse.requirements import parse_name, parse_requirement
 from woa.wheelhouse.resolve import ResolvedPackage, Resolver
-from woa.wheelhouse.tagging import is_cross_built
 from woa.wheelhouse.target import PythonTarget
 from woa.wheelhouse.uv import Uv
-
-__all__ = ["WheelhouseRequest", "WheelhouseResult", "fill_wheelhouse", "is_cross_built"]
 
 
 def fill_wheelhouse(
@@ -35,7 +33,8 @@ def fill_wheelhouse(
     wanted = [parse_requirement(given, target) for given in request.requirements]
     request = replace(request, from_source=[parse_name(name) for name in request.from_source])
     _check_folders(request, target, host)
-    out, home = request.out.absolute(), create_home(host.home) / "wheelhouse"
+    host.home.create()
+    out, home = request.out.absolute(), Path(host.home.wheelhouse)
     home.mkdir(exist_ok=True)
     if not request.check:
         out.mkdir(parents=True, exist_ok=True)
@@ -114,8 +113,21 @@ class _Filler:
         return bool(wheel.path and held.is_file() and filecmp.cmp(wheel.path, held))
 
     def _obtain(self, file: File) -> Path:
-        builds = self._builds
-        return obtain(file, self._downloads, builds.uv, builds.reporter)
+        """The file on this machine. A download is kept for later runs."""
+        if file.path:
+            return file.path
+        uv = self._builds.uv
+        key = hashlib.sha256((file.sha256 or file.location).encode()).hexdigest()
+        path = self._downloads / key[:16] / file.name
+        fetch(
+            [uv.settings.with_login(file.location)],
+            path,
+            file.sha256,
+            offline=uv.offline,
+            reporter=self._builds.reporter,
+            connection=uv.settings.connection,
+        )
+        return path
 
     def _build(self, package: ResolvedPackage) -> Provided | Failure:
         archive = next((file for file in package.files if not file.is_wheel), None)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from woa.errors import WoaError
+from woa.system.pip import index_options, pip
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
 from woa.wheelhouse.resolve import ResolvedPackage
@@ -16,7 +17,7 @@ _PIP_VARIABLES = ("APPDATA", "USERPROFILE", "HOME", "REQUESTS_CA_BUNDLE", "SSL_C
 
 
 @dataclass(frozen=True)
-class NativeBuilder:
+class NativeBuild:
     python: Path
     env: Mapping[str, str] | None
     uv: Uv
@@ -25,9 +26,8 @@ class NativeBuilder:
     def build(self, package: ResolvedPackage, archive: Path, work: Path, log: Path) -> Path:
         # Without --verbose, pip hides a compiler's failure that the project survives.
         options = ["--no-deps", "--verbose", "--wheel-dir", str(work)]
-        options += [f"--find-links={folder}" for folder in self.uv.folders]
-        options += ["--no-index"] if self.uv.offline else []
-        argv: list[str | Path] = [self.python, "-m", "pip", "wheel", *options, archive]
+        places = index_options(self.uv.folders, self.uv.offline)
+        argv = pip([self.python], "wheel", *options, *places, archive)
         with self.reporter.task(f"Building {package.name} {package.version}"):
             run(Command(argv, work, self._environment()), log=log)
         wheel = next(work.glob("*.whl"), None)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from woa.store import locations
+from woa.store.connection import Connection
+from woa.system.pip import pip
 from woa.system.process import Command, run
 
 # Each overrides those before it.
@@ -22,7 +24,7 @@ class PipSettings:
     @classmethod
     def read(cls) -> "PipSettings":
         listing = Command(
-            [sys.executable, "-m", "pip", "config", "list"], env={**os.environ, "PYTHONUTF8": "1"}
+            pip([sys.executable], "config", "list"), env={**os.environ, "PYTHONUTF8": "1"}
         )
         lines = [line.partition("=") for line in run(listing, capture=True).text.splitlines()]
         return cls(
@@ -51,10 +53,14 @@ class PipSettings:
     def no_index(self) -> bool:
         return self.get("no-index").lower() in _TRUE
 
-    def trusts(self, url: str) -> bool:
-        address = urlsplit(url)
-        names = {address.hostname, address.netloc.rpartition("@")[2]}
-        return bool(names & set(self.get("trusted-host").lower().split()))
+    @property
+    def connection(self) -> Connection:
+        return Connection(
+            proxy=self.get("proxy"),
+            certificates=os.path.expanduser(self.get("cert")),
+            client_certificate=os.path.expanduser(self.get("client-cert")),
+            trusted_hosts=frozenset(self.get("trusted-host").lower().split()),
+        )
 
     def with_login(self, url: str) -> str:
         """uv leaves an index's user and password out of the addresses that it reports."""

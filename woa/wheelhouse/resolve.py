@@ -2,7 +2,6 @@
 
 import sys
 import tomllib
-import zipfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from woa.wheelhouse.model import Failure, WheelhouseRequest
 from woa.wheelhouse.resolver_errors import blocking_package, unresolvable
 from woa.wheelhouse.target import PythonTarget
 from woa.wheelhouse.uv import Uv
+from woa.wheels.writer import new_wheel
 
 
 @dataclass(frozen=True)
@@ -118,9 +118,9 @@ class Resolver:
         """An empty wheel in the package's place lets uv go on, and say who requires it."""
         stem = f"{name.replace('-', '_')}-0"
         path = self._scratch / f"{stem}-py3-none-any.whl"
-        with zipfile.ZipFile(path, "w") as wheel:
+        with new_wheel(path, f"{stem}.dist-info") as wheel:
             metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: 0\n"
-            wheel.writestr(f"{stem}.dist-info/METADATA", metadata)
+            wheel.write(f"{stem}.dist-info/METADATA", metadata.encode())
         return f"{name} @ {path.as_uri()}"
 
     def _chosen(self) -> list[tuple[Requirement, tuple[str, ...]]]:

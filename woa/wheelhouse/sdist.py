@@ -45,10 +45,6 @@ class Sdist:
         )
 
     @property
-    def uses_meson(self) -> bool:
-        return self.backend == "mesonpy"
-
-    @property
     def uses_setuptools(self) -> bool:
         """A project's own backend mostly wraps setuptools', which it then has to require."""
         wraps = any(line.lower().startswith("setuptools") for line in self.requires)

@@ -19,13 +19,11 @@ class Uv:
     folders: Sequence[Path]
     offline: bool
 
-    def command(self, *arguments: str | PurePath, cwd: Path) -> Command:
-        return Command([find_uv_bin(), *arguments], cwd, self._environment())
-
     def pip(self, *arguments: str | PurePath, cwd: Path) -> Command:
         """A `uv pip` command that looks where pip would."""
         no_index = self.settings.no_index or (self.offline and not self._indexes())
-        return self.command("pip", *arguments, *(["--no-index"] if no_index else []), cwd=cwd)
+        options = ["--no-index"] if no_index else []
+        return Command([find_uv_bin(), "pip", *arguments, *options], cwd, self._environment())
 
     def places(self, key: str) -> list[str]:
         """As addresses, because uv splits these settings at spaces."""
@@ -40,7 +38,7 @@ class Uv:
 
     def _environment(self) -> dict[str, str]:
         """Indexes go here, not on the command line, where other users could read a password."""
-        get = self.settings.get
+        connection = self.settings.connection
         main = self.places("index-url") or (self._indexes() if self.offline else [])
         links = [folder.as_uri() for folder in self.folders] + self.places("find-links")
         chosen = {
@@ -56,12 +54,12 @@ class Uv:
             "UV_FIND_LINKS": ",".join(link.replace(",", "%2C") for link in links),
             # pip's rule: the best version on any index.
             "UV_INDEX_STRATEGY": "unsafe-best-match",
-            "UV_INSECURE_HOST": " ".join(get("trusted-host").split()),
+            "UV_INSECURE_HOST": " ".join(sorted(connection.trusted_hosts)),
             "UV_SYSTEM_CERTS": "1",
-            "SSL_CERT_FILE": os.path.expanduser(get("cert")) or os.getenv("REQUESTS_CA_BUNDLE", ""),
-            "SSL_CLIENT_CERT": os.path.expanduser(get("client-cert")),
-            "HTTP_PROXY": get("proxy"),
-            "HTTPS_PROXY": get("proxy"),
+            "SSL_CERT_FILE": connection.certificates or os.getenv("REQUESTS_CA_BUNDLE", ""),
+            "SSL_CLIENT_CERT": connection.client_certificate,
+            "HTTP_PROXY": connection.proxy,
+            "HTTPS_PROXY": connection.proxy,
         }
         inherited = {name: value for name, value in os.environ.items() if name[:3] != "UV_"}
         return inherited | {name: value for name, value in chosen.items() if value}

@@ -5,24 +5,22 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from zlib_ng import zlib_ng
-
 from woa.errors import UsageError, WoaError
 from woa.formats.binaries import LOADABLE, identify, unsuited
 from woa.formats.pe import DamagedBinary
 from woa.formats.zip.content import Content
-from woa.formats.zip.layout import DEFLATED, LEVEL, UTF8_NAME, Member
-from woa.formats.zip.writer import ZipWriter, new_zip, remove_abandoned
+from woa.formats.zip.layout import Member
+from woa.formats.zip.writer import remove_abandoned
 from woa.wheels.imports import with_optional_imports
 from woa.wheels.metadata import REQUIRES, Headers
 from woa.wheels.names import clashes, escapes
 from woa.wheels.record import Record
 from woa.wheels.requirements import edit_requirements
-from woa.wheels.wheel import Row, Wheel, record_hash, record_line, some_of
+from woa.wheels.wheel import Row, Wheel, record_hash, some_of
+from woa.wheels.writer import WheelWriter, new_wheel
 
 # Up to this size, unpacking every member to check it takes no time to speak of.
 _LARGEST_CHECKED = 64 << 20
-_BATCH = 1 << 16
 _MACHINES = {"win_amd64": "AMD64", "win32": "x86"}
 
 
@@ -78,7 +76,7 @@ def fix_wheel(
         edits |= _guarded_modules(source, optional_imports or {})
         if not (target.exists() and target.samefile(wheel)):
             remove_abandoned(out_dir)
-            with new_zip(target) as writer:
+            with new_wheel(target, source.info_folder, source.info_member("RECORD")) as writer:
                 warnings += _copy(source, edits, writer)
         elif edits:
             raise UsageError(
@@ -153,32 +151,26 @@ def _refuse_uninstallable(wheel: Wheel) -> None:
         raise wheel.damaged(f"{name} is in it twice")
 
 
-def _copy(wheel: Wheel, edits: dict[str, bytes], writer: ZipWriter) -> list[str]:
-    """Copy the members, and list them in a new RECORD. Return warnings about the old one."""
+def _copy(wheel: Wheel, edits: dict[str, bytes], writer: WheelWriter) -> list[str]:
+    """Copy the members, with `edits` in place of some. Return warnings about the old RECORD."""
     record_name = f"{wheel.info_folder}/RECORD"
-    old_record = wheel.info_member("RECORD")
-    rows = Record(wheel.record() if old_record else iter(()))
-    record, corrected, warnings = _Deflated(), [], []
+    rows = Record(wheel.record() if wheel.info_member("RECORD") else iter(()))
+    corrected, warnings = [], []
     for member in wheel:
         name = member.name
         if member.is_folder:
-            writer.add(member, wheel.packed(member))
+            writer.copy(member, wheel.packed(member), None)
+        elif name in edits:
+            rows.take(name)
+            writer.write(name, edits[name], like=member)
         elif wheel.is_recorded(name):
             old = rows.take(name)
-            if name in edits:
-                _Deflated(edits[name]).add_to(writer, member)
-                new = Row(name, record_hash([edits[name]]), str(len(edits[name])))
-            else:
-                writer.add(member, wheel.packed(member))
-                new = _true_row(wheel, member, old or Row(name))
-                corrected += [name] if new != old else []
-            record.write(record_line(*new))
+            new = _true_row(wheel, member, old or Row(name))
+            writer.copy(member, wheel.packed(member), new)
+            if new != old:
+                corrected.append(name)
         elif name != record_name:
             warnings.append(f"left out {name}, because a signature does not fit a new RECORD")
-    record.write(record_line(*Row(record_name)))
-    model = old_record or member._replace(attributes=0o100644 << 16)
-    flags = 0 if record_name.isascii() else UTF8_NAME
-    record.add_to(writer, model._replace(raw_name=record_name.encode(), flags=flags))
     if corrected:
         warnings.append(f"RECORD was wrong or silent about these files: {some_of(corrected)}")
     if lacking := set(filter(wheel.is_recorded, rows.rest())):
@@ -199,31 +191,3 @@ def _true_row(wheel: Wheel, member: Member, row: Row) -> Row:
 def _only_in(lines: Sequence[str], others: Sequence[str]) -> list[str]:
     known = set(others)
     return [line for line in lines if line not in known]
-
-
-class _Deflated:
-    """A new member, compressed as it is written."""
-
-    def __init__(self, data: bytes = b"") -> None:
-        self._deflater = zlib_ng.compressobj(LEVEL, wbits=-zlib_ng.MAX_WBITS)
-        self._waiting, self._packed = bytearray(data), bytearray()
-        self._crc = self._size = 0
-
-    def write(self, data: bytes) -> None:
-        self._waiting += data
-        if len(self._waiting) > _BATCH:
-            self._compress()
-
-    def add_to(self, writer: ZipWriter, model: Member) -> None:
-        self._compress()
-        self._packed += self._deflater.flush()
-        member = model._replace(
-            method=DEFLATED, crc=self._crc, packed_size=len(self._packed), size=self._size
-        )
-        writer.add(member, [self._packed])
-
-    def _compress(self) -> None:
-        self._packed += self._deflater.compress(self._waiting)
-        self._crc = zlib_ng.crc32(self._waiting, self._crc)
-        self._size += len(self._waiting)
-        self._waiting.clear()

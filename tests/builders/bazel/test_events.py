@@ -10,7 +10,7 @@ from woa.builders.bazel.events import Events, canonical_label
 
 def read(file):
     events = Events(file)
-    return events, {ending.label: ending for ending in events.new_endings()}
+    return events, {ending.label: ending for ending in events.new_outcomes()}
 
 
 @pytest.mark.parametrize("recording", ["trouble-4", "trouble-7"])
@@ -41,11 +41,11 @@ def test_the_file_may_grow_by_any_pieces(tmp_path):
     whole = lay_out("trouble-4", tmp_path)
     data, chance = whole.read_bytes().replace(b"\n", b"\r\n"), random.Random(5)
     events, seen = Events(tmp_path / "growing"), []
-    assert not list(events.new_endings())
+    assert not list(events.new_outcomes())
     with (tmp_path / "growing").open("wb", buffering=0) as file:
         while data:
             data = data[file.write(data[: chance.randint(1, 400)]) :]
-            seen += events.new_endings()
+            seen += events.new_outcomes()
     assert seen == list(read(whole)[1].values())
 
 

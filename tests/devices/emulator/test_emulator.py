@@ -7,6 +7,7 @@ from tests.support.probes import copy_probes, probes, processes_with, soon, star
 from woa.devices.choose import open_device
 from woa.devices.device import Launch
 from woa.devices.emulator.wine import Wine
+from woa.system.home import Home
 from woa.system.host import this_host
 from woa.system.progress import SILENT
 
@@ -45,7 +46,7 @@ def test_a_program_and_its_children_see_nothing_of_the_linux_host(shared_home):
     open_device("emulator", this_host()).prepare()
     names = "HOME PWD OLDPWD SHELL SHLVL USER LOGNAME XDG_RUNTIME_DIR LD_RUN_PATH DISPLAY LANG"
     hosts = dict.fromkeys([*names.split(), "LC_TIME", "TERM", "_", "SSH_AUTH_SOCK"], "linux")
-    cmd = Wine(shared_home, {}, SILENT).folder / "prefix/drive_c/windows/system32/cmd.exe"
+    cmd = Wine(Home(shared_home), {}, SILENT).folder / "prefix/drive_c/windows/system32/cmd.exe"
 
     listing = woa("run", cmd, "/c", "cmd", "/c", "set", env=hosts | {"MINE": "mine"}).out
 

@@ -12,6 +12,7 @@ from tests.support.cli import woa
 from tests.support.probes import probes
 from woa.devices.emulator.wine import CMD, Wine
 from woa.system.files import remove
+from woa.system.home import Home
 from woa.system.progress import SILENT
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("emulator")]
@@ -53,7 +54,7 @@ def old_wine(own_wine):
         remove(root / name)
     for font in root.glob("usr/share/wine/fonts/*"):
         font.unlink()
-    yield Wine(own_wine.folder.parents[1], os.environ, SILENT, offline=True)
+    yield Wine(Home(own_wine.folder.parents[1]), os.environ, SILENT, offline=True)
     own_wine.stop()
     remove(root)
     root.symlink_to(shared)

@@ -2,6 +2,7 @@ import os
 import secrets
 import signal
 from dataclasses import replace
+from pathlib import PureWindowsPath
 
 import pytest
 
@@ -78,16 +79,16 @@ def test_an_unknown_host_key_is_refused(kit, request):
 def test_send_execute_and_fetch(kit, tmp_path):
     device = open_device(None, this_host())
     copy_probes(tmp_path / "out/bin", "probe.exe")
-    device.send(tmp_path / "out", "work/R&D ü")
+    device.send(tmp_path / "out", PureWindowsPath("work/R&D ü"))
     lines = []
     argv = [r"work\R&D ü\bin\probe.exe", "exit", "0x1000"]
     with pytest.raises(CommandError) as failure:
         device.execute(argv, on_line=lines.append)
     assert (failure.value.returncode, sorted(lines)) == (0x1000, ["err", "out"])
-    device.fetch("work/R&D ü", tmp_path / "back")
+    device.fetch(PureWindowsPath("work/R&D ü"), tmp_path / "back")
     assert (tmp_path / "back/bin/probe.exe").read_bytes() == (probes() / "probe.exe").read_bytes()
     with pytest.raises(WoaError, match="no such file"):
-        device.fetch("work/absent", tmp_path / "absent")
+        device.fetch(PureWindowsPath("work/absent"), tmp_path / "absent")
     assert not (tmp_path / "absent").exists()
 
 

@@ -12,6 +12,7 @@ from tests.support.visual_studio import SDK, TOOLS, touch
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.files import write_file
+from woa.system.home import Home
 
 _LLVM_TOOLS = {
     "clang-cl": "clang --driver-mode=cl --target=x86_64-pc-windows-msvc",
@@ -44,7 +45,7 @@ struct string {
 def windows_zig():
     """A WOA_HOME with the pinned zig for Windows. Wine takes ten times as long to unpack it."""
     pin = load_pins().find("zig", "windows-x64")
-    return cached("zig-for-windows", lambda folder: Store(folder).install([pin]))
+    return cached("zig-for-windows", lambda folder: Store(Home(folder)).install([pin]))
 
 
 def llvm_root():

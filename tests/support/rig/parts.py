@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.support.cache import SHARED_HOME, ZIG_CACHE, cached, call
 from woa.store.pins import load_pins
 from woa.store.store import Store
+from woa.system.home import Home
 from woa.system.host import this_host
 from woa.system.progress import SILENT
 from woa.toolchain.toolchain import choose_toolchain, prepare
@@ -28,9 +29,11 @@ def cached_part(name, make, *sources):
 
 def compile_for_x64(*arguments):
     """woa's C compiler, for the target that `woa cc` does not offer."""
-    host = replace(this_host(), home=SHARED_HOME, environ={"ZIG_GLOBAL_CACHE_DIR": str(ZIG_CACHE)})
+    host = replace(
+        this_host(), home=Home(SHARED_HOME), environ={"ZIG_GLOBAL_CACHE_DIR": str(ZIG_CACHE)}
+    )
     toolchain = choose_toolchain(host, load_pins(), target="x64")
-    prepare(toolchain, Store(SHARED_HOME), SILENT, cxx=False)
+    prepare(toolchain, Store(Home(SHARED_HOME)), SILENT, cxx=False)
     return call(toolchain.tool("cc"), "-O2", *arguments)
 
 

@@ -21,7 +21,7 @@ def device(monkeypatch):
 
     def execute(self, argv, on_line=None):
         if on_line:
-            execute.requests.append(next(word for word in argv if word.startswith("--agent")))
+            execute.requests.append(next(word for word in argv if str(word).startswith("--agent")))
             execute.answer(on_line)
         return Result(0, b"", "")
 

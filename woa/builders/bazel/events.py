@@ -1,4 +1,4 @@
-"""Reads the tests' endings from Bazel's build events, while Bazel is still writing them."""
+"""Reads the tests' outcomes from Bazel's build events, while Bazel is still writing them."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from woa.reports.labels import canonical_label
 from woa.reports.report import Status
 
 Event = dict[str, Any]
@@ -27,7 +28,7 @@ _OF_NO_USE = (b'{"id":{"progress"', b'{"id":{"namedSet"')
 
 @dataclass(frozen=True)
 class TargetOutcome:
-    """`logs` are of the attempts or actions to blame. `words` are Bazel's own on the matter."""
+    """How one test ended. `logs` are those to blame, and `words` are Bazel's own on it."""
 
     label: str
     status: Status
@@ -42,14 +43,8 @@ def event_flags(file: str) -> list[str]:
     return [f"--build_event_json_file={file}", "--nobuild_event_json_file_path_conversion"]
 
 
-def canonical_label(label: str) -> str:
-    """Bazel spells the main repository in three ways, and people leave out a repeated name."""
-    label = re.sub(r"^@{1,2}//", "//", label)
-    return label if ":" in label else f"{label}:{label.rpartition('/')[2]}"
-
-
 class Events:
-    """`waiting` holds the tests that Bazel has announced and not yet ended."""
+    """A file of build events. `waiting` holds the tests that are announced and not ended."""
 
     def __init__(self, file: Path) -> None:
         self.waiting: set[str] = set()
@@ -66,15 +61,16 @@ class Events:
         """What failed without stopping any known test, such as a package that does not load."""
         return [words for key, (_, words) in self._faults.items() if key not in self._blamed]
 
-    def new_endings(self) -> Iterator[TargetOutcome]:
-        """A line that is not yet whole is left for the next call."""
+    def new_outcomes(self) -> Iterator[TargetOutcome]:
+        """The tests that have ended since the last call. A line that is not whole yet waits."""
         with suppress(FileNotFoundError), self._file.open("rb") as lines:
             lines.seek(self._offset)
             while (line := lines.readline()).endswith(b"\n"):
                 self._offset += len(line)
-                if (event := _parse(line)) and (ending := self._take(event)):
-                    self.waiting.discard(ending.label)
-                    yield ending
+                event = _parse(line)
+                if event and (outcome := self._take(event)):
+                    self.waiting.discard(outcome.label)
+                    yield outcome
 
     def _take(self, event: Event) -> TargetOutcome | None:
         ((kind, name),) = event["id"].items()

@@ -2,21 +2,22 @@
 
 from pathlib import Path, PurePath
 
-from woa.builders.bazel.command_line import bazel_major
-from woa.recipes.setup import Setup
+from woa.builders.bazel.version import bazel_major
+from woa.recipes.toolset import Toolset
+from woa.recipes.workspace import Workspace
 from woa.system.files import write_file
 
 
-def offline_flags(setup: Setup) -> list[str]:
-    """The repository cache and --distdir still serve."""
-    if not (setup.options.offline and bazel_major(setup) >= 4):
+def offline_flags(toolset: Toolset) -> list[str]:
+    """The flag that names the rule. The repository cache and --distdir still serve."""
+    if not (toolset.options.offline and bazel_major(toolset) >= 4):
         return []
-    return [f"--experimental_downloader_config={_rule_file(setup).as_posix()}"]
+    return [f"--experimental_downloader_config={_rule_file(toolset.workspace).as_posix()}"]
 
 
-def write_offline_rule(setup: Setup) -> None:
-    write_file(Path(_rule_file(setup)), "block *\n")
+def write_offline_rule(workspace: Workspace) -> None:
+    write_file(Path(_rule_file(workspace)), "block *\n")
 
 
-def _rule_file(setup: Setup) -> PurePath:
-    return setup.workspace / "offline.cfg"
+def _rule_file(workspace: Workspace) -> PurePath:
+    return workspace.root / "offline.cfg"

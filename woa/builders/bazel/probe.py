@@ -1,15 +1,19 @@
-"""Finds in a minute what would otherwise end the build hours in."""
+"""A tiny build that finds in a minute what would otherwise end the build hours in."""
 
 from pathlib import Path, PurePath
 
-from woa.builders.bazel.command_line import bazel_major, build_command, rc_file
+from woa.builders.bazel.command_line import build_command, rc_file
 from woa.builders.bazel.progress import follow
+from woa.builders.bazel.version import bazel_major
+from woa.builders.project import Project
 from woa.devices.statuses import describe
 from woa.errors import CommandError, WoaError
 from woa.formats.pe import machine_of
+from woa.jobs.job import Job
 from woa.jobs.session import Session
-from woa.jobs.steps import Call, Job, Run, Step, Write, fingerprint
-from woa.recipes.setup import Setup
+from woa.jobs.steps import Call, Run, Step, Write
+from woa.recipes.workspace import Workspace
+from woa.system.files import fingerprint
 from woa.system.process import Command
 
 _REPOSITORY = "woa_probe"
@@ -21,21 +25,23 @@ _FILES = {
 }
 
 
-def files(setup: Setup) -> list[Step]:
-    return [Write(_folder(setup) / name, text) for name, text in _FILES.items()]
+def files(workspace: Workspace) -> list[Step]:
+    return [Write(_folder(workspace) / name, text) for name, text in _FILES.items()]
 
 
-def flags(setup: Setup) -> list[str]:
-    return [f"--override_repository={_REPOSITORY}={_folder(setup).as_posix()}"]
+def flags(workspace: Workspace) -> list[str]:
+    return [f"--override_repository={_REPOSITORY}={_folder(workspace).as_posix()}"]
 
 
-def plan(setup: Setup) -> Job:
-    program = setup.tree / "bazel-bin/external" / _REPOSITORY / "probe.exe"
-    wanted = setup.recipe.target_arch
+def plan(project: Project) -> Job:
+    program = project.workspace.tree / "bazel-bin/external" / _REPOSITORY / "probe.exe"
+    wanted = project.recipe.target_arch
 
     def check(session: Session) -> None:
         # --symlink_prefix may have moved bazel-bin; the audit still checks the real binaries.
-        if Path(program).is_file() and (found := machine_of(Path(program))) != wanted:
+        if not Path(program).is_file():
+            return
+        if (found := machine_of(Path(program))) != wanted:
             raise WoaError(
                 "wrong-machine",
                 f"the compiler made {found or 'no Windows'} code, not {wanted}",
@@ -43,20 +49,20 @@ def plan(setup: Setup) -> Job:
             )
 
     # Bzlmod hides a repository that nothing declares, except by a spelling that 4.2 rejects.
-    label = f"{'@@' if bazel_major(setup) >= 7 else '@'}{_REPOSITORY}//:probe"
-    compile_probe = build_command(setup, targets=[label])
+    label = f"{'@@' if bazel_major(project.toolset) >= 7 else '@'}{_REPOSITORY}//:probe"
+    compile_probe = build_command(project, targets=[label])
     steps: list[Step] = [
         Run("compiling a probe", compile_probe, follow=follow),
         Call(f"check that {program} is {wanted}", check),
     ]
-    if setup.host.is_windows and setup.host.name == setup.recipe.target:
-        steps.append(_running(setup, program))
-    steps.append(Run("analysing", build_command(setup, "--nobuild"), follow=follow))
-    return Job("probe", steps, lambda _: fingerprint(rc_file(setup)))
+    if project.host.is_windows and project.host.name == project.recipe.target:
+        steps.append(_running(project, program))
+    steps.append(Run("analysing", build_command(project, "--nobuild"), follow=follow))
+    return Job("probe", steps, lambda _: [fingerprint(rc_file(project.workspace)), wanted])
 
 
-def _running(setup: Setup, program: PurePath) -> Step:
-    command = Command([program], setup.tree, setup.environment())
+def _running(project: Project, program: PurePath) -> Step:
+    command = Command([program], project.workspace.tree, project.environment.variables())
 
     def run(session: Session) -> None:
         if not Path(program).is_file():
@@ -68,12 +74,12 @@ def _running(setup: Setup, program: PurePath) -> Step:
             raise WoaError(
                 "probe-did-not-run",
                 f"{program} {fate}, and so would the programs that the build makes and runs",
-                f"Install the Visual C++ Redistributable for {setup.recipe.target_arch}. "
+                f"Install the Visual C++ Redistributable for {project.recipe.target_arch}. "
                 "A debug build needs the debug runtime on the PATH under [env] too.",
             ) from error
 
     return Call("check that it runs", run, [command])
 
 
-def _folder(setup: Setup) -> PurePath:
-    return setup.workspace / "probe"
+def _folder(workspace: Workspace) -> PurePath:
+    return workspace.root / "probe"

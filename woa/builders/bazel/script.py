@@ -3,7 +3,7 @@
 from pathlib import PurePath, PureWindowsPath
 
 from woa.builders.bazel.command_line import WHEEL_VARIABLE
-from woa.recipes.environment import NETWORK_VARIABLES
+from woa.system.environment import NETWORK_VARIABLES
 from woa.system.process import Command
 from woa.system.quoting import quote
 

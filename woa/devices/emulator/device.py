@@ -1,24 +1,27 @@
 """The emulator: ARM64 Wine on QEMU. It sees this machine's files, as drive Z:."""
 
 import atexit
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import NoReturn
 
 from woa.devices import program, under_bazel
-from woa.devices.device import Device, DeviceLost, Launch, ProgramExit, with_output
+from woa.devices.device import DeviceLost, Launch, ProgramExit, with_output
 from woa.devices.emulator import variables
 from woa.devices.emulator.wine import Wine
 from woa.devices.launcher.build import launcher_for
 from woa.devices.launcher.channel import Channel, ChannelEnded
+from woa.devices.launcher.device import LauncherDevice
 from woa.devices.launcher.session import LauncherSession, write_to
 from woa.errors import WoaError
 from woa.system.host import Host
+from woa.system.process import Argv
 from woa.system.progress import Reporter
 
 
-class Emulator(Device):
+class Emulator(LauncherDevice):
     name = "emulator"
 
     def __init__(self, host: Host, reporter: Reporter, offline: bool) -> None:
@@ -31,15 +34,28 @@ class Emulator(Device):
         self._wine.start()
         # A launcher with nothing to do keeps the emulator from stopping during a long build.
         held = ExitStack()
-        held.enter_context(self._session(self._wine))
+        held.enter_context(self._session_with(self._wine))
         atexit.register(held.close)
+
+    def can_run(self, arch: str) -> bool:
+        return arch in program.RUNS_ON["emulator"]
+
+    def require_python(self, purpose: str) -> NoReturn:
+        raise WoaError(
+            "no-python-on-device",
+            f"the emulator has no ARM64 Python, so it cannot run {purpose}",
+            "Use a Windows Arm machine: --device local there, or --device ssh://USER@HOST.",
+        )
+
+    def find_python(self, platform: str, version: str, own: PurePath) -> Argv:
+        self.require_python("Python")
 
     def bazel_test_flags(self) -> list[str]:
         return under_bazel.flags(self.name, self._host)
 
     def run(self, launch: Launch) -> ProgramExit:
         program.check_architecture(launch.program, "the emulator", "emulator")
-        with self._running() as wine, self._session(wine) as session:
+        with self._running() as wine, self._session_with(wine) as session:
             status = session.run(
                 [str(wine.windows_path(launch.program)), *launch.arguments],
                 wine.windows_path(launch.cwd),
@@ -49,12 +65,21 @@ class Emulator(Device):
                 pass_input=True,
                 timeout=launch.timeout,
             )
-            ending = program.ending(launch, status, session.has_dll)
+            ended = program.explain_exit(launch, status, session.has_dll)
             # Wine knows a crash's address, and the name of a function that was missing.
-            if ending.problem and (said := session.channel.last_words()):
-                message = with_output(ending.problem.message, said)
-                return replace(ending, problem=WoaError("crashed", message, ending.problem.fix))
-            return ending
+            if ended.problem and (said := session.channel.last_words()):
+                message = with_output(ended.problem.message, said)
+                return replace(ended, problem=WoaError("crashed", message, ended.problem.fix))
+            return ended
+
+    @contextmanager
+    def _session(self) -> Iterator[LauncherSession]:
+        with self._running() as wine, self._session_with(wine) as session:
+            yield session
+
+    def _put(self, session: LauncherSession, files: Mapping[PureWindowsPath, Path]) -> None:
+        windows_path = self._wine.windows_path
+        session.copy({place: windows_path(file.absolute()) for place, file in files.items()})
 
     def _running(self) -> AbstractContextManager[Wine]:
         if not under_bazel.is_test(self._host.environ):
@@ -65,7 +90,7 @@ class Emulator(Device):
         return nullcontext(self._wine)
 
     @contextmanager
-    def _session(self, wine: Wine) -> Iterator[LauncherSession]:
+    def _session_with(self, wine: Wine) -> Iterator[LauncherSession]:
         command = wine.command(launcher_for("arm64", self._host, self._reporter, self._offline))
         try:
             try:

@@ -13,7 +13,7 @@ from woa.devices.device import with_output
 from woa.devices.emulator import wine_data
 from woa.errors import CommandError, UsageError, WoaError
 from woa.system.files import locked, remove, write_file
-from woa.system.host import create_home
+from woa.system.home import Home
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
 
@@ -28,14 +28,14 @@ _LINK_NAME = 12
 
 class Wine:
     def __init__(
-        self, home: PurePath, environ: Mapping[str, str], reporter: Reporter, offline: bool = False
+        self, home: Home, environ: Mapping[str, str], reporter: Reporter, offline: bool = False
     ) -> None:
         self._home = home
         self._environ = environ
         self._reporter = reporter
         self._offline = offline
         # The number is the format's: another layout gets another folder.
-        self.folder = Path(home, "emulator", "1")
+        self.folder = Path(home.emulator, "1")
         self._root = self.folder / "root"
         self._programs = self._root / "usr/lib/wine"
         self._prefix = self.folder / "prefix"
@@ -123,7 +123,7 @@ class Wine:
                 twin.stop()
 
     def _lock(self) -> AbstractContextManager[None]:
-        create_home(self._home)
+        self._home.create()
         return locked(self.folder / "lock", "the emulator", self._reporter)
 
     def _download(self) -> None:

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from woa.system.files import locked, replace
-from woa.system.host import Host, create_home
+from woa.system.host import Host
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
 from woa.toolchain.targets import TARGETS
@@ -20,9 +20,9 @@ _LINK = ("-entry:launcher", "-subsystem:console", "-nodefaultlib")
 
 
 def launcher_for(machine: str, host: Host, reporter: Reporter, offline: bool) -> Path:
-    launcher = Path(host.home, "launchers", machine, NAME)
+    launcher = Path(host.home.launchers, machine, NAME)
     if not launcher.is_file():
-        create_home(host.home)
+        host.home.create()
         with locked(launcher.with_name("lock"), "the launcher", reporter):
             if not launcher.is_file():
                 _compile(machine, launcher, _zig(host, reporter, offline), host)

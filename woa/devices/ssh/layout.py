@@ -1,20 +1,18 @@
 """Where a launch's files go on a device that cannot see this machine's."""
 
 import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePath, PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
 from woa.devices import program
 from woa.devices.device import Launch
+from woa.devices.launcher.files import contents, joined
 from woa.errors import UsageError
-from woa.system.windows_names import is_reserved
-
-_MOST_FILES = 100_000
 
 
 class Layout:
-    """Below `folder`, "w" mirrors the smallest tree that holds the working folder and the data.
+    """The places of a launch's files.
 
+    Below `folder`, "w" mirrors the smallest tree that holds the working folder and the data.
     So a relative path leads to the same file on both machines. `files` maps a place on the device
     to its file here, and `results` a place to where it goes back to.
     """
@@ -39,12 +37,12 @@ class Layout:
     def _place_program(self, launch: Launch) -> PureWindowsPath:
         file = launch.program
         inside = file.is_relative_to(self._root)
-        place = self._mirrored(file) if inside else _join(self._folder / "bin", Path(file.name))
+        place = self._mirrored(file) if inside else joined(self._folder / "bin", Path(file.name))
         # A program among the data is Bazel's link into a folder that other actions are writing.
         folders = [file.parent] if place in self.files else [file.resolve().parent, file.parent]
         dlls = [dll for folder in folders for dll in program.dlls_in(folder)]
         dlls += [needed.file for needed in program.imports(launch) if needed.file]
-        self.files |= {_join(place.parent, Path(dll.name)): dll for dll in dlls}
+        self.files |= {joined(place.parent, Path(dll.name)): dll for dll in dlls}
         # Windows adds .exe to a name that has no extension.
         place = place.with_suffix(place.suffix or ".exe")
         self.files[place] = file
@@ -57,51 +55,10 @@ class Layout:
         self.folders.append(place)
         if is_result:
             self.results[place] = path if path.is_dir() else path.parent
-        return place if path.is_dir() else _join(place, Path(path.name))
+        return place if path.is_dir() else joined(place, Path(path.name))
 
     def _mirrored(self, path: Path) -> PureWindowsPath:
-        return _join(self._folder / "w", path.relative_to(self._root))
-
-
-def contents(
-    root: Path, paths: Sequence[Path], place: PureWindowsPath
-) -> tuple[dict[PureWindowsPath, Path], list[PureWindowsPath]]:
-    """The files and the folders in `paths`, as they lie when `root` is put at `place`."""
-    files: dict[PureWindowsPath, Path] = {}
-    folders = []
-    for path in (found for top in paths for found in _walk(top, frozenset())):
-        target = _join(place, path.relative_to(root))
-        if path.is_dir():
-            folders.append(target)
-        elif files.setdefault(target, path) != path:
-            raise UsageError(
-                "name-collision",
-                f"{files[target]} and {path} are the same file to Windows",
-                "Rename one of them.",
-            )
-        if len(files) + len(folders) > _MOST_FILES:
-            raise UsageError(
-                "too-large", f"there are over {_MOST_FILES:,} files to send", "Send fewer."
-            )
-    return files, folders
-
-
-def _walk(path: Path, above: frozenset[Path]) -> Iterator[Path]:
-    """Runfiles are links, some of them to folders, so this follows all but those that loop."""
-    if path.is_file():
-        yield path
-    elif path.is_dir() and (real := path.resolve()) not in above:
-        yield path
-        for child in sorted(path.iterdir()):
-            yield from _walk(child, above | {real})
-
-
-def _join(place: PureWindowsPath, relative: PurePath) -> PureWindowsPath:
-    if any(map(is_reserved, relative.parts)):
-        raise UsageError(
-            "name-reserved", f"Windows does not allow the name {str(relative)!r}", "Rename it."
-        )
-    return place.joinpath(*relative.parts)
+        return joined(self._folder / "w", path.relative_to(self._root))
 
 
 def _common_folder(folders: list[Path]) -> Path:

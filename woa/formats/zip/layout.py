@@ -6,6 +6,8 @@ from typing import NamedTuple
 STORED, DEFLATED = 0, 8
 # Four times as fast as zlib's default level, for a seventh more bytes.
 LEVEL = 2
+# The time that Bazel's zipper gives every member, in the zip's own form.
+JANUARY_2010 = 30 << 25 | 1 << 21 | 1 << 16
 ENCRYPTED, UTF8_NAME = 1, 1 << 11
 UNIX = 3
 # A field that is full says that the real value is in a Zip64 record.

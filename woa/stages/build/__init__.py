@@ -1,24 +1,22 @@
-"""Runs Bazel or the recipe's commands, every time: only they know whether sources have changed."""
+"""Has the recipe's builder build, checks what it made, and installs that if the builder can."""
 
-from woa.builders.bazel import probe
-from woa.builders.bazel.command_line import build_command
-from woa.builders.bazel.progress import follow
-from woa.builders.commands import in_build_folder
-from woa.jobs.steps import Job, Run
-from woa.recipes.setup import Setup
-from woa.system.process import Command
+from woa.builders.project import Project
+from woa.jobs.job import Job
+from woa.jobs.steps import Call
+from woa.stages.build.binaries import NewBinaries
 
 
-def plan(setup: Setup) -> list[Job]:
-    if setup.recipe.build.commands:
-        return [_commands(setup)]
-    build = Run("building", build_command(setup, f"--jobs={setup.jobs}"), follow=follow)
-    jobs = [probe.plan(setup)] if setup.recipe.bazel.probe else []
-    return [*jobs, Job("build", [build], always=True)]
-
-
-def _commands(setup: Setup) -> Job:
-    lines = [setup.words(words) for words in setup.recipe.build.commands]
-    lines[-1] += setup.options.flags
-    runs = [Run("building", Command(words, env=setup.environment())) for words in lines if words]
-    return Job("build", in_build_folder(setup, runs), always=True)
+def plan(project: Project) -> list[Job]:
+    builder, target = project.builder, project.recipe.target
+    binaries = NewBinaries(project.workspace, builder.output_folders(), builder.compiler_advice())
+    steps = [
+        Call("note the time", lambda _: binaries.note_start()),
+        *builder.build_steps(),
+        Call(
+            f"check that the binaries made since then are for {target}", lambda _: binaries.check()
+        ),
+    ]
+    jobs = [*builder.probe_jobs(), Job("build", steps, lambda _: target, always=True)]
+    if project.options.out:
+        jobs += builder.install_jobs(project.options.out)
+    return jobs

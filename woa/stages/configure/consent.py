@@ -1,4 +1,4 @@
-"""woa changes what lies outside its home and the main source only when the user agrees."""
+"""Asks the user before a change outside WOA_HOME and the main source."""
 
 import os
 from collections.abc import Callable
@@ -6,20 +6,22 @@ from pathlib import Path, PurePath
 
 from woa.jobs.session import Session
 from woa.jobs.steps import Call
-from woa.recipes.setup import Setup
+from woa.recipes.workspace import Workspace
 
 
-def is_outside(setup: Setup, folder: PurePath) -> bool:
-    """By where it really lies: a link in the tree may lead out of it."""
+def is_outside(workspace: Workspace, folder: PurePath) -> bool:
+    """Whether a folder is outside them. A link in the tree may lead out of it."""
 
     def real(path: PurePath) -> PurePath:
-        return Path(os.path.realpath(path)) if setup.host.live else path
+        return Path(os.path.realpath(path)) if workspace.host.live else path
 
-    return not any(real(folder).is_relative_to(real(own)) for own in (setup.host.home, setup.tree))
+    return not any(
+        real(folder).is_relative_to(real(own)) for own in (workspace.host.home.root, workspace.tree)
+    )
 
 
 def change(
-    setup: Setup,
+    workspace: Workspace,
     text: str,
     *,
     by_hand: str,
@@ -32,7 +34,7 @@ def change(
     def run(session: Session) -> None:
         if is_done():
             return
-        if not is_outside(setup, folder()):
+        if not is_outside(workspace, folder()):
             make()
             return
         reporter = session.reporter
@@ -47,4 +49,4 @@ def change(
             reporter.warn(f"woa may not write in {folder()}. As an administrator:\n{by_hand}")
 
     asks = f"only if you agree, {text}\nor by hand: {by_hand}"
-    return Call(asks if is_outside(setup, folder()) else text, run)
+    return Call(asks if is_outside(workspace, folder()) else text, run)

@@ -7,29 +7,29 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from woa.builders.bazel.command_line import build_command
+from woa.builders.project import Project
 from woa.errors import WoaError
-from woa.jobs.steps import Job, Run, Step
+from woa.jobs.job import Job
 from woa.recipes.model import Edit
-from woa.recipes.placeholders import names_in
-from woa.recipes.setup import Setup
+from woa.recipes.templates import names_in
 from woa.stages.configure import consent
 from woa.system.files import staged
 from woa.system.text import LARGEST_TEXT_FILE, marked_encoding
 from woa.system.versions import numbers
 
-_IN_BAZEL_TOOLS = "@bazel_tools//tools/genrule:genrule-setup.sh"
 
-
-def plan(setup: Setup, name: str, edit: Edit) -> Job:
-    file, start = setup.tree / setup.text(edit.file), setup.text(edit.to_list)
-    items = [setup.text(edit.add)]
+def plan(project: Project, name: str, edit: Edit) -> Job:
+    file, start = (
+        project.workspace.tree / project.placeholders.text(edit.file),
+        project.placeholders.text(edit.to_list),
+    )
+    items = [project.placeholders.text(edit.add)]
     if edit.each:
-        values = setup.text(edit.each).split(",")
+        values = project.placeholders.text(edit.each).split(",")
         items = [items[0].replace("{}", value.strip()) for value in values]
 
     def real() -> PurePath:
-        return Path(os.path.realpath(file)) if setup.host.live else file
+        return Path(os.path.realpath(file)) if project.host.live else file
 
     def edited(data: bytes) -> bytes:
         # Latin-1 carries every byte through as it is.
@@ -54,17 +54,20 @@ def plan(setup: Setup, name: str, edit: Edit) -> Job:
     def make() -> None:
         _rewrite(Path(real()), edited(_read(Path(file), name)), edit.keep_time)
 
-    text = f"add {', '.join(items)} to {f'the list after {start} in ' if start else ''}{file}"
-    text += ", and keep the file's timestamp" if edit.keep_time else ""
+    place = f"the list after {start} in {file}" if start else file
+    text = f"add {', '.join(items)} to {place}"
+    if edit.keep_time:
+        text += ", and keep the file's timestamp"
     step = consent.change(
-        setup, text, by_hand=text, folder=lambda: real().parent, is_done=is_done, make=make
+        project.workspace,
+        text,
+        by_hand=text,
+        folder=lambda: real().parent,
+        is_done=is_done,
+        make=make,
     )
-    steps: list[Step] = [step]
-    if "bazel-tools" in names_in(edit.file):
-        # Bazel unpacks its tools, and links to them, when a build first names one.
-        unpack = build_command(setup, "--nobuild", targets=[_IN_BAZEL_TOOLS])
-        steps.insert(0, Run("unpacking Bazel's tools", unpack))
-    return Job(f"edits.{name}", steps, holds=holds)
+    steps = [*project.builder.steps_to_provide(names_in(edit.file)), step]
+    return Job(f"edits.{name}", steps, lambda _: [file, start, items], holds=holds)
 
 
 def with_lines(text: str, additions: Sequence[str]) -> str:
@@ -72,13 +75,14 @@ def with_lines(text: str, additions: Sequence[str]) -> str:
     newline = "\r\n" if re.match(r"[^\n]*\r\n", text) else "\n"
     for addition in (one.strip("\n") for one in additions):
         if f"\n{addition}\n" not in f"\n{text}\n".replace("\r\n", "\n"):
-            text += newline if text and not text.endswith("\n") else ""
+            if text and not text.endswith("\n"):
+                text += newline
             text += f"{addition}\n".replace("\n", newline)
     return text
 
 
 def with_items(text: str, start: str, items: Sequence[str]) -> str | None:
-    """Each new item goes before the first that has a higher number. None if no line fits."""
+    """`text`, with new items in its line's list, in numerical order. None if no line fits."""
     line = re.search(rf"^[ \t]*{re.escape(start)}(?!(?<=\w)\w)([^\r\n]*)", text, re.MULTILINE)
     if line is None:
         return None

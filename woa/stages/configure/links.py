@@ -4,42 +4,48 @@ import os
 from pathlib import Path, PurePath
 
 from woa.errors import WoaError
-from woa.jobs.steps import Job
-from woa.recipes.setup import Setup
+from woa.jobs.job import Job
+from woa.recipes.placeholders import Placeholders
+from woa.recipes.workspace import Workspace
 from woa.sources.checkout import exclude_from_status
 from woa.stages.configure import consent
 from woa.system.files import staged
+from woa.system.host import Host
 from woa.system.links import is_link, leads_to, link_directory
 from woa.system.quoting import join
 
 
-def plan(setup: Setup, name: str, target: str) -> Job:
-    link, goal = setup.tree / setup.text(name), setup.tree / setup.text(target)
-    in_tree = link.is_relative_to(setup.tree)
+def plan(workspace: Workspace, placeholders: Placeholders, name: str, target: str) -> Job:
+    link, goal = (
+        workspace.tree / placeholders.text(name),
+        workspace.tree / placeholders.text(target),
+    )
+    in_tree = link.is_relative_to(workspace.tree)
 
     def is_done() -> bool:
         return leads_to(Path(link), Path(goal))
 
     def make() -> None:
-        if Path(goal).is_file() and not setup.host.is_windows:
+        if Path(goal).is_file() and not workspace.host.is_windows:
             _link_file(Path(link), Path(goal))
         else:
             link_directory(Path(link), Path(goal))
         if in_tree:
-            exclude_from_status(Path(setup.tree), link.relative_to(setup.tree).as_posix())
+            exclude_from_status(Path(workspace.tree), link.relative_to(workspace.tree).as_posix())
 
-    kind = "junction" if setup.host.is_windows else "symlink"
+    kind = "junction" if workspace.host.is_windows else "symlink"
     text = f"make the {kind} {link} -> {goal}"
-    text += ", check it, and keep it out of git status" if in_tree else ""
+    if in_tree:
+        text += ", check it, and keep it out of git status"
     step = consent.change(
-        setup,
+        workspace,
         text,
-        by_hand=_by_hand(setup, link, goal),
+        by_hand=_by_hand(workspace.host, link, goal),
         folder=lambda: link.parent,
         is_done=is_done,
         make=make,
     )
-    return Job(name, [step], holds=is_done)
+    return Job(name, [step], lambda _: [link, goal], holds=is_done)
 
 
 def _link_file(link: Path, target: Path) -> None:
@@ -53,8 +59,8 @@ def _link_file(link: Path, target: Path) -> None:
         os.symlink(target, partial)
 
 
-def _by_hand(setup: Setup, link: PurePath, target: PurePath) -> str:
+def _by_hand(host: Host, link: PurePath, target: PurePath) -> str:
     words = ["ln", "-sf", str(target), str(link)]
-    if setup.host.is_windows:
+    if host.is_windows:
         words = ["New-Item", "-ItemType", "Junction", "-Path", str(link), "-Target", str(target)]
-    return join(words, setup.host.shell)
+    return join(words, host.shell)

@@ -1,27 +1,28 @@
 """Installs the pinned tools, MSYS2's packages and the cross compiler."""
 
 from woa import __version__
+from woa.builders.project import Project
 from woa.errors import WoaError
+from woa.jobs.facts import TOOLS, ToolOrigin
+from woa.jobs.job import Job
 from woa.jobs.session import Session
-from woa.jobs.steps import Call, Install, Job
-from woa.recipes.compiler import cross_toolchain
-from woa.recipes.setup import Setup
+from woa.jobs.steps import Call, Install
 from woa.recipes.tools import Tool
 from woa.stages.tools import hardware, msys2
 from woa.toolchain.mingw.compiler import Mingw
 from woa.toolchain.toolchain import Toolchain, prepare
 
 
-def plan(setup: Setup) -> list[Job]:
-    tools, toolchain = list(setup.tools.values()), cross_toolchain(setup)
-    pins = [tool.pin for tool in tools if tool.pin] + list(toolchain.pins if toolchain else ())
+def plan(project: Project) -> list[Job]:
+    toolset = project.toolset
+    tools = toolset.tools.values()
     jobs = [_users_own(tool) for tool in tools if not tool.pin]
-    if pins:
-        jobs.append(Job("downloads", [Install(pins)], lambda _: setup.options.require_pins))
-    jobs += [msys2.plan(setup, tool) for tool in tools if tool.pin and tool.choice.packages]
-    if toolchain:
-        jobs.append(_compiler(toolchain))
-    return jobs + hardware.plan(setup)
+    if pins := toolset.downloads:
+        jobs.append(Job("downloads", [Install(pins)], lambda _: project.options.require_pins))
+    jobs += [msys2.plan(project.environment, t) for t in tools if t.pin and t.choice.packages]
+    if toolset.compiler:
+        jobs.append(_compiler(toolset.compiler))
+    return jobs + hardware.plan(project.hardware)
 
 
 def _users_own(tool: Tool) -> Job:
@@ -32,13 +33,13 @@ def _users_own(tool: Tool) -> Job:
                 f"woa has no download of {tool.name} {tool.version} for this host",
                 f"Install it, and give its folder as tools.{tool.name}.path in your recipe.",
             )
-        session.learn(f"tools.{tool.name}", {"version": tool.version, "path": str(tool.root)})
+        session.learn(TOOLS[tool.name], ToolOrigin(version=tool.version, path=str(tool.root)))
 
     text = f"use the {tool.name} in {tool.root}"
     if tool.missing:
         wanted = f"{tool.name} {tool.version}".strip()
         text = f"{wanted} must come from you: install it, or set tools.{tool.name}.path"
-    return Job(tool.name, [Call(text, note)], lambda _: tool.version)
+    return Job(tool.name, [Call(text, note)], lambda _: [tool.root, tool.version, tool.missing])
 
 
 def _compiler(toolchain: Toolchain) -> Job:
@@ -49,4 +50,4 @@ def _compiler(toolchain: Toolchain) -> Job:
             session.made(toolchain.compiler.libraries)
 
     step = Call(f"set up the {toolchain.flavour} compiler in {toolchain.folder}", set_up)
-    return Job("compiler", [step], lambda _: __version__)
+    return Job("compiler", [step], lambda _: [toolchain.folder, __version__])

@@ -1,31 +1,34 @@
 """Says which processor and GPU the build is for, where the recipe asks."""
 
 from woa.errors import WoaError
+from woa.jobs.job import Job
 from woa.jobs.session import Session
-from woa.jobs.steps import Call, Job
-from woa.recipes.placeholders import names_in, templates_of
-from woa.recipes.setup import Setup
+from woa.jobs.steps import Call
+from woa.recipes.hardware import Hardware
+from woa.recipes.templates import names_in, templates_of
 from woa.system.cpu import FEATURES
 
 
-def plan(setup: Setup) -> list[Job]:
-    texts = [*setup.recipe.vars.values(), *(text for _, text in templates_of(setup.recipe))]
+def plan(hardware: Hardware) -> list[Job]:
+    texts = [*hardware.recipe.vars.values(), *(text for _, text in templates_of(hardware.recipe))]
     used = {name for text in texts for name in names_in(text)}
-    jobs = [_feature(setup, name) for name in FEATURES if name in used]
-    return [*jobs, _gpu(setup)] if "compute-capabilities" in used else jobs
+    jobs = [_feature(hardware, name) for name in FEATURES if name in used]
+    return [*jobs, _gpu(hardware)] if "compute-capabilities" in used else jobs
 
 
-def _feature(setup: Setup, name: str) -> Job:
-    text = f"build {'with' if name in setup.hardware.features else 'without'} {name.upper()}"
-    if setup.host.live:
+def _feature(hardware: Hardware, name: str) -> Job:
+    used = name in hardware.features
+    text = f"build {'with' if used else 'without'} {name.upper()}"
+    if hardware.host.live:
         text += ", to suit this processor"
     else:
         text += ", which is typical: a real run asks the processor"
-    return Job(name, [Call(text, lambda session: session.reporter.note(f"  {text}"))])
+    return Job(
+        name, [Call(text, lambda session: session.reporter.note(f"  {text}"))], lambda _: used
+    )
 
 
-def _gpu(setup: Setup) -> Job:
-    hardware = setup.hardware
+def _gpu(hardware: Hardware) -> Job:
     text = f"build for compute capability {hardware.capabilities}"
     if not hardware.known_capabilities:
         text += ", which is typical: a real run needs nvidia-smi or needs.compute-capabilities"
@@ -39,4 +42,4 @@ def _gpu(setup: Setup) -> Job:
             )
         session.reporter.note(f"  {text}")
 
-    return Job("compute capabilities", [Call(text, tell)])
+    return Job("compute capabilities", [Call(text, tell)], lambda _: hardware.known_capabilities)

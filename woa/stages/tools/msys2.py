@@ -4,9 +4,10 @@ from pathlib import Path, PurePath
 
 from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
+from woa.jobs.job import Job
 from woa.jobs.session import Session
-from woa.jobs.steps import Call, Job
-from woa.recipes.setup import Setup
+from woa.jobs.steps import Call
+from woa.recipes.environment import Environment
 from woa.recipes.tools import Tool
 from woa.store.msys2 import fetched_packages, packages_folder
 from woa.system.process import Command
@@ -20,11 +21,11 @@ _FILL_KEYRING = (
 _RUNTIME = "msys2-runtime-"
 
 
-def plan(setup: Setup, tool: Tool) -> Job:
+def plan(environment: Environment, tool: Tool) -> Job:
     assert tool.pin
-    env = setup.environment_of([tool.name])
+    env = environment.of_tools([tool.name])
     programs, names = tool.root / "usr/bin", tool.choice.packages
-    bundled = packages_folder(setup.host.home, tool.pin)
+    bundled = packages_folder(environment.toolset.host.home, tool.pin)
 
     def pacman(operation: str, *packages: str, cwd: PurePath = tool.root) -> Command:
         options = [operation, "--needed", "--noconfirm", "--"]
@@ -53,7 +54,7 @@ def plan(setup: Setup, tool: Tool) -> Job:
             others = [file.name for file in files if file.name not in runtime]
             for group in filter(None, (runtime, others)):
                 session.run(pacman("-U", *group, cwd=bundled), "pacman")
-        elif files is None and setup.options.offline:
+        elif files is None and environment.toolset.options.offline:
             raise WoaError(
                 "offline",
                 "MSYS2's packages are not in the store, and --offline forbids fetching them",

@@ -1,10 +1,11 @@
-"""The device's side of a run that another machine has asked for. See remote.py for the other.
+"""The device's side of a run that another machine has asked for. See client.py for the other.
 
 A worker does the run, apart from any connection, and holds a lock for as long as it lives. Its
 progress goes to a file, which each connection in turn reads on from where the last one stopped.
 """
 
 import _thread
+import json
 import os
 import signal
 import sys
@@ -17,29 +18,58 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from woa.errors import Interrupted, WoaError, from_os_error
+from woa.pipeline.runner import StageReporter
 from woa.system.files import locked, remove
-from woa.system.host import Host, create_home
+from woa.system.host import Host, this_host
 from woa.system.process import Command, start_detached
-from woa.testing.remote.outcome import FILE_NAME, RunOutcome, pack
+from woa.testing.local import LocalRun
+from woa.testing.outcome import RunOutcome
+from woa.testing.remote.packing import FILE_NAME, pack
+from woa.testing.remote.protocol import AgentCall, options_for_device
+from woa.testing.request import TestRequest
 
 _SECONDS_BETWEEN_LOOKS = 0.3
 _SECONDS_TO_START = 120
 
 
+def serve(call: AgentCall, request: TestRequest, reporter: StageReporter) -> Iterator[str]:
+    """Act on a client's call. Yields the lines to answer with, which no code page can spoil."""
+    agent = Agent(this_host(), call.run)
+    if call.action == "work":
+        agent.work(lambda: _run_here(request, reporter))
+        return
+    if call.action == "forget":
+        agent.forget()
+        return
+    if call.action == "stop":
+        agent.stop()
+    if call.action == "start":
+        worker = ["test", AgentCall("work", call.run).option, request.run.recipe or "."]
+        if not agent.start([*worker, *options_for_device(request)]):
+            yield json.dumps([0, "Picking up the run that this command started earlier"])
+    yield from map(json.dumps, agent.lines(call.offset))
+
+
+def _run_here(request: TestRequest, reporter: StageReporter) -> RunOutcome:
+    """The client holds the baseline, so no failure is excused here."""
+    return LocalRun(request.run.project_to_run(), request, lambda report: (), reporter).run()
+
+
 class Agent:
+    """The files and the worker of one run."""
+
     def __init__(self, host: Host, run: str) -> None:
         self._host = host
-        self._home = create_home(host.home)
-        self._folder = self._home / "remote" / run
+        self._folder = Path(host.home.remote_runs, run)
         self._progress = self._folder / "progress.log"
         self._stop = self._folder / "stop"
-        self._ending = self._folder / "ending" / FILE_NAME
-        self._lock = self._home / "locks" / f"remote-{run}.lock"
+        self._outcome = self._folder / "ending" / FILE_NAME
+        self._lock = host.home.lock_file(f"remote-{run}")
 
     def start(self, worker_words: Sequence[str]) -> bool:
-        """False if the run is under way already, or has ended and not been fetched."""
+        """Start a worker. False if the run is under way, or has ended and not been fetched."""
         with locked(self._lock.with_suffix(".start"), "this run"):
-            if self._is_alive() or self._ending.exists():
+            if self._is_alive() or self._outcome.exists():
                 return False
             self.forget()
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -47,7 +77,7 @@ class Agent:
             argv = [str(self._host.python), "-P", "-m", "woa", *worker_words]
             start_detached(Command(argv, Path.cwd(), env), self._progress)
             deadline = time.monotonic() + _SECONDS_TO_START
-            while not (self._is_alive() or self._ending.exists()) and time.monotonic() < deadline:
+            while not (self._is_alive() or self._outcome.exists()) and time.monotonic() < deadline:
                 time.sleep(_SECONDS_BETWEEN_LOOKS)
             return True
 
@@ -61,14 +91,15 @@ class Agent:
                 while (line := file.readline()).endswith(b"\n"):
                     offset += len(line)
                     yield offset, line.decode("utf-8", "replace").rstrip()
-            time.sleep(_SECONDS_BETWEEN_LOOKS * alive)
+            if alive:
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def stop(self) -> None:
         with suppress(FileNotFoundError):
             self._stop.touch()
 
     def forget(self) -> None:
-        remove(self._ending)
+        remove(self._outcome)
         with suppress(OSError):  # The worker may not have closed its log yet.
             remove(self._folder)
 
@@ -80,15 +111,15 @@ class Agent:
             over = threading.Event()
             threading.Thread(target=self._await_stop, args=(over,), daemon=True).start()
             try:
-                ending = run()
+                outcome = run()
             except WoaError as error:
-                ending = RunOutcome(failure=error)
+                outcome = RunOutcome(failure=error)
             except OSError as error:
-                ending = RunOutcome(failure=from_os_error(error))
+                outcome = RunOutcome(failure=from_os_error(error))
             except KeyboardInterrupt:
-                ending = RunOutcome(failure=Interrupted())
+                outcome = RunOutcome(failure=Interrupted())
             over.set()
-            pack(ending, self._ending.parent)
+            pack(outcome, self._outcome.parent)
 
     def _await_stop(self, over: threading.Event) -> None:
         while not over.wait(_SECONDS_BETWEEN_LOOKS):

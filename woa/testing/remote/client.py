@@ -6,29 +6,29 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
-from woa.devices.device import DeviceLost
-from woa.devices.ssh.device import Ssh
-from woa.devices.ssh.python import woa_home_on, woas_python
+from woa.devices.device import Device, DeviceLost
+from woa.devices.ssh.python import answer_of, woa_home_on
 from woa.errors import CommandError, Interrupted, WoaError
 from woa.reports.report import one_line
+from woa.system.pip import Venv
+from woa.system.process import Argv
 from woa.system.progress import Reporter
-from woa.testing.remote.outcome import RunOutcome, unpack
+from woa.testing.outcome import RunOutcome
+from woa.testing.remote.packing import unpack
+from woa.testing.remote.protocol import AgentCall
 from woa.testing.remote.recipe import RemoteRecipe
 
-AGENT_OPTION = "--agent"
-# A later protocol gets another number, which an older woa refuses.
-PROTOCOL = "1"
 _PAUSES_BEFORE_RECONNECTING = (1, 2, 4, 8, 15, 30)
 _INSTALL = "Run woa's scripts\\bootstrap.ps1 there, from this version of woa."
 
 
-class RemoteRun:
-    """The same recipe and `words` mean the same run, until its ending has been fetched."""
+class AgentClient:
+    """One run on a device. The same recipe and `words` mean the same run, until it is fetched."""
 
     def __init__(
-        self, device: Ssh, recipe: RemoteRecipe, words: Sequence[str], reporter: Reporter
+        self, device: Device, recipe: RemoteRecipe, words: Sequence[str], reporter: Reporter
     ) -> None:
         self._device = device
         self._recipe = recipe
@@ -40,9 +40,9 @@ class RemoteRun:
         self._words = [recipe.send(device, self._home), *words]
 
     def follow(self, logs: Path) -> RunOutcome:
-        """Ctrl-C stops the run on the device too. The failures' logs come to `logs`."""
+        """Start the run or pick it up, and fetch its logs to `logs`. Ctrl-C stops it there too."""
         try:
-            self._persistently(lambda: self._ask("follow" if self._offset else "start"))
+            self._reconnecting(lambda: self._ask("follow" if self._offset else "start"))
         except KeyboardInterrupt:
             self._reporter.note(f"Stopping the run on {self._device.name}")
             self._ask("stop")
@@ -56,21 +56,21 @@ class RemoteRun:
         )
 
     def _fetch(self, logs: Path) -> RunOutcome | None:
-        folder = self._home / "remote" / self._id / "ending"
+        folder = self._home.remote_runs / self._id / "ending"
         try:
-            self._persistently(lambda: self._device.fetch(str(folder), logs))
+            self._reconnecting(lambda: self._device.fetch(folder, logs))
         except DeviceLost:
             raise
         except WoaError as error:
             self._reporter.warn(error.message)
             return None
         try:
-            self._persistently(lambda: self._ask("forget"))
+            self._reconnecting(lambda: self._ask("forget"))
         except DeviceLost:
             self._reporter.warn("the device is gone, so the same command will show this run again")
         return unpack(logs)
 
-    def _persistently(self, work: Callable[[], None]) -> None:
+    def _reconnecting(self, work: Callable[[], None]) -> None:
         failures, offset = 0, self._offset
         while True:
             try:
@@ -86,7 +86,7 @@ class RemoteRun:
                 time.sleep(_PAUSES_BEFORE_RECONNECTING[failures - 1])
 
     def _ask(self, action: str) -> None:
-        request = f"{AGENT_OPTION}={PROTOCOL}:{action}:{self._id}:{self._offset}"
+        request = AgentCall(action, self._id, self._offset).option
         try:
             self._device.execute([*self._woa, "test", request, *self._words], on_line=self._hear)
         except CommandError as error:
@@ -99,16 +99,14 @@ class RemoteRun:
             self._offset = int(offset)
             self._reporter.note(" " * (len(text) - len(text.lstrip(" "))) + one_line(text))
 
-    def _find_woa(self) -> list[str]:
-        for program in ([woas_python(self._home), "-P", "-m", "woa"], ["woa"]):
-            try:
-                self._device.execute([*program, "--version"])
+    def _find_woa(self) -> Argv:
+        python = Venv(self._home.venv, is_windows=True).python
+        candidates: list[Argv] = [[python, "-P", "-m", "woa"], ["woa"]]
+        for program in candidates:
+            if answer_of(self._device, [*program, "--version"]) is not None:
                 return program
-            except DeviceLost:
-                raise
-            except WoaError:
-                continue
-        where = PureWindowsPath(self._home, "venv")
         raise WoaError(
-            "no-woa-on-device", f"{self._device.name} has no woa, in {where} or on PATH", _INSTALL
+            "no-woa-on-device",
+            f"{self._device.name} has no woa, in {self._home.venv} or on PATH",
+            _INSTALL,
         )

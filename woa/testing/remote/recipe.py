@@ -4,21 +4,22 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
-from woa.devices.ssh.device import Ssh
+from woa.devices.device import Device
 from woa.errors import UsageError
 from woa.formats.toml import build, read_toml
 from woa.recipes.load import BUILT_IN, find_recipe
 from woa.recipes.model import Recipe
-from woa.recipes.setup import Setup, short_id
+from woa.recipes.workspace import Workspace, short_id
 from woa.system.files import sha256_of
+from woa.system.home import Home
 from woa.system.resources import PATCHES, TOOLCHAINS
 
 
 @dataclass(frozen=True)
 class RemoteRecipe:
-    """`name` is what the device knows it by, unless it has `files`: its own comes first."""
+    """A recipe that the device knows by `name`, or else its `files`, its own first."""
 
     name: str
     files: tuple[Path, ...] = ()
@@ -27,36 +28,37 @@ class RemoteRecipe:
     def digest(self) -> str:
         return json.dumps([self.name, *map(sha256_of, self.files)])
 
-    def send(self, device: Ssh, home: PureWindowsPath) -> str:
-        """Returns its name there. That stays the same, and so does its workspace."""
+    def send(self, device: Device, home: Home) -> str:
+        """Send the files, and return its name there. That stays the same, as does its workspace."""
         if not self.files:
             return self.name
         root = os.path.commonpath([file.parent for file in self.files])
-        folder = home / "remote/recipes" / short_id(self.files[0])
-        places = [str(folder / file.relative_to(root)) for file in self.files]
+        folder = home.remote_runs / "recipes" / short_id(self.files[0])
+        places = [folder / file.relative_to(root) for file in self.files]
         for file, place in zip(self.files, places, strict=True):
             device.send(file, place)
-        return places[0]
+        return str(places[0])
 
 
-def remote_recipe(setup: Setup) -> RemoteRecipe:
-    if setup.file.parent == BUILT_IN:
-        return RemoteRecipe(setup.reference)
-    recipe = setup.recipe
+def remote_recipe(workspace: Workspace) -> RemoteRecipe:
+    if workspace.file.parent == BUILT_IN:
+        return RemoteRecipe(workspace.reference)
+    recipe = workspace.recipe
     for name, source in recipe.sources.items():
         tree = source.path or source.copy
-        replaced = name == recipe.main_source and setup.options.source
+        replaced = name == recipe.main_source and workspace.source
         if os.path.isdir(tree) and not (replaced or _is_woas_own(Path(tree))):
             raise UsageError(
                 "local-source",
-                f"{setup.file}: sources.{name} is a folder of this machine, and woa sends no trees",
+                f"{workspace.file}: sources.{name} is a folder of this machine, "
+                "and woa sends no trees",
                 "Name the device's checkout with --source, or its recipe by its full path there.",
             )
     named = [patch.file for source in recipe.sources.values() for patch in source.series]
     named += [recipe.bazel.rc, recipe.test.smoke]
-    files = [*_lineage(setup.file), *map(Path, filter(None, named))]
+    files = [*_lineage(workspace.file), *map(Path, filter(None, named))]
     own = dict.fromkeys(file for file in files if not _is_woas_own(file))
-    return RemoteRecipe(setup.reference, tuple(own))
+    return RemoteRecipe(workspace.reference, tuple(own))
 
 
 def _lineage(file: Path) -> Iterator[Path]:

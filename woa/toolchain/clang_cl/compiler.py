@@ -59,9 +59,9 @@ class ClangCl:
 def find_clang_cl(host: Host, target: Target, sdk: Path | None) -> ClangCl:
     if not host.live:
         # Another machine's installations cannot be seen, so these stand for them in its plan.
-        root = host.home / "sdk"
+        root = host.home.root / "sdk"
         assumed = installed_sdk(root / "VC", root / "Windows Kits/10", "10.0", target)
-        return ClangCl(target, host.home / "llvm/bin", assumed)
+        return ClangCl(target, host.home.root / "llvm/bin", assumed)
     found = read_sdk(sdk.absolute(), target) if sdk else _visual_studio_sdk(host, target)
     for program in _installed_compilers(host):
         # Debian's clang-cl-19 is a link into the folder where the tools have their plain names.

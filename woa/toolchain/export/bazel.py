@@ -1,13 +1,17 @@
 """The toolchain as a Bazel repository, and the flags that make a plain workspace use it."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 
+from woa.formats.bazelrc import rc_lines
 from woa.system.files import walk
 from woa.system.resources import TOOLCHAINS
+from woa.toolchain.export.header import HEADER
 from woa.toolchain.export.relocatable import HEADERS, LAUNCHERS, launcher_files
 from woa.toolchain.toolchain import Toolchain
 
 REPOSITORY = "woa_toolchain"
+BAZEL_VERSIONS = (4, 7)
 _STARLARK = TOOLCHAINS / "bazel"
 
 
@@ -68,6 +72,20 @@ def bazel_flags(toolchain: Toolchain, repository: PurePath, bazel: int = 4) -> l
         # From 7 the sandbox has a /tmp of its own, which would hide a woa or WOA_HOME in there.
         *(["--sandbox_add_mount_pair=/tmp"] if bazel >= 7 and toolchain.host.os == "linux" else []),
     ]
+
+
+def bazel_repository(
+    toolchain: Toolchain, folder: PurePath, test_flags: Sequence[str]
+) -> dict[str, str]:
+    """The repository for `folder`, with a bazelrc for each generation of Bazel."""
+    files = repository_files(toolchain) | {
+        f"bazel{version}.bazelrc": rc_lines("build", bazel_flags(toolchain, folder, version))
+        + rc_lines("test", test_flags)
+        + rc_lines("build:woa-offline", stub_rule_flags(folder / "stub-rules", version))
+        for version in BAZEL_VERSIONS
+    }
+    files |= {f"stub-rules/{name}": text for name, text in stub_rule_files().items()}
+    return {name: HEADER + text for name, text in files.items()}
 
 
 def stub_rule_files() -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Finds wheels for a recipe's target in folders."""
+"""Finds wheels of one requirement in folders."""
 
 from collections.abc import Iterable
 from pathlib import Path, PurePath
@@ -6,13 +6,12 @@ from pathlib import Path, PurePath
 from packaging.requirements import Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
-from woa.recipes.setup import Setup
 
-
-def fitting_wheels(setup: Setup, folders: Iterable[PurePath], wanted: Requirement) -> list[Path]:
-    """Folder by folder, the highest version first."""
-    platforms = (setup.recipe.wheel_platform, "any")
-    abis = ("none", "abi3", "cp" + setup.recipe.python.version.replace(".", ""))
+def fitting_wheels(
+    folders: Iterable[PurePath], wanted: Requirement, platform: str, python: str
+) -> list[Path]:
+    """The wheels for that platform and version of Python: folder by folder, the newest first."""
+    abis = ("none", "abi3", "cp" + python.replace(".", ""))
     found = []
     for folder in folders:
         here = []
@@ -21,7 +20,9 @@ def fitting_wheels(setup: Setup, folders: Iterable[PurePath], wanted: Requiremen
                 name, version, _, tags = parse_wheel_filename(file.name)
             except InvalidWheelFilename:
                 continue
-            fits = any(tag.platform in platforms and tag.abi.startswith(abis) for tag in tags)
+            fits = any(
+                tag.platform in (platform, "any") and tag.abi.startswith(abis) for tag in tags
+            )
             if fits and name == canonicalize_name(wanted.name) and version in wanted.specifier:
                 here.append((version, file))
         found += [file for _, file in sorted(here, reverse=True)]

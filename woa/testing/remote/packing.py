@@ -1,46 +1,41 @@
-"""How a `woa test` ended, in a form that can travel back from a device."""
+"""Packs a run's outcome and its logs into a folder, to be fetched from the device."""
 
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from woa.errors import Finding, Interrupted, UsageError, WoaError
+from woa.formats.plain import plain
 from woa.formats.stored import read_stored, write_stored
 from woa.pipeline.failure import StageFailed
 from woa.reports.report import Report, report_from
 from woa.system.redact import redact
+from woa.testing.outcome import RunOutcome
 
 FILE_NAME = "ending.json"
 
 
-@dataclass(frozen=True)
-class RunOutcome:
-    """`fields` are for --json. `failure` is what stopped the run, which no failed test does."""
-
-    fields: dict[str, object] = field(default_factory=dict)
-    report: Report | None = None
-    failure: WoaError | None = None
-
-
-def pack(ending: RunOutcome, folder: Path) -> None:
-    """Put the logs that it names into `folder`, and then the ending itself."""
-    report, failure = ending.report, ending.failure
+def pack(outcome: RunOutcome, folder: Path) -> None:
+    """Put the logs that it names into `folder`, and then the outcome itself."""
+    report, failure = outcome.report, outcome.failure
     logs = [test.log for test in report.tests] if report else []
-    logs += [report.problem.log] if report and report.problem else []
-    logs += [str(failure.log)] if isinstance(failure, StageFailed) else []
+    if report and report.problem:
+        logs.append(report.problem.log)
+    if isinstance(failure, StageFailed):
+        logs.append(str(failure.log))
     folder.mkdir(parents=True, exist_ok=True)
     for log in filter(None, logs):
         with suppress(OSError):
             shutil.copyfile(log, folder / Path(log).name)
-    stored = {"fields": ending.fields, "failure": failure and _failure_fields(failure)}
+    stored = {"fields": plain(outcome.fields), "failure": failure and _failure_fields(failure)}
     write_stored(folder / FILE_NAME, stored | (asdict(report) if report else {}))
 
 
 def unpack(folder: Path) -> RunOutcome | None:
-    """The ending that `pack` wrote, with the paths of the logs' copies."""
+    """The outcome that `pack` wrote, with the paths of the logs' copies."""
 
     def here(log: str | None) -> str | None:
         copy = folder / PureWindowsPath(log or "").name

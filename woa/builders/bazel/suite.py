@@ -1,0 +1,110 @@
+"""Runs `bazel test`, and makes a report of its build events."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from woa.builders.bazel.command_line import WHEEL_VARIABLE, testing_command, wheel_hash_file
+from woa.builders.bazel.events import event_flags
+from woa.builders.bazel.progress import follow
+from woa.builders.bazel.results import ResultCollector
+from woa.builders.project import Project
+from woa.builders.suite import Suite, SuiteInterrupted
+from woa.devices.device import Device, DeviceLost
+from woa.errors import CommandError, UsageError
+from woa.jobs.facts import WHEEL_SHA256
+from woa.jobs.session import Session
+from woa.jobs.steps import Write
+from woa.recipes.workspace import Workspace
+from woa.reports.report import NOTHING_RAN, Problem, Report, device_lost, one_line
+from woa.system.files import remove, write_file
+from woa.system.process import Command
+from woa.system.redact import redact
+
+_BUILD_FAILED, _TESTS_FAILED, _NO_TESTS = 1, 3, 4
+
+
+def bazel_suite(project: Project, device: Device, only: Sequence[str]) -> Suite:
+    if any("--build_event_json_file" in word for word in testing_command(project).words):
+        raise UsageError(
+            "conflicting-options",
+            "woa test needs --build_event_json_file for itself",
+            "Use --build_event_binary_file or --build_event_text_file.",
+        )
+    workspace = project.workspace
+    events = workspace.root / "test-events.json"
+    flags = ["--keep_going", *event_flags(events.as_posix()), *device.bazel_test_flags()]
+    command, preparation = testing_command(project, *flags), []
+    if only:
+        # So many labels may not fit on a Windows command line.
+        labels = workspace.root / "failed-tests.txt"
+        preparation.append(Write(labels, "".join(f"{label}\n" for label in only)))
+        flags.append(f"--target_pattern_file={labels.as_posix()}")
+        command = testing_command(project, *flags, targets=[])
+    text = f"run the tests on the device '{device.name}', and read Bazel's build events"
+    run = partial(_run, workspace, command, Path(events), device)
+    return Suite(text, [command], run, preparation)
+
+
+def _run(
+    workspace: Workspace, command: Command, events: Path, device: Device, session: Session
+) -> Report:
+    device.prepare()
+    if workspace.recipe.test.install_wheel:
+        # Bazel cannot see an installed wheel, and would go on trusting the old one's results.
+        digest = session.facts[WHEEL_SHA256]
+        write_file(Path(wheel_hash_file(workspace)), f"{digest}\n")
+        command = replace(command, env={**(command.env or {}), WHEEL_VARIABLE: digest})
+    remove(events)
+    collector = ResultCollector(events, session.logs / "tests", session.reporter)
+    failure = None
+    try:
+        with collector:
+            session.run(command, "testing", follow=follow)
+    except CommandError as error:
+        failure = error
+    except KeyboardInterrupt:
+        raise SuiteInterrupted(Report(collector.results)) from None
+    finally:
+        # It holds Bazel's whole environment and command line, credentials included.
+        remove(events)
+    if failure and not collector.results and failure.returncode != _NO_TESTS:
+        raise failure
+    _excuse_timeouts_of_a_lost_device(collector, device)
+    return Report(collector.results, _problem(collector, device, failure))
+
+
+def _excuse_timeouts_of_a_lost_device(collector: ResultCollector, device: Device) -> None:
+    """A connection that falls silent may use up a test's time before ssh gives up on it."""
+    if late := [test for test in collector.results if test.status == "timed-out"]:
+        try:
+            device.prepare()
+        except DeviceLost:
+            for test in late:
+                collector.blame_device(test)
+
+
+def _problem(
+    collector: ResultCollector, device: Device, failure: CommandError | None
+) -> Problem | None:
+    from woa.explain.diagnose import explain_log
+
+    if collector.device_lost:
+        return device_lost(device.name)
+    statuses = {test.status for test in collector.results}
+    events, code = collector.events, failure.returncode if failure else 0
+    explained = {
+        _NO_TESTS: True,
+        _TESTS_FAILED: bool(statuses - {"passed", "skipped"}),
+        _BUILD_FAILED: "failed-to-build" in statuses and not events.stray_faults,
+    }
+    if failure and failure.log and not (explained.get(code) and events.finished):
+        cause = next(iter(events.stray_faults), "").partition("\n")[0]
+        cause = cause or explain_log(failure.log).first_error or "see its log"
+        return Problem(f"{failure.message}: {one_line(redact(cause))}", log=str(failure.log))
+    if statuses <= {"skipped"}:
+        return replace(NOTHING_RAN, log=str(failure.log) if failure else None)
+    if "not-run" in statuses:
+        return Problem("some tests did not get to run", "Run them with --failed.")
+    return None

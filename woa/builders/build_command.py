@@ -1,0 +1,82 @@
+"""A command of a build system that woa drives directly, as it does all but Bazel."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+
+from woa.devices.runner import FAILURE_VARIABLE, left_failure, with_device_access
+from woa.errors import CommandError, WoaError
+from woa.jobs.session import Session
+from woa.jobs.steps import Description, Run, Step, describe_command
+from woa.recipes.environment import Environment
+from woa.system.files import fingerprint, remove
+from woa.system.process import Command
+from woa.system.quoting import join
+from woa.system.visual_studio import vcvars_environment, vcvarsall
+
+
+@dataclass(frozen=True)
+class BuildCommand(Step):
+    """A command that runs under the recipe's vcvarsall.bat, and may run programs on a device.
+
+    `log` is one that it writes itself. MSBuild says only there why a step failed.
+    """
+
+    environment: Environment
+    step: Run
+    log: PurePath | None = None
+
+    def describe(self) -> Description:
+        if (vc := self._vc) is None:
+            return self.step.describe()
+        year = self.environment.toolset.recipe.visual_studio.year
+        script = vc / vcvarsall(Path(), year) if year else "vcvarsall.bat"
+        text = f"with the variables of {join([str(script), *self.environment.vcvars], 'cmd')}"
+        return {"kind": "action", "text": text, "commands": [describe_command(self.step.command)]}
+
+    def key(self) -> object:
+        if self._vc is None:
+            return self.step.key()
+        return [self._vc, self.environment.vcvars, self.step.key()]
+
+    def run(self, session: Session) -> None:
+        log_before = self.log and fingerprint(self.log)
+        try:
+            replace(self.step, command=self.prepared()).run(session)
+        except CommandError as error:
+            log_after = self.log and fingerprint(self.log)
+            if self.log and log_after and log_after != log_before and log_after[0]:
+                error.log = Path(self.log)
+            self._raise_if_a_program_could_not_run()
+            raise
+        self._raise_if_a_program_could_not_run()
+
+    def prepared(self, device: str | None = None) -> Command:
+        """The command with its final variables. `device` replaces the usual one."""
+        toolset, command = self.environment.toolset, self.step.command
+        host, env = toolset.host, dict(command.env or {})
+        if self._vc:
+            env = vcvars_environment(host, self._vc, self.environment.vcvars, env)
+        env = with_device_access(env, host, toolset.options.offline)
+        if device:
+            env["WOA_DEVICE"] = device
+        elif host.name == toolset.recipe.target:
+            env.setdefault("WOA_DEVICE", "local")
+        remove(self._failure_file)
+        return replace(command, env={**env, FAILURE_VARIABLE: str(self._failure_file)})
+
+    def _raise_if_a_program_could_not_run(self) -> None:
+        """A check such as CMake's try_run would otherwise take that for the program's answer."""
+        if failure := left_failure(self._failure_file):
+            message = f"the build could not run a program that it had made: {failure.message}"
+            fix = f"{failure.fix}\nA build takes its device from WOA_DEVICE."
+            raise WoaError(failure.id, message, fix.strip())
+
+    @property
+    def _failure_file(self) -> Path:
+        return Path(self.environment.toolset.workspace.root, "run-failure.json")
+
+    @property
+    def _vc(self) -> PurePath | None:
+        toolset = self.environment.toolset
+        wanted = toolset.host.is_windows and toolset.recipe.visual_studio.vcvars
+        return toolset.vc if wanted else None

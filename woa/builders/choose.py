@@ -1,0 +1,26 @@
+"""Loads a project, with the builder that its recipe chooses."""
+
+from collections.abc import Callable
+
+from woa.builders.bazel.builder import BazelBuilder
+from woa.builders.builder import Builder
+from woa.builders.cmake.builder import CMakeBuilder
+from woa.builders.commands import CommandBuilder
+from woa.builders.project import Project
+from woa.recipes.load import find_recipe, load_recipe
+from woa.recipes.model import BuilderName
+from woa.recipes.options import Options
+from woa.system.host import Host
+
+_BUILDERS: dict[BuilderName, Callable[[Project], Builder]] = {
+    "bazel": BazelBuilder,
+    "cmake": CMakeBuilder,
+    "build": CommandBuilder,
+}
+
+
+def load_project(reference: str | None, host: Host, options: Options | None = None) -> Project:
+    """`reference` is a built-in name, a file or a folder, as on the command line."""
+    file = find_recipe(reference)
+    recipe = load_recipe(file)
+    return Project(recipe, file, host, options or Options(), _BUILDERS[recipe.builders[0]])

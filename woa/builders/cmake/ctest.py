@@ -1,0 +1,130 @@
+"""Runs CTest, and turns its JUnit file into a report."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from xml.etree import ElementTree
+
+from woa.builders.build_command import BuildCommand
+from woa.builders.suite import SuiteInterrupted
+from woa.devices.device import Device, log_says_device_lost
+from woa.errors import CommandError
+from woa.jobs.session import Session
+from woa.reports.logs import error_line, first_error, new_test_log
+from woa.reports.report import (
+    NOTHING_RAN,
+    CaseResult,
+    Problem,
+    Report,
+    Status,
+    device_lost,
+    one_line,
+)
+from woa.system.files import remove, walk, write_file
+from woa.system.process import Command
+from woa.system.progress import Reporter, Task
+from woa.system.redact import redact
+
+_ENDED = re.compile(r" *(\d+)/(\d+) Test +#\d+: (.*?) \.+(?:\*\*\*| +)(\w+(?: Run)?)")
+
+
+def run_ctest(
+    ctest: BuildCommand, folder: Path, device: Device, only: Sequence[str], session: Session
+) -> Report:
+    """Run the tests of the build in `folder`, or `only` those with these names."""
+    device.prepare()
+    command = _with_dlls_on_path(ctest.prepared(device.name), folder)
+    results = folder / "woa-results.xml"
+    options = ["--output-junit", str(results)]
+    if only:
+        numbers = _numbers_of(only, command, folder, session)
+        if not numbers:
+            return Report(problem=NOTHING_RAN)
+        # In a file, as so many may not fit on a Windows command line.
+        write_file(folder / "woa-chosen.txt", ",".join(map(str, [0, 0, 0, *numbers])))
+        options += ["-I", str(folder / "woa-chosen.txt")]
+    remove(results)
+    failure = None
+    try:
+        follow = partial(_show_progress, session.reporter)
+        session.run(replace(command, argv=[*command.argv, *options]), "testing", follow=follow)
+    except KeyboardInterrupt:
+        raise SuiteInterrupted(Report()) from None
+    except CommandError as error:
+        if not results.is_file():
+            raise
+        failure = error
+    tests = read_results(results, session.logs / "tests") if results.is_file() else []
+    return Report(tests, _problem(tests, device, failure))
+
+
+def read_results(file: Path, logs: Path) -> list[CaseResult]:
+    """The tests in CTest's JUnit file. What each failed one printed goes to a log in `logs`."""
+    cases = ElementTree.parse(file).iter("testcase")
+    return sorted((_result(case, logs) for case in cases), key=lambda result: result.label)
+
+
+def _result(case: ElementTree.Element, logs: Path) -> CaseResult:
+    reason = "".join(child.get("message", "") for child in case)
+    status = _status(case.get("status", ""), reason)
+    result = CaseResult(case.get("name", ""), status, seconds=round(float(case.get("time", 0)), 3))
+    if not result.failed:
+        return result
+    printed, log = case.findtext("system-out", ""), new_test_log(logs, result.label)
+    write_file(log, redact(printed))
+    result = replace(result, log=str(log))
+    if log_says_device_lost(printed):
+        return result.without_its_device()
+    if status == "timed-out":
+        return replace(result, first_error="it did not end within its limit")
+    # Any reason but this one says more than the output: the test did not start, say.
+    if reason not in ("", "Failed"):
+        return replace(result, first_error=error_line(reason))
+    return replace(result, first_error=first_error(log))
+
+
+def _status(ctests_word: str, reason: str) -> Status:
+    """CTest also calls a test skipped that could not start, though it counts that as a failure."""
+    if ctests_word == "run":
+        return "passed"
+    if ctests_word == "disabled" or reason.startswith("SKIP_"):
+        return "skipped"
+    return "timed-out" if reason == "Timeout" else "failed"
+
+
+def _problem(
+    tests: list[CaseResult], device: Device, failure: CommandError | None
+) -> Problem | None:
+    statuses = {test.status for test in tests}
+    if "not-run" in statuses:
+        return device_lost(device.name)
+    if statuses <= {"skipped"}:
+        return NOTHING_RAN
+    if failure and not any(test.failed for test in tests):
+        return Problem(failure.message, log=str(failure.log))
+    return None
+
+
+def _numbers_of(names: Sequence[str], ctest: Command, folder: Path, session: Session) -> list[int]:
+    listing = replace(ctest, argv=[ctest.argv[0], "--test-dir", folder, "--show-only=json-v1"])
+    tests = json.loads(session.run(listing, "listing the tests", capture=True).text)["tests"]
+    return [number for number, test in enumerate(tests, 1) if test["name"] in names]
+
+
+def _with_dlls_on_path(command: Command, folder: Path) -> Command:
+    """Windows has no rpath, so a test would not find a DLL from another of the build's folders."""
+    assert command.env
+    holders = {str(path.parent): None for path in walk(folder) if path.suffix.lower() == ".dll"}
+    path = os.pathsep.join([*holders, command.env["PATH"]])
+    return replace(command, env={**command.env, "PATH": path})
+
+
+def _show_progress(reporter: Reporter, task: Task, line: str) -> None:
+    if ended := _ENDED.match(line):
+        done, total, name, word = ended.groups()
+        task.update(int(done), int(total))
+        reporter.note(f"  {done}/{total} {one_line(name)} {word.lower()}")

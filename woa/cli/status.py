@@ -1,0 +1,54 @@
+"""woa status."""
+
+from pathlib import Path
+
+import typer
+
+from woa.cli import options, output, run_options
+from woa.pipeline.request import RunRequest
+from woa.pipeline.status import last_wheel, stage_statuses
+from woa.pipeline.workspace import with_other_trees
+from woa.recipes.workspace import Workspace
+
+commands = typer.Typer()
+
+
+@commands.command()
+def status(
+    recipe: options.RecipeName = None,
+    source: run_options.Source = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show what is done, and where it lies."""
+    projects = with_other_trees(RunRequest(recipe=recipe, source=source).project())
+    first, *others = (project.workspace for project in projects)
+    if as_json:
+        output.print_json({**_fields(first), "other_trees": list(map(_fields, others))})
+        return
+    _print(first)
+    for workspace in others:
+        output.say()
+        _print(workspace)
+
+
+def _print(workspace: Workspace) -> None:
+    output.say(f"{workspace.recipe.name} in {workspace.tree}")
+    output.say(f"workspace: {workspace.root}")
+    if wheel := last_wheel(workspace):
+        output.say(f"wheel: {wheel}")
+    rows = []
+    for stage in stage_statuses(workspace):
+        took = output.format_duration(stage.seconds) if stage.status in ("done", "changed") else ""
+        rows.append((stage.name, stage.status, stage.finished or "", took, stage.log or ""))
+    output.print_table(("STAGE", "STATUS", "ENDED", "TOOK", "LOG"), rows)
+
+
+def _fields(workspace: Workspace) -> dict[str, object]:
+    return {
+        "recipe": workspace.recipe.name,
+        "workspace": workspace.root,
+        "source": workspace.tree,
+        "logs": Path(workspace.logs),
+        "wheel": last_wheel(workspace),
+        "stages": stage_statuses(workspace),
+    }

@@ -1,0 +1,109 @@
+"""What the devices that woa reaches through its launcher have in common."""
+
+import ntpath
+import secrets
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
+
+from woa.devices.device import Device
+from woa.devices.launcher.files import contents
+from woa.devices.launcher.session import LauncherSession
+from woa.errors import CommandError, UsageError
+from woa.system.process import Argv, Result
+
+# All that woa keeps on such a device is here, below the folder in which the launcher starts.
+OWN_FOLDER = PurePosixPath(".woa")
+
+
+class LauncherDevice(Device):
+    """A device with a launcher. A relative path starts at the launcher's folder.
+
+    What `execute` leaves running is ended, unless it was started with CREATE_BREAKAWAY_FROM_JOB.
+    """
+
+    @abstractmethod
+    def _session(self) -> AbstractContextManager[LauncherSession]:
+        """A new conversation with the launcher."""
+
+    @abstractmethod
+    def _put(self, session: LauncherSession, files: Mapping[PureWindowsPath, Path]) -> None:
+        """Copy this machine's files to those places."""
+
+    def execute(
+        self,
+        argv: Argv,
+        *,
+        cwd: PurePath | None = None,
+        env: Mapping[str, str] | None = None,
+        on_line: Callable[[str], None] | None = None,
+        timeout: float | None = None,
+        check: bool = True,
+    ) -> Result:
+        output, errors, words = _Lines(on_line), _Lines(on_line), list(map(str, argv))
+        with self._session() as session:
+            folder = _absolute(session, cwd or PurePath())
+            status = session.run(
+                words, folder, env or {}, output.add, errors.add, pass_input=False, timeout=timeout
+            )
+        result = Result(status, output.end(), errors.end().decode(errors="replace"))
+        if check and status:
+            message = f"{argv[0]} failed on {self.name} with exit code {status}"
+            raise CommandError(message, status, result.text + result.output)
+        return result
+
+    def send(self, local: Path, remote: PurePath) -> None:
+        if not local.exists():
+            message = f"cannot send {local}: it does not exist"
+            raise UsageError("no-such-file", message, "Check the path.")
+        with self._session() as session:
+            files, folders = contents(local, [local], _absolute(session, remote))
+            session.make_folders(folders)
+            self._put(session, files)
+
+    def fetch(self, remote: PurePath, local: Path) -> None:
+        with self._session() as session:
+            if not session.fetch_folder(_absolute(session, remote), local):
+                session.fetch(_absolute(session, remote), local)
+
+    @contextmanager
+    def scratch(self) -> Iterator[PurePath]:
+        # The launcher deletes it when this connection ends, even if woa was killed.
+        with self._session() as session:
+            yield new_run_folder(session)
+
+
+def new_run_folder(session: LauncherSession) -> PureWindowsPath:
+    """An empty folder that lasts as long as the session."""
+    folder = session.home / OWN_FOLDER / "runs" / secrets.token_hex(4)
+    session.delete_at_end(folder)
+    session.make_folders([folder])
+    return folder
+
+
+def _absolute(session: LauncherSession, remote: PurePath) -> PureWindowsPath:
+    return PureWindowsPath(ntpath.normpath(session.home / str(remote)))
+
+
+class _Lines:
+    """Keeps a stream, and tells a listener each line of it."""
+
+    def __init__(self, on_line: Callable[[str], None] | None) -> None:
+        self._on_line = on_line
+        self._data = bytearray()
+        self._told = 0
+
+    def add(self, data: bytes) -> None:
+        self._data += data
+        self._tell(self._data.rfind(b"\n", self._told) + 1)
+
+    def end(self) -> bytes:
+        self._tell(len(self._data))
+        return bytes(self._data)
+
+    def _tell(self, end: int) -> None:
+        if self._on_line and end > self._told:
+            for line in self._data[self._told : end].splitlines():
+                self._on_line(line.decode(errors="replace"))
+            self._told = end

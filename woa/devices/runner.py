@@ -1,0 +1,49 @@
+"""`woa run` as a build system calls it, for a test or for a program that the build has made."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from woa.errors import WoaError
+from woa.formats.stored import read_stored, write_stored
+from woa.system.host import Host
+from woa.system.process import which
+from woa.toolchain.wrappers import Wrapper
+
+OFFLINE_VARIABLE = "WOA_OFFLINE"
+# Build systems take any exit code for the program's own, so woa's failures go to this file.
+FAILURE_VARIABLE = "WOA_RUN_FAILURE"
+_PASSED_ON = ("SSH_AUTH_SOCK", "PYTHONUSERBASE")
+
+
+def runner(host: Host, device: str | None = None) -> Wrapper:
+    """A program that runs its arguments on `device`, or else on the one that WOA_DEVICE names."""
+    options = ["--device", device] if device else []
+    # It runs later, perhaps from a shell that lacks the settings which led to this woa.
+    kept = {name: host.environ[name] for name in ["PYTHONPATH"] if name in host.environ}
+    argv = [str(host.python), "-P", "-m", "woa", "run", *options, "--"]
+    return Wrapper(argv, {"WOA_HOME": str(host.home), **kept})
+
+
+def with_device_access(env: Mapping[str, str], host: Host, offline: bool) -> dict[str, str]:
+    """A build's variables, and those of the user's that a runner needs to reach its device."""
+    users = {
+        name: value
+        for name, value in host.environ.items()
+        if name.startswith("WOA_") or name in _PASSED_ON
+    }
+    variables = {**users, **env}
+    if offline:
+        variables[OFFLINE_VARIABLE] = "1"
+    if (ssh := which("ssh", host.environ)) and not which("ssh", env):
+        variables["PATH"] += f"{host.path_separator}{ssh.parent}"
+    return variables
+
+
+def leave_failure(error: WoaError, environ: Mapping[str, str]) -> None:
+    if file := environ.get(FAILURE_VARIABLE):
+        write_stored(Path(file), {"id": error.id, "message": error.message, "fix": error.fix})
+
+
+def left_failure(file: Path) -> WoaError | None:
+    stored = read_stored(file)
+    return WoaError(stored["id"], stored["message"], stored["fix"]) if stored else None

@@ -1,0 +1,18 @@
+"""Turns woa's values into those that JSON can hold."""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import PurePath
+
+from woa.system.redact import redact
+
+
+def plain(value: object) -> object:
+    """`value` with dicts for its dataclasses, text for its paths, and no credentials."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return redact(str(value)) if isinstance(value, str | PurePath) else value

@@ -1,0 +1,43 @@
+"""Jobs: the units of work that a rerun skips or does again."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from woa.jobs.session import Session
+from woa.jobs.steps import Step
+
+Inputs = Callable[[Session], object]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Steps that are done again together when their key changes."""
+
+    name: str
+    steps: Sequence[Step]
+    # Plain values and paths. They are asked for at the job's turn, after earlier jobs have run.
+    inputs: Inputs = lambda session: None
+    # The steps' commands have no part in the key.
+    inputs_only: bool = False
+    # What `inputs` gave in an earlier release, for a job that takes too long to do again.
+    former_inputs: Inputs | None = None
+    always: bool = False
+    # Whether the result is still there, where sizes and times cannot show that.
+    holds: Callable[[], bool] = lambda: True
+    # It changes nothing, so --from a later stage passes over it.
+    check: bool = False
+
+    def key(self, session: Session) -> str:
+        return self._digest(self.inputs(session))
+
+    def former_key(self, session: Session) -> str | None:
+        return self._digest(self.former_inputs(session)) if self.former_inputs else None
+
+    def _digest(self, inputs: object) -> str:
+        steps = [] if self.inputs_only else [step.key() for step in self.steps]
+        # Any other object raises TypeError, so that no repr can become part of a key.
+        text = json.dumps([steps, inputs], sort_keys=True, default=os.fspath)
+        return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,41 @@
+"""What a workspace's records say has been done."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from woa.jobs.records import read_record
+from woa.recipes.names import STAGES
+from woa.recipes.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class StageStatus:
+    name: str
+    status: str
+    finished: str | None
+    seconds: float
+    log: str | None
+
+
+def stage_statuses(workspace: Workspace) -> list[StageStatus]:
+    statuses = []
+    for stage in filter(workspace.recipe.hosts_of, STAGES):
+        record = read_record(workspace, stage)
+        status: str = record.state
+        if workspace.host.name not in workspace.recipe.hosts_of(stage):
+            status = "elsewhere"
+        elif status == "done" and not all(job.intact for job in record.jobs.values()):
+            status = "changed"
+        statuses.append(StageStatus(stage, status, record.finished, record.seconds, record.log))
+    return statuses
+
+
+def last_wheel(workspace: Workspace) -> Path | None:
+    """The audited wheel: in the output folder if it is still there, or else in the workspace."""
+    audit, fix = (read_record(workspace, stage) for stage in ("audit", "wheel-fix"))
+    if audit.state != "done":
+        return None
+    for job in (audit.jobs.get("delivery"), fix.jobs.get("wheel")):
+        if job and job.intact and job.outputs:
+            return Path(next(iter(job.outputs)))
+    return None

@@ -1,1 +1,0 @@
-"""A target's Python and its packages."""

@@ -1,0 +1,93 @@
+"""The syntax of `{name}` in a recipe's text."""
+
+import dataclasses
+import re
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import PurePath
+
+from woa.formats.toml import canonical_key
+from woa.recipes.model import Recipe
+from woa.system.cpu import FEATURES
+
+# What follows a path's placeholder is joined to it, and so takes the host's separators.
+_PLACEHOLDER = re.compile(
+    r"\{\{|\}\}"
+    r"|\{(?P<name>[A-Za-z][\w-]*)(?P<style>:/|:sh)?\}(?P<rest>(?:/[^\s/;:,\"'{}]+)*)"
+    rf"|\{{(?P<feature>{'|'.join(FEATURES)})\?(?P<yes>[^{{}}|]*)\|?(?P<no>[^{{}}]*)\}}"
+)
+BUILT_IN_NAMES = frozenset(
+    {"home", "work", "tree", "temp", "wheels", "jobs", "vc", "interpreter", "venv", "site-packages"}
+    | {"bazel-tools", "compute-capabilities", *FEATURES}
+)
+# These came later, so a recipe's own tool or variable of such a name wins.
+TOOLCHAIN_NAMES = frozenset({"cc", "cxx", "cmake-toolchain", "meson-cross-file"})
+_FILLED = (
+    "env",
+    "bazel_from_source",
+    "configure",
+    "edits",
+    "bazel",
+    "cmake",
+    "build",
+    "package",
+    "test",
+)
+_NOT_FILLED = ("bazel.rc", "bazel.sdk", "bazel.version-file", "test.smoke", "test.requirements")
+
+Value = str | PurePath | Callable[[], str | PurePath]
+Values = Mapping[str, Value]
+
+
+class MissingPlaceholder(KeyError):
+    """The text names something that this host, or this stage, does not have."""
+
+
+def names_in(text: str) -> list[str]:
+    names = (match["name"] or match["feature"] for match in _PLACEHOLDER.finditer(text))
+    return list(filter(None, names))
+
+
+def fill(text: str, values: Values) -> str:
+    """`text` with each placeholder replaced by its value, which is not searched for more."""
+
+    def value_of(match: re.Match[str]) -> str:
+        name = match["name"] or match["feature"]
+        if name is None:
+            return match[0][0]
+        if name not in values:
+            raise MissingPlaceholder(name)
+        found = values[name]
+        value = found() if callable(found) else found
+        if match["feature"]:
+            return match["yes"] if value else match["no"]
+        if isinstance(value, str):
+            whole = value + match["rest"]
+        else:
+            path = value / match["rest"].lstrip("/")
+            whole = path.as_posix() if match["style"] else str(path)
+        return shlex.quote(whole) if match["style"] == ":sh" else whole
+
+    return _PLACEHOLDER.sub(value_of, text)
+
+
+def templates_of(recipe: Recipe) -> Iterator[tuple[str, str]]:
+    """Each text outside `[vars]` and `[tools]` that may hold placeholders, with its key."""
+    for key in _FILLED:
+        yield from _texts(canonical_key(key), getattr(recipe, key))
+
+
+def _texts(key: str, value: object) -> Iterator[tuple[str, str]]:
+    if dataclasses.is_dataclass(value):
+        fields = dataclasses.fields(value)
+        value = {canonical_key(field.name): getattr(value, field.name) for field in fields}
+    if isinstance(value, dict):
+        for name, item in value.items():
+            if key == "configure.links":
+                yield key, name
+            yield from _texts(f"{key}.{name}", item)
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _texts(key, item)
+    elif isinstance(value, str) and key not in _NOT_FILLED:
+        yield key, value

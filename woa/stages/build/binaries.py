@@ -1,0 +1,103 @@
+"""Fails a build whose new binaries are all for another machine than the recipe's target."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from woa.errors import WoaError
+from woa.formats.binaries import platforms_of
+from woa.formats.pe import DamagedBinary
+from woa.formats.stored import read_stored, write_stored
+from woa.recipes.workspace import Workspace
+from woa.system.files import extended_length, fingerprint
+from woa.system.links import is_link
+
+
+class NewBinaries:
+    """The binaries that a build writes in `folders`.
+
+    Two things are remembered between builds. Binaries that were refused stay refused while they
+    are there, as a second build would make nothing and pass. Those that came along with the
+    target's are the build's own helpers, such as code generators, and may be rebuilt alone.
+    """
+
+    def __init__(self, workspace: Workspace, folders: Sequence[PurePath], advice: str) -> None:
+        self._workspace = workspace
+        self._folders = folders
+        self._advice = advice
+        self._start = Path(workspace.root, "build-started")
+        self._record = Path(workspace.root, "binaries.json")
+
+    def note_start(self) -> None:
+        """A build that failed or was interrupted has left its time, which still holds."""
+        if not self._start.exists():
+            self._start.touch()
+
+    def check(self) -> None:
+        target, past = self._workspace.recipe.target, read_stored(self._record)
+        new = dict(self._since(self._start.stat().st_mtime_ns))
+        foreign = {
+            path: platform
+            for path, platforms in new.items()
+            if not any(map(target.startswith, platforms))
+            for platform in platforms
+        }
+        helpers, refused = set(past.get("helpers", ())), {}
+        if len(foreign) < len(new):
+            helpers.update(foreign)
+        else:
+            for path, (platform, mark) in past.get("refused", {}).items():
+                if fingerprint(Path(path)) == mark and not target.startswith(platform):
+                    foreign[path] = platform
+            for path in sorted(foreign.keys() - helpers):
+                refused[path] = [foreign[path], fingerprint(Path(path))]
+        write_stored(self._record, {"helpers": sorted(helpers), "refused": refused})
+        self._start.unlink()
+        if refused:
+            # The shortest path is more often the program than one of its objects.
+            example = min(refused, key=len)
+            raise self._refusal(example, foreign[example])
+
+    def _since(self, time: int) -> Iterator[tuple[str, set[str]]]:
+        """Each binary that is newer than `time`, with the hosts that it is for."""
+        seen = {
+            os.path.realpath(self._workspace.toolchain),
+            os.path.realpath(self._workspace.venv.root),
+        }
+        for folder in self._folders:
+            for path in _newer_files(os.path.realpath(folder), time, seen):
+                with suppress(OSError, DamagedBinary):
+                    if platforms := platforms_of(Path(extended_length(path))):
+                        yield path, platforms
+
+    def _refusal(self, example: str, platform: str) -> WoaError:
+        recipe, here = self._workspace.recipe, self._workspace.host.name
+        fix = f"{self._advice}\nThen delete what the other compiler has left in the tree."
+        if here.startswith(platform):
+            fix += f'\nTo build for this machine, set target = "{here}".'
+        return WoaError(
+            "wrong-machine",
+            f"the build made nothing for {recipe.target}, the recipe's target: "
+            f"{example} is for {platform}",
+            fix,
+        )
+
+
+def _newer_files(folder: str, time: int, seen: set[str]) -> Iterator[str]:
+    """The files below a folder that were written after `time`. No link is followed."""
+    if folder in seen:
+        return
+    seen.add(folder)
+    with suppress(OSError), os.scandir(extended_length(folder)) as entries:
+        for entry in entries:
+            path = os.path.join(folder, entry.name)
+            if entry.is_file(follow_symlinks=False):
+                if entry.stat().st_mtime_ns > time:
+                    yield path
+            elif (
+                entry.is_dir(follow_symlinks=False)
+                and entry.name != ".git"
+                and not is_link(Path(entry))
+            ):
+                yield from _newer_files(path, time, seen)

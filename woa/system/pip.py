@@ -1,0 +1,47 @@
+"""The command lines that make a venv and call pip, for any machine's Python."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from woa.system.process import Argv
+
+
+@dataclass(frozen=True)
+class Venv:
+    """A virtual environment, which may be another machine's or may not exist yet."""
+
+    root: PurePath
+    is_windows: bool
+
+    @property
+    def python(self) -> PurePath:
+        return self.root / ("Scripts/python.exe" if self.is_windows else "bin/python")
+
+    def site_packages(self, version: str) -> PurePath:
+        library = "Lib" if self.is_windows else f"lib/python{version}"
+        return self.root / library / "site-packages"
+
+    def creation(self, python: Argv, *options: str) -> Argv:
+        """The command with which `python` makes it afresh."""
+        return [*python, "-m", "venv", "--clear", *options, self.root]
+
+
+def pip(python: Argv, verb: str, *arguments: str | PurePath) -> Argv:
+    """A pip command that asks nothing."""
+    return [*python, "-m", "pip", verb, "--disable-pip-version-check", "--no-input", *arguments]
+
+
+def pip_install(python: Argv, *arguments: str | PurePath) -> Argv:
+    """An older wheel is preferred to a newer source archive, as few machines can compile."""
+    return pip(python, "install", "--prefer-binary", *arguments)
+
+
+def index_options(find_links: Iterable[PurePath], offline: bool) -> Argv:
+    """The options that say where pip looks for packages."""
+    options: list[str | PurePath] = []
+    for folder in find_links:
+        options += ["--find-links", folder]
+    if offline:
+        options.append("--no-index")
+    return options

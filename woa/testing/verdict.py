@@ -1,0 +1,104 @@
+"""Holds a run's report to the baseline, and writes the files that the user asked for."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+
+from woa.builders.project import Project
+from woa.errors import UsageError, WoaError
+from woa.pipeline.failure import StageFailed
+from woa.recipes.testing import Reference
+from woa.reports.baseline import Comparison, compare, read_baseline, write_baseline
+from woa.reports.junit import write_junit
+from woa.reports.report import Problem, Report
+from woa.system.progress import Reporter
+from woa.testing.outcome import RunOutcome
+from woa.testing.request import TestRequest
+from woa.testing.smoke import LABEL as SMOKE
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """All that `woa test` shows. With a `failure`, it did not pass."""
+
+    fields: dict[str, object]
+    failure: WoaError | None
+    report: Report | None = None
+    comparison: Comparison | None = None
+    reference: Reference | None = None
+
+
+class Judge:
+    """Making one reads the baseline and checks the paths, so that a bad one costs no time."""
+
+    def __init__(self, project: Project, request: TestRequest) -> None:
+        self._recipe = project.recipe
+        self._request = request
+        self._known: dict[str, str] | None = None
+        baseline, is_label = request.baseline, project.builder.is_test_label
+        if baseline and not baseline.exists():
+            fix = "Make it with --write-baseline."
+            raise UsageError("no-baseline", f"there is no baseline {baseline}", fix)
+        for path in filter(None, (request.junit, request.write_baseline)):
+            if path.is_dir() or any(parent.is_file() for parent in path.parents):
+                raise UsageError("cannot-write", f"cannot write the file {path}", "Check the path.")
+        if request.write_baseline and request.write_baseline.exists():
+            read_baseline(request.write_baseline, is_label)
+        if baseline:
+            self._known = read_baseline(baseline, is_label)
+
+    def excused(self, report: Report) -> Collection[str]:
+        """The failures that do not count."""
+        if self._request.write_baseline:
+            return report.failures
+        return self._known or ()
+
+    def conclude(self, outcome: RunOutcome, reporter: Reporter) -> Verdict:
+        report, verdict = outcome.report, Verdict(outcome.fields, outcome.failure)
+        if report:
+            self._update_baseline(report, outcome.failure, reporter)
+            verdict = self._verdict(outcome, report)
+        if self._request.junit:
+            report = report or _stand_in_report(outcome.failure)
+            write_junit(self._request.junit, self._recipe.name, report, self._known or {})
+        return verdict
+
+    def _update_baseline(
+        self, report: Report, failure: WoaError | None, reporter: Reporter
+    ) -> None:
+        file = self._request.write_baseline
+        if file is None:
+            return
+        if failure or report.problem or not report.tests:
+            reporter.warn(f"the run is not whole, so {file} was not written")
+            return
+        write_baseline(file, report)
+        self._known = read_baseline(file)
+        reporter.note(f"Wrote {file}, with {len(self._known)} known to fail")
+
+    def _verdict(self, outcome: RunOutcome, report: Report) -> Verdict:
+        comparison = None if self._known is None else compare(report, self._known)
+        reference: Reference | None = self._recipe.test.reference
+        if self._request.smoke or self._request.failed or not self._recipe.test.reference.total:
+            reference = None
+        failure = outcome.failure
+        if not failure and (reason := report.why_not_passed(self._known or ())):
+            failure = WoaError("tests-failed", reason, _what_next(report))
+        shown = {"totals": report.totals, "baseline": comparison, "reference": reference}
+        fields = outcome.fields | shown | asdict(report)
+        return Verdict(fields, failure, report, comparison, reference)
+
+
+def _stand_in_report(failure: WoaError | None) -> Report:
+    """The report of a run that has none, so that a CI server does not show an earlier one."""
+    if isinstance(failure, StageFailed):
+        message = f"the {failure.stage} stage failed: {failure.first_error}"
+        return Report(problem=Problem(message, log=str(failure.log)))
+    return Report(problem=Problem(failure.message) if failure else None)
+
+
+def _what_next(report: Report) -> str:
+    if problem := report.problem:
+        return "\n".join(filter(None, [problem.fix, problem.log and f"See {problem.log}"]))
+    if [test.label for test in report.tests] == [SMOKE]:
+        return "See its log."
+    return "See the logs above. To run only the failures again, add --failed."

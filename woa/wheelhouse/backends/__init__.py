@@ -1,0 +1,1 @@
+"""What each kind of build backend needs in order to cross-compile."""
