@@ -9,7 +9,7 @@ import trustme
 
 from tests.support.cache import call
 from tests.support.cli import woa
-from tests.support.server import Fault, Proxy
+from tests.support.server import Fault, Proxy, Server
 from tests.support.wheelhouse import (
     fill,
     isolate_pip,

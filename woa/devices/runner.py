@@ -6,12 +6,12 @@ from pathlib import Path
 from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
 from woa.system.host import Host
-from woa.system.process import which
 from woa.toolchain.wrappers import Wrapper
 
 OFFLINE_VARIABLE = "WOA_OFFLINE"
 # Build systems take any exit code for the program's own, so woa's failures go to this file.
 FAILURE_VARIABLE = "WOA_RUN_FAILURE"
+_USERS_PATH = "WOA_USERS_PATH"
 _PASSED_ON = ("SSH_AUTH_SOCK", "PYTHONUSERBASE")
 
 
@@ -31,12 +31,15 @@ def with_device_access(env: Mapping[str, str], host: Host, offline: bool) -> dic
         for name, value in host.environ.items()
         if name.startswith("WOA_") or name in _PASSED_ON
     }
-    variables = {**users, **env}
+    variables = {**users, _USERS_PATH: host.environ.get("PATH", ""), **env}
     if offline:
         variables[OFFLINE_VARIABLE] = "1"
-    if (ssh := which("ssh", host.environ)) and not which("ssh", env):
-        variables["PATH"] += f"{host.path_separator}{ssh.parent}"
     return variables
+
+
+def with_users_path(environ: Mapping[str, str]) -> Mapping[str, str]:
+    """The variables for ssh, which is on the user's PATH and may not be on a build's."""
+    return {**environ, "PATH": environ[_USERS_PATH]} if _USERS_PATH in environ else environ
 
 
 def leave_failure(error: WoaError, environ: Mapping[str, str]) -> None:

@@ -21,8 +21,8 @@ FILE_NAME = "woa.toml"
 _BUILDERS_TOOLS: dict[BuilderName, dict[str, ToolChoice]] = {
     "bazel": {"bazel": ToolChoice(program="bazel", accept=">=4.2,<8")},
     "cmake": {
-        # An older CTest does not write why a test failed into its JUnit file.
-        "cmake": ToolChoice(program="cmake", accept=">=3.25", bin=("bin",)),
+        # An older CTest writes no JUnit file.
+        "cmake": ToolChoice(program="cmake", accept=">=3.21", bin=("bin",)),
         "ninja": ToolChoice(program="ninja"),
     },
     "build": {},

@@ -14,7 +14,7 @@ from tests.support.debian_sources import upstream_source
 from tests.support.recordings import statuses
 from tests.support.sshd import Sshd
 from woa.formats.pe import machine_of
-from woa.system.files import walk
+from woa.system.files import walk, write_file
 
 pytestmark = pytest.mark.slow
 PROJECT = Path(__file__).with_name("project")
@@ -109,6 +109,8 @@ def test_cmake_and_ninja_are_installed_where_the_machine_has_none(tmp_path, shar
     """On zlib, which makes its folders absolute when it is configured."""
     source = shutil.copytree(upstream_source("zlib"), tmp_path / "zlib")
     (source / "woa.toml").write_text("[cmake]\n")
+    # Debian leaves out the folder with the DLL's version resource.
+    write_file(source / "win32/zlib1.rc", "")
     empty_path = {"PATH": tmp_path / "nothing"}
 
     built = woa("build", "--json", cwd=source, env=empty_path).json

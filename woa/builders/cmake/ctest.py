@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -29,7 +28,7 @@ from woa.system.process import Command
 from woa.system.progress import Reporter, Task
 from woa.system.redact import redact
 
-_ENDED = re.compile(r" *(\d+)/(\d+) Test +#\d+: (.*?) \.+(?:\*\*\*| +)(\w+(?: Run)?)")
+_ENDED = re.compile(r" *(\d+)/(\d+) Test +#\d+: (.*) \.+(?:\*\*\*| +)(\w+(?: Run)?)")
 
 
 def run_ctest(
@@ -48,30 +47,44 @@ def run_ctest(
         write_file(folder / "woa-chosen.txt", ",".join(map(str, [0, 0, 0, *numbers])))
         options += ["-I", str(folder / "woa-chosen.txt")]
     remove(results)
-    failure = None
+    console, failure = _ConsoleReader(session.reporter), None
     try:
-        follow = partial(_show_progress, session.reporter)
-        session.run(replace(command, argv=[*command.argv, *options]), "testing", follow=follow)
+        session.run(
+            replace(command, argv=[*command.argv, *options]), "testing", follow=console.follow
+        )
     except KeyboardInterrupt:
         raise SuiteInterrupted(Report()) from None
     except CommandError as error:
         if not results.is_file():
             raise
         failure = error
-    tests = read_results(results, session.logs / "tests") if results.is_file() else []
+    cases = ElementTree.parse(results).iter("testcase") if results.is_file() else ()
+    tests = [_result(case, console.timed_out, session.logs / "tests") for case in cases]
+    tests.sort(key=lambda test: test.label)
     return Report(tests, _problem(tests, device, failure))
 
 
-def read_results(file: Path, logs: Path) -> list[CaseResult]:
-    """The tests in CTest's JUnit file. What each failed one printed goes to a log in `logs`."""
-    cases = ElementTree.parse(file).iter("testcase")
-    return sorted((_result(case, logs) for case in cases), key=lambda result: result.label)
+class _ConsoleReader:
+    """Shows each test as it ends. Some versions of CTest tell only there which timed out."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        self.timed_out: set[str] = set()
+        self._reporter = reporter
+
+    def follow(self, task: Task, line: str) -> None:
+        if ended := _ENDED.match(line):
+            done, total, name, word = ended.groups()
+            task.update(int(done), int(total))
+            self._reporter.note(f"  {done}/{total} {one_line(name)} {word.lower()}")
+            if word == "Timeout":
+                self.timed_out.add(name)
 
 
-def _result(case: ElementTree.Element, logs: Path) -> CaseResult:
-    reason = "".join(child.get("message", "") for child in case)
-    status = _status(case.get("status", ""), reason)
-    result = CaseResult(case.get("name", ""), status, seconds=round(float(case.get("time", 0)), 3))
+def _result(case: ElementTree.Element, timed_out: set[str], logs: Path) -> CaseResult:
+    """One test of the JUnit file. If it failed, what it printed goes to a log in `logs`."""
+    name, reason = case.get("name", ""), "".join(child.get("message", "") for child in case)
+    status = _status(case.get("status", ""), "Timeout" if name in timed_out else reason)
+    result = CaseResult(name, status, seconds=round(float(case.get("time", 0)), 3))
     if not result.failed:
         return result
     printed, log = case.findtext("system-out", ""), new_test_log(logs, result.label)
@@ -121,10 +134,3 @@ def _with_dlls_on_path(command: Command, folder: Path) -> Command:
     holders = {str(path.parent): None for path in walk(folder) if path.suffix.lower() == ".dll"}
     path = os.pathsep.join([*holders, command.env["PATH"]])
     return replace(command, env={**command.env, "PATH": path})
-
-
-def _show_progress(reporter: Reporter, task: Task, line: str) -> None:
-    if ended := _ENDED.match(line):
-        done, total, name, word = ended.groups()
-        task.update(int(done), int(total))
-        reporter.note(f"  {done}/{total} {one_line(name)} {word.lower()}")

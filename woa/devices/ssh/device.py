@@ -17,6 +17,7 @@ from woa.devices.launcher import build as launcher
 from woa.devices.launcher.channel import Channel, ChannelEnded
 from woa.devices.launcher.device import OWN_FOLDER, LauncherDevice, new_run_folder
 from woa.devices.launcher.session import LauncherSession, write_to
+from woa.devices.runner import with_users_path
 from woa.devices.ssh.layout import Layout
 from woa.devices.ssh.openssh import SSH_FAILED, OpenSsh
 from woa.devices.ssh.python import python_on
@@ -35,7 +36,7 @@ class Ssh(LauncherDevice):
 
     def __init__(self, name: str, host: Host, reporter: Reporter, offline: bool) -> None:
         self.name = name
-        self._ssh = OpenSsh(name, under_bazel.with_agent(host.environ))
+        self._ssh = OpenSsh(name, under_bazel.with_agent(with_users_path(host.environ)))
         self._host = host
         self._reporter = reporter
         self._offline = offline
