@@ -1,4 +1,7 @@
-"""What the toolchain's wrappers run. Only the standard library can be imported here."""
+"""What the toolchain's wrappers run. Only the standard library can be imported here.
+
+Wrappers that earlier releases wrote call `main` and `forward`, so their names and arguments stay.
+"""
 
 import os
 import sys

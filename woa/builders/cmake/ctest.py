@@ -43,9 +43,10 @@ def run_ctest(
         numbers = _numbers_of(only, command, folder, session)
         if not numbers:
             return Report(problem=NOTHING_RAN)
-        # In a file, as so many may not fit on a Windows command line.
-        write_file(folder / "woa-chosen.txt", ",".join(map(str, [0, 0, 0, *numbers])))
-        options += ["-I", str(folder / "woa-chosen.txt")]
+        # In a file, as so many may not fit on a Windows command line. CTest drops its last byte.
+        chosen = folder / "woa-chosen.txt"
+        write_file(chosen, ",".join(map(str, [0, 0, 0, *numbers])) + "\n")
+        options += ["-I", str(chosen)]
     remove(results)
     console, failure = _ConsoleReader(session.reporter), None
     try:
