@@ -65,7 +65,7 @@ class BuildCommand(Step):
         return replace(command, env={**env, FAILURE_VARIABLE: str(self._failure_file)})
 
     def _raise_if_a_program_could_not_run(self) -> None:
-        """A check such as CMake's try_run would otherwise take that for the program's answer."""
+        """Raise the runner's failure, which CMake's try_run would take for a program's answer."""
         if failure := left_failure(self._failure_file):
             message = f"the build could not run a program that it had made: {failure.message}"
             fix = f"{failure.fix}\nA build takes its device from WOA_DEVICE."

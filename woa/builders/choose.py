@@ -20,7 +20,7 @@ _BUILDERS: dict[BuilderName, Callable[[Project], Builder]] = {
 
 
 def load_project(reference: str | None, host: Host, options: Options | None = None) -> Project:
-    """`reference` is a built-in name, a file or a folder, as on the command line."""
+    """The project that a built-in name, a file or a folder stands for."""
     file = find_recipe(reference)
     recipe = load_recipe(file)
     return Project(recipe, file, host, options or Options(), _BUILDERS[recipe.builders[0]])

@@ -48,7 +48,7 @@ def _run(label: str, test: BuildCommand, device: Device, session: Session) -> Ca
 
 
 def _for_device(command: Command, host: Host) -> Command:
-    """A command that starts with a Windows program's path goes to the device. Others stay here."""
+    """The command through the runner, if it starts with a Windows program's path."""
     if not command.argv:
         raise WoaError("bad-recipe", "its placeholders leave this command empty")
     assert command.cwd

@@ -62,7 +62,7 @@ def cross_file_steps(toolset: Toolset) -> list[Step]:
 
 
 def cross_file_jobs(toolset: Toolset) -> list[Job]:
-    """Those files, and the program that they name to run the target's programs."""
+    """The jobs that write those files, and the runner that they name."""
     if toolset.compiler is None:
         return []
     program, wrapper = _runner_path(toolset), runner(toolset.host)

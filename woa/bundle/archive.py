@@ -26,7 +26,10 @@ _COPY_AGAIN = "Nothing was imported. Copy the bundle again, or make a new one."
 
 @dataclass(frozen=True)
 class Index:
-    """`tools` and `files` are by member. A tool is in downloads/; the rest lie as in WOA_HOME."""
+    """The contents of bundle.json.
+
+    `tools` and `files` are by member. A tool is in downloads/; the rest lie as in WOA_HOME.
+    """
 
     schema: int
     woa: str
@@ -48,14 +51,14 @@ def write_bundle(file: Path, index: Index, members: Mapping[str, Path], reporter
     streams = [name for name in members if sizes[name]]
     if streams and not any(shrinks[name] for name in streams):
         shrinks[min(streams, key=lambda name: sizes[name])] = True
-    # py7zr has one method for each sitting: the first compresses, the second stores.
-    sittings: list[tuple[Any, dict[str, int], bool]] = [
+    # py7zr has one method for each time it opens the file: the first compresses, the second stores.
+    passes: list[tuple[Any, dict[str, int], bool]] = [
         ("w", {"id": py7zr.FILTER_LZMA2, "preset": 1}, True),
         ("a", {"id": py7zr.FILTER_COPY}, False),
     ]
     done = 0
     with staged(file) as partial, reporter.task("packing", sum(sizes.values()), "bytes") as task:
-        for mode, method, compressed in sittings:
+        for mode, method, compressed in passes:
             names = [name for name in members if shrinks[name] == compressed]
             if not (names or compressed):
                 continue
@@ -64,11 +67,12 @@ def write_bundle(file: Path, index: Index, members: Mapping[str, Path], reporter
                     archive.writestr(text, INDEX)
                 for name in names:
                     archive.write(members[name], name)
-                    task.update(done := done + sizes[name])
+                    done += sizes[name]
+                    task.update(done)
 
 
 def unpack_verified(file: Path, folder: Path, reporter: Reporter) -> Index:
-    """Every member is in `folder` and has its hash, or this raises."""
+    """Unpack a bundle into `folder`, and check every member against its hash."""
     _require_room(folder.parent, 2 * _unpacked_size(file))
     try:
         with reporter.task("unpacking"):
@@ -125,7 +129,7 @@ def _read_index(path: Path, file: Path) -> Index:
 
 
 def _shrinks(path: Path) -> bool:
-    """By a sample from the middle, as Bazel's cache gives its files no telling names."""
+    """Whether a file compresses, by a sample. Bazel's cache gives its files no telling names."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _SAMPLE_BYTES) // 2)
         sample = file.read(_SAMPLE_BYTES)

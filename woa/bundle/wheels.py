@@ -9,7 +9,7 @@ from woa.wheelhouse.fill import fill_wheelhouse
 
 
 def gather_wheels(session: Session, python_root: Path | None) -> tuple[list[Path], list[str]]:
-    """Returns the wheels, and a line for each that could not be had."""
+    """Fill the home's wheelhouse. Returns the wheels, and a line for each that is missing."""
     toolset = session.toolset
     python, wheel = toolset.recipe.python, toolset.recipe.wheel
     compiled = [entry.requirement for entry in python.compiled.values()]

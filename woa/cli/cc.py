@@ -56,7 +56,7 @@ def _own_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
 
 
 def __getattr__(name: str) -> "typer.Typer":
-    """`commands`, which only lists the two in woa's help."""
+    """The module's `commands`, made on demand. They only list the two in woa's help."""
     if name != "commands":
         raise AttributeError(name)
     import typer

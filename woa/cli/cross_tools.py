@@ -36,7 +36,7 @@ def main(arguments: list[str]) -> NoReturn:
 
 
 def forward(argv: list[str], variables: dict[str, str]) -> NoReturn:
-    """Windows has no exec, so its wrappers wait for their tool."""
+    """Run a wrapper's tool and exit with its code. Windows has no exec."""
     command = Command(argv, env={**os.environ, **variables})
     _finish("woa", lambda: run(command, attached=True, check=False).returncode)
 

@@ -104,7 +104,8 @@ def _application(arguments: list[str]) -> "typer.Typer":
             raise typer.Exit
 
     loaded = set()
-    for name in arguments[:1] if arguments and arguments[0] in _MODULES else _MODULES:
+    named = [name for name in arguments[:1] if name in _MODULES]
+    for name in named or _MODULES:
         parent = app
         if name in _GROUPS:
             parent = typer.Typer(help=_GROUPS[name], rich_markup_mode=None)

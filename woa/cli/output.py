@@ -38,7 +38,7 @@ def tell(text: str) -> None:
 
 
 def print_json(fields: Mapping[str, object]) -> None:
-    """Dataclasses and paths may stand anywhere in `fields`."""
+    """Print a command's one object. Dataclasses and paths may stand anywhere in `fields`."""
     print(json.dumps(plain({"schema": SCHEMA, **fields}), indent=2), flush=True)
 
 
@@ -87,7 +87,8 @@ def failed(error: WoaError, **extra: object) -> int:
     if isinstance(error, CommandError):
         details |= {"output": error.output, "log": error.log}
         text += "".join(f"\n  | {line}" for line in error.output.splitlines()[-_LINES_SHOWN:])
-        text += f"\n  log: {error.log}" if error.log else ""
+        if error.log:
+            text += f"\n  log: {error.log}"
     if _wants_json:
         print_json({"ok": False, "error": details, **extra})
     tell(text + fix_lines(error.fix))

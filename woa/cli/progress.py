@@ -36,7 +36,11 @@ class _ShownTask(Task):
         self.on_change()
 
     def __str__(self) -> str:
-        counts = [self.done, self.total] if self.total else [self.done] if self.done else []
+        counts = []
+        if self.total:
+            counts = [self.done, self.total]
+        elif self.done:
+            counts = [self.done]
         parts = (
             " of ".join(map(self._format, counts)),
             format_duration(time.monotonic() - self._start),

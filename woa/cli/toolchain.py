@@ -85,8 +85,10 @@ def path(
     tool = Store(this_home()).installed(pin)
     if tool is None:
         words = ["woa", "toolchain", "install", name]
-        words += ["--pins", str(pins)] if pins else []
-        words += ["--platform", platform] if platform else []
+        if pins:
+            words += ["--pins", str(pins)]
+        if platform:
+            words += ["--platform", platform]
         raise WoaError("not-installed", f"{pin} is not installed", join(words, this_host().shell))
     if as_json:
         print_json({"ok": True, **_describe(pin, tool)})

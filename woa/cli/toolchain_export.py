@@ -118,7 +118,7 @@ def _files(
 
 
 def _refuse_to_overwrite(folder: Path, paths: list[Path], header: str) -> None:
-    """Exported into a project's own folder, WORKSPACE or cross.ini would replace the project's."""
+    """Refuse to replace files that woa did not write, such as a project's own WORKSPACE."""
     fix = "Choose another folder with -o."
     if folder.exists() and not folder.is_dir():
         raise UsageError("not-a-folder", f"{folder} is not a folder", fix)

@@ -72,7 +72,7 @@ class Device(Protocol):
         """Do the slow part of a first run now. The device stays ready until this process ends."""
 
     def can_run(self, arch: str) -> bool:
-        """False if it is known, without connecting, that such programs do not run here."""
+        """Whether programs for `arch` may run here, as far as is known without connecting."""
 
     def run(self, launch: Launch) -> ProgramExit:
         """Run one of this machine's programs, on woa's own three streams.

@@ -30,7 +30,7 @@ class Local(Device):
         self._temp = temp or host.home.temp
 
     def prepare(self) -> None:
-        """There is nothing to install or to reach."""
+        """Do nothing: there is nothing to install or to reach."""
 
     def can_run(self, arch: str) -> bool:
         return arch in program.RUNS_ON[self._host.arch]

@@ -41,7 +41,10 @@ _REBUILD = "Build it for ARM64 Windows, with 'woa cc' or a toolchain from 'woa t
 
 @dataclass(frozen=True)
 class Import:
-    """`file` is the DLL on this machine. Without one, the device has to have it."""
+    """A DLL that a program needs.
+
+    `file` is the DLL on this machine. Without one, the device has to have it.
+    """
 
     name: str
     needed_by: Path
@@ -49,7 +52,7 @@ class Import:
 
 
 def machine_of_program(program: Path) -> str:
-    """Refuses whatever is not a Windows program."""
+    """The machine that a Windows program is for. Any other file is refused."""
     if not program.is_file():
         raise UsageError(
             "no-such-file", f"{program} is not a file", "Give the path of a Windows program."
@@ -78,7 +81,7 @@ def machine_of_program(program: Path) -> str:
 
 
 def check_architecture(program: Path, device: str, kind: str) -> None:
-    """`kind` is a key of RUNS_ON."""
+    """Refuse a program that a device cannot run. `kind` is a key of RUNS_ON."""
     machine = machine_of_program(program)
     if machine not in RUNS_ON[kind]:
         elsewhere = "Run it with --device ssh://HOST on a Windows Arm machine."
@@ -107,7 +110,8 @@ def imports(launch: Launch) -> list[Import]:
             if (key := loader_name(name)) in found:
                 continue
             file = None
-            for folder in beside if is_windows_dll(name) else beside + elsewhere:
+            folders = beside if is_windows_dll(name) else beside + elsewhere
+            for folder in folders:
                 if folder not in listings:
                     listings[folder] = _listing(folder)
                 candidate = listings[folder].get(key)
@@ -180,4 +184,6 @@ def _listing(folder: Path) -> dict[str, Path]:
 
 
 def _shown(machine: str) -> str:
-    return ".NET" if machine == "any" else machine.upper() if "arm" in machine else machine
+    if machine == "any":
+        return ".NET"
+    return machine.upper() if "arm" in machine else machine

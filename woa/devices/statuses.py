@@ -49,7 +49,7 @@ def is_load_failure(status: int) -> bool:
 
 
 def code_name(status: int) -> str:
-    """Such as "0xC0000005 STATUS_ACCESS_VIOLATION"."""
+    """A status's number and name, such as "0xC0000005 STATUS_ACCESS_VIOLATION"."""
     name, _ = (_LOAD_FAILURES | _CRASHES).get(status, ("", ""))
     return f"0x{status:08X}" + (f" STATUS_{name}" if name else "")
 

@@ -35,7 +35,10 @@ _NOT_FOR_THE_TEST = (
 
 
 def flags(device: str, host: Host, settings: Iterable[str] = ()) -> list[str]:
-    """`settings` are further variables of the host that the device needs."""
+    """Bazel's flags that send each test to a device.
+
+    `settings` are further variables of the host that the device needs.
+    """
     # -P, because the working folder holds the test's files, which may be named like modules.
     runner = [host.python.as_posix(), "-P", "-m", "woa", "run", "--device", device, "--"]
     kept = [name for name in (*_FOR_WOA, *settings) if name in host.environ]
@@ -50,7 +53,10 @@ def flags(device: str, host: Host, settings: Iterable[str] = ()) -> list[str]:
 
 
 def ssh_flags(device: str, host: Host) -> list[str]:
-    """Bazel's own agent is preferred, as flags that are kept in a bazelrc outlive a login."""
+    """Those flags for an SSH device.
+
+    Bazel's own agent is preferred, as flags that are kept in a bazelrc outlive a login.
+    """
     agent = [f"--test_env={_SAVED_AGENT}={host.environ[_AGENT]}"] if _AGENT in host.environ else []
     return [*flags(device, host, _FOR_SSH), f"--test_env={_AGENT}", *agent]
 

@@ -36,7 +36,7 @@ def diagnose_tools(project: Project, stages: Collection[str] | None = None) -> l
 
 
 def diagnose_recipe(project: Project) -> list[Finding]:
-    """`diagnose` for all that this host can do of a recipe, and a word on what it cannot."""
+    """The findings for all that this host can do of a recipe, and for what it cannot."""
     recipe, here = project.recipe, project.host.name
     stages = recipe.stages_on(here)
     findings = diagnose(project, stages)

@@ -64,11 +64,13 @@ def _capabilities(scope: Scope, cuda: str) -> Iterator[Finding]:
             "Look it up at https://developer.nvidia.com/cuda-gpus, and set it in your recipe:\n"
             + example(best),
         )
-    for gpu in present if setting else ():
-        if all(numbers(built) > numbers(gpu) for built in setting):
+    for gpu in present:
+        if setting and all(numbers(built) > numbers(gpu) for built in setting):
             message = f"this GPU is {gpu}, and code for {', '.join(setting)} does not run on it"
             yield Finding("compute-capability-mismatch", "warning", message, example(gpu))
-    for text in (setting or present) if cuda else ():
+    if not cuda:
+        return
+    for text in setting or present:
         capability = numbers(text)
         first = max((v for c, v in _NEEDS_CUDA.items() if capability >= c), default=())
         lowest = max((c for v, c in _DROPPED_BELOW.items() if toolkit >= v), default=())

@@ -16,7 +16,9 @@ _MOST_FILES = 200
 
 def check(scope: Scope) -> Iterator[Finding]:
     project = scope.project
-    for name in project.workspace.sources if scope.stages else ():
+    if not scope.stages:
+        return
+    for name in project.workspace.sources:
         tree, users = Path(project.workspace.tree_of(name)), project.workspace.users_tree(name)
         if users and not tree.is_dir():
             yield Finding("source-missing", "error", f"{tree} is not a folder", "Check the path.")

@@ -48,7 +48,7 @@ def is_windows_stub(program: PurePath | str) -> bool:
 
 
 def _windows_build() -> int | None:
-    """None where there is no registry to ask."""
+    """Windows' build number, or None where there is no registry to ask."""
     build = str(
         registry_value(r"HKLM\SOFTWARE\Microsoft\Windows NT\CurrentVersion", "CurrentBuild")
     )
@@ -157,8 +157,8 @@ def _path(host: Host) -> Iterator[Finding]:
         found = which(f"{name}.exe", host.environ)
         return found if found and is_windows_stub(found) else None
 
-    shell = host.environ.get("BAZEL_SH", "").strip('"')
-    if bash := (shell if is_windows_stub(shell) else None) if shell else stub("bash"):
+    bash = host.environ.get("BAZEL_SH", "").strip('"') or stub("bash")
+    if bash and is_windows_stub(bash):
         yield Finding(
             "wsl-bash",
             "warning",

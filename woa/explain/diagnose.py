@@ -24,7 +24,10 @@ _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"7z\
 
 @dataclass(frozen=True)
 class Explanation:
-    """`findings` is empty if nothing failed. Its first is the cause, which `source` reports."""
+    """What a log shows.
+
+    `findings` is empty if nothing failed. Its first is the cause, which `source` reports.
+    """
 
     findings: list[Finding] = field(default_factory=list)
     first_error: str = ""

@@ -65,7 +65,7 @@ def reports(entries: list[LogEntry]) -> Iterator[list[LogEntry]]:
 
 
 def _last_command(lines: list[Line]) -> list[Line]:
-    """In one of woa's own logs, the last command with an error: woa went on after the others."""
+    """The part of woa's own log from the last command with an error. woa outlived the others."""
     start = latest = 0
     for place, (line, below) in enumerate(pairwise(lines)):
         if line.text.startswith("# in ") and below.text.startswith("$ "):

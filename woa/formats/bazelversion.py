@@ -15,14 +15,17 @@ _VERSION = re.compile(
 
 @dataclass(frozen=True)
 class BazelVersion:
-    """`release` is a version, or the start of one. `fork` is the owner of another repository."""
+    """A Bazel that a project asks for.
+
+    `release` is a version, or the start of one. `fork` is the owner of another repository.
+    """
 
     release: str = ""
     fork: str = ""
 
 
 def read_bazelversion(file: Path) -> BazelVersion:
-    """Empty if there is no such file, or if it names no release: "latest", or a commit."""
+    """The Bazel that a file names. Empty if it is missing, or says "latest" or a commit."""
     if not file.is_file():
         return BazelVersion()
     words = re.sub(r"#.*", "", read_text(file)).split()

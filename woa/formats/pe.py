@@ -58,7 +58,7 @@ class _Section(NamedTuple):
 
 
 def machine_of(path: Path) -> str | None:
-    """Such as "arm64", "x64", "x86", "arm64ec" or "arm64x". None if the file is not a PE."""
+    """A PE file's machine: "arm64", "x64", "x86", "arm64ec" or "arm64x". None if it is no PE."""
     with _opened(path) as read:
         image = Image.find(read)
         return image.machine() if image else None

@@ -8,7 +8,7 @@ from woa.system.redact import redact
 
 
 def plain(value: object) -> object:
-    """`value` with dicts for its dataclasses, text for its paths, and no credentials."""
+    """A copy with dicts for dataclasses, text for paths, and no credentials."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, Mapping):

@@ -12,7 +12,7 @@ SCHEMA = 1
 
 
 def read_stored(path: Path) -> dict[str, Any]:
-    """Empty if the file is missing or damaged, which only means that work is done again."""
+    """A stored file's fields. One that is missing or damaged has none, and its work is redone."""
     try:
         fields = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError, ValueError):

@@ -63,7 +63,10 @@ def check_schema(table: dict[str, Any], newest: int, origin: str | Path) -> None
 
 
 def build(kind: type[T], value: object, origin: str | Path, key: str = "") -> T:
-    """`value` as a `kind`. A dataclass's field `a_b` is the key `a-b`, in any case, or `a_b`."""
+    """Convert TOML's `value` to a `kind`.
+
+    `value` as a `kind`. A dataclass's field `a_b` is the key `a-b`, in any case, or `a_b`.
+    """
     return typing.cast(T, _convert(kind, value, str(origin), key))
 
 

@@ -28,7 +28,10 @@ class FactGroup(Generic[T]):
 
 
 class ToolOrigin(TypedDict, total=False):
-    """A pinned tool has a `platform` and a `sha256`, and the user's own a `path`."""
+    """Where a tool came from.
+
+    A pinned tool has a `platform` and a `sha256`, and the user's own a `path`.
+    """
 
     version: str
     platform: str
@@ -37,7 +40,7 @@ class ToolOrigin(TypedDict, total=False):
 
 
 class SourceOrigin(TypedDict, total=False):
-    """A source has a `path`, a `copy`, or the other three."""
+    """Where a source came from. A source has a `path`, a `copy`, or the other three."""
 
     path: str
     copy: str
@@ -53,7 +56,10 @@ class PatchState(TypedDict):
 
 
 class BuiltFile(TypedDict, total=False):
-    """A Bazel has a `key` and a `sha256`, and a requirement the name of its `wheel`."""
+    """What woa built for its own use.
+
+    A Bazel has a `key` and a `sha256`, and a requirement the name of its `wheel`.
+    """
 
     key: str
     sha256: str

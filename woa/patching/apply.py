@@ -16,7 +16,10 @@ from woa.system.files import extended_length
 
 @dataclass(frozen=True)
 class Applied:
-    """`files` are those that the patch writes or deletes, whether or not it had to."""
+    """The result of one patch.
+
+    `files` are those that the patch writes or deletes, whether or not it had to.
+    """
 
     changed: bool
     files: list[str]
@@ -36,7 +39,10 @@ class PatchConflict(WoaError):
 def apply_patch(
     patch: Path, tree: Path, *, check: bool = False, reverse: bool = False, git: Path | None = None
 ) -> Applied:
-    """Only binary changes need `git`, which is otherwise looked for on PATH."""
+    """Apply or reverse one patch.
+
+    Only binary changes need `git`, which is otherwise looked for on PATH.
+    """
     return apply_series([(patch, reverse)], tree, check=check, git=git)[0]
 
 
@@ -133,7 +139,9 @@ def _reasons(
 ) -> dict[str, str]:
     reasons = dict(forward.conflicts)
     for change in commits[-1]:
-        for name in reasons.keys() & change.names if change.new else ():
+        if not change.new:
+            continue
+        for name in reasons.keys() & change.names:
             if not Attempt([[change.inverse()]], tree, git).conflicts:
                 reasons[name] = "already has its part of the patch"
     return dict(sorted(reasons.items()))

@@ -12,7 +12,7 @@ from woa.patching.tree import Tree
 
 
 class Attempt:
-    """`tree` is the result, if there are no `conflicts`."""
+    """One try. `tree` is the result, if there are no `conflicts`."""
 
     def __init__(self, commits: list[Commit], tree: Tree, git: Path | None) -> None:
         self.tree = tree.fork()

@@ -25,7 +25,7 @@ def restore_line_ends(commits: list[Commit], tree: Tree) -> list[Commit]:
 
 
 def _by_id(change: Change) -> bool | None:
-    """A new or deleted file is all there, so its id tells."""
+    """The line ends that give a new or deleted file the id that the patch records."""
     if change.hunks and not (change.old and change.new):
         for crlf, reading in enumerate((change, _with_crlf(change))):
             data = b"".join(line[1:] for line in reading.hunks[0].lines)

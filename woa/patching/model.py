@@ -7,7 +7,7 @@ REGULAR, EXECUTABLE, LINK = 0o100644, 0o100755, 0o120000
 
 
 class FileConflict(Exception):
-    """One file cannot take its change. The text says why, and follows the file's name."""
+    """A change that does not fit its file. The text says why, and follows the file's name."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,10 @@ class Blob:
 
 @dataclass(frozen=True)
 class Hunk:
-    """Each line is a sign (space, + or -), then the text with whatever line end it has."""
+    """One run of changed lines.
+
+    Each line is a sign (space, + or -), then the text with whatever line end it has.
+    """
 
     old_start: int
     new_start: int

@@ -31,7 +31,7 @@ def labelled(label: bytes, *, dated: bool = False) -> bytes | None:
 
 
 def dated_1970(label: bytes) -> bool:
-    """This is how `diff -N` marks the side on which a file does not exist."""
+    """Whether a label has the date by which `diff -N` marks a file that does not exist."""
     date = _DATE.search(label)
     if not (date and date[2]):
         return False
@@ -39,7 +39,7 @@ def dated_1970(label: bytes) -> bool:
 
 
 def stripped(path: bytes, folders: int) -> bytes:
-    """`path` without its first folders; empty if it has too few."""
+    """The path without its first folders; empty if it has too few."""
     parts = path.split(b"/", folders)
     return re.sub(rb"//+", b"/", parts[folders]) if len(parts) > folders else b""
 

@@ -36,7 +36,10 @@ _NOT_PROSE = {
 
 
 class Parser:
-    """After a fault, `position` is the index of the line at which reading stopped."""
+    """A reader of one patch.
+
+    After a fault, `position` is the index of the line at which reading stopped.
+    """
 
     def __init__(self, data: bytes) -> None:
         self.position = 0

@@ -70,7 +70,7 @@ def _commits(changes: list[tuple[int, Change]]) -> list[Commit]:
 
 
 def _check_order(path: Path, commits: list[Commit]) -> None:
-    """Here `git apply` fails, or gives another tree than the commits do. Neither would be safe."""
+    """Refuse a series on which `git apply` fails, or gives another tree than the commits do."""
     written: set[str] = set()
     for commit in commits:
         for change in commit:

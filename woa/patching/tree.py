@@ -33,7 +33,10 @@ def load(path: Path) -> Blob | None:
 
 
 class Tree:
-    """`edits` maps a name to what it will hold, or None for a file to delete."""
+    """A folder with edits that are not written yet.
+
+    `edits` maps a name to what it will hold, or None for a file to delete.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -85,7 +88,7 @@ class Tree:
                 raise FileConflict(f"lies beyond the {kind} {folder}")
 
     def check_room(self, name: str) -> None:
-        """For a file that is to be made: neither a folder nor a namesake may be in its way."""
+        """Check that neither a folder nor a namesake is in the way of a new file."""
         self.check_folders(name)
         path = self.root / name
         if self.original(name) or not self.reaches(name) or not os.path.lexists(path):

@@ -61,10 +61,10 @@ class StageReporter(Reporter):
         """The run will go through these stages."""
 
     def stage_begins(self, name: str) -> None:
-        """A stage has work to do. One that has none only ends."""
+        """Hear that a stage has work to do. One that has none only ends."""
 
     def stage_ends(self, summary: StageSummary) -> None:
-        """A stage is done, was skipped or has failed."""
+        """Hear that a stage is done, was skipped or has failed."""
 
 
 def execute(plan: Plan, reporter: StageReporter, first: str | None = None) -> RunSummary:

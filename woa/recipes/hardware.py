@@ -27,7 +27,7 @@ class Hardware:
 
     @property
     def fitting_jobs(self) -> int:
-        """As many as the cores and the memory allow."""
+        """The number of jobs that the cores and the memory allow."""
         spare_gb = self.host.memory / (1 << 30) - _MEMORY_FOR_THE_SYSTEM_GB
         by_memory = int(spare_gb / max(self.recipe.needs.memory_per_job_gb, 0.01))
         return max(1, min(self.host.cores, by_memory))

@@ -87,7 +87,7 @@ def _layered(file: Path, children: tuple[Path, ...]) -> Recipe:
 def _with_aliases(
     choice: ToolchainChoice | None, own: Recipe, file: Path
 ) -> ToolchainChoice | None:
-    """`choice`, changed by the keys that one file gives under [bazel]."""
+    """The toolchain, changed by the keys that one file gives under [bazel]."""
     flavour, sdk = own.bazel.toolchain, own.bazel.sdk
     if flavour is None and sdk is None:
         return choice
@@ -197,7 +197,7 @@ def _patch(entry: str | Patch, file: Path) -> str | Patch:
 
 
 def _beside(path: str, folder: Path) -> str:
-    """`path` from `folder`. Another host's path stays, as does one that starts with a brace."""
+    """The path from `folder`. Another host's stays, as does one that starts with a brace."""
     if not path or path.startswith(("{", "/")) or PureWindowsPath(path).is_absolute():
         return path
     return os.path.normpath(folder / os.path.expanduser(path.replace("\\", "/")))

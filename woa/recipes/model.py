@@ -232,11 +232,11 @@ class Recipe:
 
     @property
     def wheel_platform(self) -> str:
-        """Empty outside Windows, where the tag holds a version too."""
+        """The target's wheel tag. Empty outside Windows, where the tag holds a version too."""
         return {"windows-arm64": "win_arm64", "windows-x64": "win_amd64"}.get(self.target, "")
 
     def hosts_of(self, stage: StageName) -> Hosts:
-        """Empty if the recipe has no such stage."""
+        """The hosts that can run a stage; none if the recipe has no such stage."""
         return self.stages.get(stage, ())
 
     def stages_on(self, host: str) -> list[StageName]:

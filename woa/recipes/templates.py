@@ -49,7 +49,7 @@ def names_in(text: str) -> list[str]:
 
 
 def fill(text: str, values: Values) -> str:
-    """`text` with each placeholder replaced by its value, which is not searched for more."""
+    """Replace each placeholder by its value, which is not searched for more."""
 
     def value_of(match: re.Match[str]) -> str:
         name = match["name"] or match["feature"]

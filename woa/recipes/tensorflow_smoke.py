@@ -31,7 +31,10 @@ def check_data(folder):
 
 
 def check_summaries(folder):
-    """Returns the function that it used: tf.summary.scalar comes from tensorboard."""
+    """Write a summary and read it back.
+
+    Returns the function that it used: tf.summary.scalar comes from tensorboard.
+    """
     name = "scalar" if importlib.util.find_spec("tensorboard") else "write"
     writer = tf.summary.create_file_writer(str(folder / "logs"))
     with writer.as_default():
@@ -52,7 +55,7 @@ def new_model():
 
 
 def train(model):
-    """Returns the accuracy on points that it has not seen."""
+    """Train the model. Returns the accuracy on points that it has not seen."""
     model.compile(tf.keras.optimizers.Adam(0.03), "binary_crossentropy", metrics=["accuracy"])
     model.fit(POINTS[:768], INSIDE[:768], epochs=15, batch_size=64, verbose=0)
     accuracy = model.evaluate(POINTS[768:], INSIDE[768:], verbose=0)[1]

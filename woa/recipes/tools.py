@@ -20,7 +20,10 @@ from woa.system.process import Command, run, which
 
 @dataclass(frozen=True)
 class Tool:
-    """`pin` is set if woa installs the tool. A tool that is `missing` must come from the user."""
+    """A recipe's tool on one host.
+
+    `pin` is set if woa installs the tool. A tool that is `missing` must come from the user.
+    """
 
     name: str
     choice: ToolChoice
@@ -44,9 +47,11 @@ def resolve_tool(
     if choice.path and roots.keys() >= set(names_in(choice.path)):
         return at(host.path(fill(choice.path, roots)), choice.version)
     # Several toolkits often lie side by side, so PATH alone does not lead to the right one.
-    for toolkit in cuda_toolkits(host) if name == "cuda" and choice.accept else ():
-        if (version := cuda_version(toolkit)) in SpecifierSet(choice.accept):
-            return at(toolkit, version)
+    if name == "cuda" and choice.accept:
+        for toolkit in cuda_toolkits(host):
+            version = cuda_version(toolkit)
+            if version in SpecifierSet(choice.accept):
+                return at(toolkit, version)
     if found := _on_path(name, choice, host):
         return found
     if pin := pin_for(name, choice, host.name, pins):
@@ -75,7 +80,7 @@ def _on_path(name: str, choice: ToolChoice, host: Host) -> Tool | None:
 
 
 def _version_of(program: Path) -> str | None:
-    """None if the program does not answer."""
+    """The version that a program prints, or None if it does not answer."""
     if "bazelisk" in program.resolve().name:
         return None  # It would download the newest Bazel to answer.
     try:

@@ -112,7 +112,7 @@ class Toolset:
         return bool(self.recipe.bazel.version_file and bazel and bazel.pin and not built)
 
     def _as_the_source_names(self, bazel: ToolChoice) -> ToolChoice:
-        """`bazel` at the version that the source names. Until then the recipe's stands in."""
+        """The choice with the version that the source names, once the source is there."""
         file = self.recipe.bazel.version_file
         if not (file and self.host.live) or bazel.path:
             return bazel

@@ -16,7 +16,7 @@ _FIX = "Undo any edit to it, or run the build again with --materialize_param_fil
 
 
 class ParamsEntry(NamedTuple):
-    """`name=source`. An empty source makes an empty file."""
+    """One line, `name=source`. An empty source makes an empty file."""
 
     name: bytes
     source: bytes
@@ -33,7 +33,10 @@ class InputFile(NamedTuple):
 
 
 def read_params(path: Path) -> Iterator[ParamsEntry]:
-    """Names stay bytes, which the zipper copies into the archive whatever their encoding."""
+    """A params file's entries.
+
+    Names stay bytes, which the zipper copies into the archive whatever their encoding.
+    """
     count = 0
     for number, line in enumerate(_lines(path), 1):
         if not line.strip():
@@ -76,7 +79,7 @@ def locate(entry: ParamsEntry, root: Path) -> InputFile:
 
 
 def as_text(raw: bytes) -> str:
-    """Bazel writes Latin-1; an editor, or a Linux file name, gives UTF-8."""
+    """A name as text. Bazel writes Latin-1; an editor, or a Linux file name, gives UTF-8."""
     try:
         return raw.decode()
     except UnicodeDecodeError:

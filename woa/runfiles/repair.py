@@ -21,7 +21,10 @@ _HEADERS = 124
 
 @dataclass(frozen=True)
 class Repair:
-    """`problem` says what was wrong, such as "it is empty". `dropped` names the nested zips."""
+    """The result of checking a zip.
+
+    `problem` says what was wrong, such as "it is empty". `dropped` names the nested zips.
+    """
 
     path: Path
     repaired: bool
@@ -68,7 +71,10 @@ def repair_zip(zip_path: Path, root: Path | None = None, reporter: Reporter = SI
 
 
 def _find_params(zip_path: Path) -> Path | None:
-    """Bazel numbers a params file by its place in the command, which for the zipper is 0."""
+    """The zip's params file.
+
+    Bazel numbers a params file by its place in the command, which for the zipper is 0.
+    """
     if (usual := zip_path.parent / f"{zip_path.name}-0.params").is_file():
         return usual
     others = list(zip_path.parent.glob(f"{glob.escape(zip_path.name)}-[1-9].params"))
@@ -113,7 +119,8 @@ def _compare(archive: ZipReader, params: Path, root: Path | None) -> int:
     for entry in read_params(params):
         size = sizes.get(entry.name, sizes.get(entry.name + b"/"))
         file = locate(entry, root) if root else InputFile(entry.name, "")
-        explained += file.size if file.size == size else 0
+        if file.size == size:
+            explained += file.size
         if not _is_nested_zip(entry, root):
             count += 1
             # The zipper lists the entry at which it fails, as an empty one. An input that was
@@ -140,9 +147,10 @@ def _rebuild(target: Path, params: Path, root: Path, reporter: Reporter) -> None
             spaced = f"'{source}' (spaces at its ends count as part of the path)"
             missing[source if source == source.strip() else spaced] = None
     if missing:
+        inputs_word = "input" if len(missing) == 1 else "inputs"
         raise WoaError(
             "inputs-missing",
-            f"{params.name} names {len(missing):,} missing input{'s' * (len(missing) > 1)}, "
+            f"{params.name} names {len(missing):,} missing {inputs_word}, "
             f"looked for under {root}:" + "".join(f"\n  {source}" for source in missing),
             "Run the build again, since any other Bazel command may remove its links. If the "
             "folder is wrong, pass --root with what 'bazel info execution_root' prints.",

@@ -15,7 +15,7 @@ from woa.system.progress import Reporter
 
 
 def mirror_folder(home: Home, url: str) -> PurePath:
-    """A password in the URL has no part in the name, so it may change."""
+    """The folder for a URL's mirror. A password has no part in its name, so it may change."""
     address = re.sub(r"(?<=://)[^/]*@", "", url).rstrip("/\\").removesuffix(".git")
     name = re.sub(r"[^A-Za-z0-9-]+", "-", re.split(r"[/\\:]", address)[-1])[:24]
     return home.mirrors / f"{name}-{hashlib.sha256(address.encode()).hexdigest()[:8]}.git"

@@ -17,7 +17,10 @@ from woa.system.progress import Reporter
 
 @dataclass(frozen=True)
 class WantedPatch:
-    """`text` is asked for when the patch's turn comes, as it may depend on the tree."""
+    """A patch that the tree should have.
+
+    `text` is asked for when the patch's turn comes, as it may depend on the tree.
+    """
 
     id: str
     label: str

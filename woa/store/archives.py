@@ -17,7 +17,7 @@ from woa.system.progress import Reporter
 
 @dataclass(frozen=True)
 class Archive:
-    """`first_seen` says that this run recorded the hash."""
+    """A verified download. `first_seen` says that this run recorded the hash."""
 
     path: Path
     sha256: str
@@ -25,7 +25,7 @@ class Archive:
 
 
 def folder_name(pin: Pin, *variant: object) -> str:
-    """Short, for Windows, and without the platform: Bazel rewrites an x64 in some paths."""
+    """A pin's folder name. It leaves out the platform, as Bazel rewrites an x64 in some paths."""
     identity = [pin.sha256 or f"{pin.platform} {pin.file_name}", *map(str, variant)]
     digest = hashlib.sha256("\n".join(identity).encode()).hexdigest()
     return f"{pin.name}-{pin.version}-{digest[:8]}"
@@ -65,7 +65,7 @@ class Archives:
             return Archive(self._path(pin), actual) if expected else self._remember(pin, actual)
 
     def remove(self, pin: Pin) -> bool:
-        """The recorded hash stays."""
+        """Delete a download. The recorded hash stays."""
         folder = self._path(pin).parent
         with self._lock(pin):
             found = disk_usage(folder) > 0

@@ -68,7 +68,7 @@ def fetch_under_lock(
     stop: threading.Event,
     connection: Connection = DEFAULT_CONNECTION,
 ) -> str:
-    """`fetch` for a caller with a lock of its own. Setting `stop` is Ctrl-C for another thread."""
+    """Fetch for a caller with a lock of its own. Setting `stop` is Ctrl-C for another thread."""
     if sha256 and target.is_file():
         if sha256_of(target) == sha256:
             return sha256

@@ -24,7 +24,7 @@ def is_supported(location: str) -> bool:
 
 
 def shown(location: str) -> str:
-    """Without the user, the password and the query, any of which may be a credential."""
+    """A location without its user, password and query, any of which may be a credential."""
     return re.split(r"[?#]", _USER.sub(r"\1", location))[0] if scheme(location) else location
 
 

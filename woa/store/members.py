@@ -35,7 +35,10 @@ def safe_parts(name: str) -> list[str]:
 
 
 class Destination:
-    """Symlinks are made last, by `finish`, so that nothing is ever written through one."""
+    """The folder that is being filled.
+
+    Symlinks are made last, by `finish`, so that nothing is ever written through one.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root

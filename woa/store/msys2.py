@@ -33,7 +33,10 @@ def fetched_packages(folder: Path, names: Iterable[str]) -> list[Path] | None:
 def fetch_packages(
     base: Path, names: Sequence[str], folder: Path, offline: bool, reporter: Reporter
 ) -> None:
-    """`base` is MSYS2's own archive, which says what it has and where its repository is."""
+    """Download packages, and all that they need, into `folder`.
+
+    `base` is MSYS2's own archive, which says what it has and where its repository is.
+    """
     from woa.store.download import fetch
 
     if fetched_packages(folder, names) is not None:
@@ -82,7 +85,7 @@ def _servers(root: Path) -> list[str]:
 
 
 def _packages(descriptions: Iterable[Path]) -> dict[str, Package]:
-    """By name, and by each name that a package provides."""
+    """The packages by name, and by each name that one provides."""
     packages: dict[str, Package] = {}
     for path in sorted(descriptions):
         blocks = (block.split("\n") for block in path.read_text("utf-8").strip().split("\n\n"))

@@ -59,7 +59,7 @@ class Pin:
         return self.file or next(filter(None, map(locations.last_name, ordered)), "")
 
     def anchored(self, folder: PurePath) -> "Pin":
-        """With each relative path among its URLs taken from `folder`."""
+        """The pin with each relative path among its URLs taken from `folder`."""
         urls = (
             url if locations.scheme(url) else os.path.join(folder, os.path.expanduser(url))
             for url in self.urls
@@ -94,7 +94,7 @@ class Pin:
 
 @dataclass(frozen=True)
 class Pins:
-    """`layers` holds the pins of each origin, the one that wins first."""
+    """All known pins. `layers` holds the pins of each origin, the one that wins first."""
 
     layers: tuple[tuple[Pin, ...], ...] = ()
 
@@ -110,7 +110,10 @@ class Pins:
         return Pins((tuple(pins), *self.layers))
 
     def get(self, name: str, platform: str, version: str | None = None) -> Pin | None:
-        """Failing an exact match, `version` may be the start of one: 11 finds 11.0.6."""
+        """The pin that fits.
+
+        Failing an exact match, `version` may be the start of one: 11 finds 11.0.6.
+        """
         fitting = [
             pin
             for layer in self.layers

@@ -96,7 +96,10 @@ def _check_members(members: Iterable[tuple[str, bool]]) -> None:
 
 
 def _start_of_archive(archive: Path) -> int | None:
-    """A self-extractor's program holds the signature too, but not with a header's checksum."""
+    """The offset of the 7z data.
+
+    A self-extractor's program holds the signature too, but not with a header's checksum.
+    """
     with archive.open("rb") as file:
         data = file.read(_LARGEST_STUB)
     if data.startswith(SIGNATURE):

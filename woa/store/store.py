@@ -18,7 +18,7 @@ from woa.system.progress import SILENT, Reporter
 
 @dataclass(frozen=True)
 class Installed:
-    """`sha256` is the download's, also for an unpinned tool."""
+    """An unpacked tool. `sha256` is the download's, also for an unpinned tool."""
 
     pin: Pin
     root: Path
@@ -145,7 +145,7 @@ def _receipt(root: Path) -> Path:
 
 
 def _staging(root: Path) -> Path:
-    """Always the same, so that the next run clears what a killed one left."""
+    """The folder to unpack in. It is always the same, so a run clears what a killed one left."""
     # An archive's top folders can push a path past Windows' 260 characters.
     return Path(extended_length(root.absolute().with_name(f".{root.name}.part")))
 

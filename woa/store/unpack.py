@@ -126,7 +126,7 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 
 class _Header(tarfile.TarInfo):
-    """tarfile would take a damaged or missing header for the archive's end."""
+    """A tar header that raises if it is damaged. tarfile would take that for the end."""
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Self:

@@ -25,7 +25,7 @@ def cpu_features() -> set[str]:
 
 
 def features_in(listing: str) -> set[str]:
-    """Linux writes avx, and macOS AVX1.0."""
+    """The features in the system's list. Linux writes avx, and macOS AVX1.0."""
     lines = re.findall(r"^(?:flags|machdep\.cpu\.\w*features)\s*:(.*)", listing, re.MULTILINE)
     words = {word.removesuffix("1.0") for line in lines for word in line.lower().split()}
     return words.intersection(FEATURES)

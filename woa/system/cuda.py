@@ -25,13 +25,16 @@ def cuda_toolkits(host: Host) -> list[Path]:
 
 
 def cuda_version(root: Path) -> str:
-    """Such as "11.0", or "" if this is no toolkit."""
+    """A toolkit's version, such as "11.0"; "" if this is no toolkit."""
     number = _defines(root / "include/cuda.h").get("CUDA_VERSION")
     return f"{number // 1000}.{number % 1000 // 10}" if number else ""
 
 
 def cudnn_version(root: Path) -> str:
-    """Such as "8.0.2", or "". NVIDIA's archives up to version 8 hold one folder, `cuda`."""
+    """cuDNN's version.
+
+    Such as "8.0.2", or "". NVIDIA's archives up to version 8 hold one folder, `cuda`.
+    """
     for folder in (root / "include", root / "cuda/include"):
         found = _defines(folder / "cudnn.h") | _defines(folder / "cudnn_version.h")
         if "CUDNN_MAJOR" in found:
@@ -41,7 +44,10 @@ def cudnn_version(root: Path) -> str:
 
 
 def gpu_capabilities(host: Host) -> list[str]:
-    """Such as ["7.5"]. Empty without a GPU, or with a driver too old to know the question."""
+    """The GPUs' compute capabilities.
+
+    Such as ["7.5"]. Empty without a GPU, or with a driver too old to know the question.
+    """
     if not host.live:
         return []
     program = which("nvidia-smi", host.environ) or (

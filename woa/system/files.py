@@ -107,7 +107,7 @@ def walk(folder: Path) -> Iterator[Path]:
 
 
 def extended_length(path: str | Path) -> str:
-    """On Windows, the form of a path that may pass 260 characters whatever the system's setting."""
+    """The form of a path that may pass 260 characters on Windows, whatever its settings."""
     if os.name != "nt":
         return str(path)
     full = os.path.abspath(path)

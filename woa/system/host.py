@@ -94,7 +94,10 @@ def named_host(name: str) -> Host:
 
 
 def _python() -> Path:
-    """`woa` and `python -m woa` may know it by different names, which must not change a build."""
+    """The running Python, by one name.
+
+    `woa` and `python -m woa` may know it by different names, which must not change a build.
+    """
     running = Path(sys.executable)
     usual = running.with_name("python3")
     return usual if usual.exists() and usual.samefile(running) else running

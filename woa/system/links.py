@@ -10,7 +10,7 @@ from woa.errors import WoaError
 
 
 def is_link(path: Path) -> bool:
-    """True for a junction too, which Python 3.11's `is_symlink` misses."""
+    """Whether a path is a symlink or a junction, which Python 3.11's `is_symlink` misses."""
     try:
         status = path.lstat()
     except OSError:

@@ -33,7 +33,7 @@ def pip(python: Argv, verb: str, *arguments: str | PurePath) -> Argv:
 
 
 def pip_install(python: Argv, *arguments: str | PurePath) -> Argv:
-    """An older wheel is preferred to a newer source archive, as few machines can compile."""
+    """A pip install command. It prefers an older wheel to a newer source archive."""
     return pip(python, "install", "--prefer-binary", *arguments)
 
 

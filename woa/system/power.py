@@ -10,7 +10,7 @@ _SYSTEM_REQUIRED = 0x1
 
 @contextmanager
 def staying_awake() -> Iterator[None]:
-    """The screen may still turn off."""
+    """Keep Windows from sleeping. The screen may still turn off."""
     _request(_CONTINUOUS | _SYSTEM_REQUIRED)
     try:
         yield

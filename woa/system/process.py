@@ -24,7 +24,10 @@ Argv = Sequence[str | PurePath]
 
 @dataclass(frozen=True)
 class Command:
-    """`env` is the child's whole environment; without it the child inherits woa's."""
+    """A program to run.
+
+    `env` is the child's whole environment; without it the child inherits woa's.
+    """
 
     argv: Argv
     cwd: PurePath | None = None
@@ -40,7 +43,10 @@ class Command:
 
 @dataclass(frozen=True)
 class Result:
-    """`stdout` is filled under `capture`. `output` is the last lines of everything else."""
+    """A finished command.
+
+    `stdout` is filled under `capture`. `output` is the last lines of everything else.
+    """
 
     returncode: int
     stdout: bytes
@@ -128,7 +134,7 @@ def which(name: str, env: Mapping[str, str] | None = None) -> Path | None:
 
 
 def start(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
-    """For the caller that holds a conversation with its child, and so must also stop it."""
+    """Start a command, for a caller that talks with its child, and so must also stop it."""
     program, *arguments = command.words
     if PurePath(program).name == program:
         found = which(program, command.env)

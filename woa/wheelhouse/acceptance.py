@@ -23,7 +23,10 @@ def attempted_extensions(log: Path) -> list[str]:
 
 
 def first_error(log: Path, extension: str | None = None) -> str:
-    """Errors before the first extension come from a setup.py's probes, and are harmless."""
+    """A build's first error.
+
+    Errors before the first extension come from a setup.py's probes, and are harmless.
+    """
     text = log.read_bytes()
     attempts = _ATTEMPT.finditer(text)
     start = next(
@@ -52,7 +55,10 @@ def accept(wheel: Path, project: str, target: PythonTarget, log: Path, reporter:
 
 
 def _refuse_fallback(wheel: Path, project: str, log: Path) -> None:
-    """Many projects go on in pure Python when compiling fails, and report success."""
+    """Refuse a wheel that lacks an extension.
+
+    Many projects go on in pure Python when compiling fails, and report success.
+    """
     # By its last name alone, because a project may install a module below another package.
     present = {name.rpartition("/")[2].partition(".")[0] for name in binaries_in(wheel)}
     lost = [name for name in attempted_extensions(log) if re.split("[./]", name)[-1] not in present]

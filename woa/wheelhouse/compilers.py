@@ -65,7 +65,7 @@ def _text(value: object) -> str:
 
 
 def _words(words: Sequence[str | PurePath]) -> str:
-    """As distutils splits them: a backslash shields any character."""
+    """Join words as distutils splits them: a backslash shields any character."""
     return " ".join(
         "".join(f"\\{letter}" if letter in " \t'\"\\" else letter for letter in _text(word))
         for word in words

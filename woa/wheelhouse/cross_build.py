@@ -25,7 +25,10 @@ from woa.wheelhouse.uv import Uv
 
 @dataclass(frozen=True)
 class CrossBuild:
-    """`compilers` is called only for a project that has something to compile."""
+    """A build with woa's compiler.
+
+    `compilers` is called only for a project that has something to compile.
+    """
 
     target: PythonTarget
     uv: Uv

@@ -13,7 +13,7 @@ from woa.wheelhouse.target import PythonTarget
 
 @dataclass(frozen=True)
 class File:
-    """`location` is a path or a URL."""
+    """A wheel or a source archive. `location` is a path or a URL."""
 
     location: str
     sha256: str | None = None
@@ -28,7 +28,7 @@ class File:
 
     @property
     def version(self) -> str:
-        """Empty if the name does not say."""
+        """The version in the file's name; empty if it has none."""
         try:
             return str(
                 (parse_wheel_filename if self.is_wheel else parse_sdist_filename)(self.name)[1]
@@ -61,7 +61,7 @@ def local_files(
 
 
 def best_wheel(files: Iterable[File], target: PythonTarget) -> File | None:
-    """Of those that pip would like equally, the first."""
+    """The wheel that pip would take; of those that it likes equally, the first."""
     ranks = {
         file: target.rank(parse_wheel_filename(file.name)[3]) for file in files if file.is_wheel
     }

@@ -12,7 +12,9 @@ Origin = Literal["found", "downloaded", "built-natively", "cross-built"]
 
 @dataclass(frozen=True, kw_only=True)
 class WheelhouseRequest:
-    """`requirements` are specifiers, or paths of wheels.
+    """What to fill a folder with.
+
+    `requirements` are specifiers, or paths of wheels.
 
     `native_env` is the whole environment of a native build. The projects named in `from_source`
     are built even if they have a wheel, and their other wheels for the target leave `out`.
@@ -58,7 +60,10 @@ class Missing:
 
 @dataclass(frozen=True)
 class Failure:
-    """`required_by` is empty for what only the request names. `version` is empty if none fits."""
+    """A package that could not be had.
+
+    `required_by` is empty for what only the request names. `version` is empty if none fits.
+    """
 
     package: str
     version: str
@@ -76,7 +81,7 @@ class Failure:
 
 @dataclass
 class WheelhouseResult:
-    """`missing` is filled only under `check`."""
+    """What came of each package. `missing` is filled only under `check`."""
 
     wheels: list[Provided] = field(default_factory=list)
     missing: list[Missing] = field(default_factory=list)

@@ -23,7 +23,7 @@ from woa.wheels.writer import new_wheel
 
 @dataclass(frozen=True)
 class ResolvedPackage:
-    """`files` has those in the user's folders first."""
+    """A chosen version. `files` has those in the user's folders first."""
 
     name: str
     version: str
@@ -85,8 +85,10 @@ class Resolver:
         self._write("chosen.txt", self._preferences())
         self._write("aside.txt", map(self._stand_in, self._set_aside))
         options = ["--output-file=chosen.txt", "--annotation-style=line"]
-        options += ["--overrides=aside.txt"] if self._set_aside else []
-        options += ["--no-deps"] if self._request.no_deps else []
+        if self._set_aside:
+            options += ["--overrides=aside.txt"]
+        if self._request.no_deps:
+            options += ["--no-deps"]
         options += [f"--constraints={place}" for place in uv.places("constraint")]
         try:
             self._compile(uv, "wanted.in", *options)
@@ -115,7 +117,7 @@ class Resolver:
         return [f"{name}=={version}" for name, version in sorted(preferred, reverse=True)]
 
     def _stand_in(self, name: str) -> str:
-        """An empty wheel in the package's place lets uv go on, and say who requires it."""
+        """An override by an empty wheel, which lets uv go on and say who requires the package."""
         stem = f"{name.replace('-', '_')}-0"
         path = self._scratch / f"{stem}-py3-none-any.whl"
         with new_wheel(path, f"{stem}.dist-info") as wheel:

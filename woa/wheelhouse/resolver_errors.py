@@ -28,7 +28,10 @@ _ABSENT = (
 def blocking_package(
     report: str, target: PythonTarget, logs: Path, *, offline: bool
 ) -> Failure | None:
-    """None if the requirements conflict, or if no one package is at fault."""
+    """The package that stopped uv.
+
+    None if the requirements conflict, or if no one package is at fault.
+    """
     if found := _UNREADABLE.search(report) or _DAMAGED.search(report):
         return _unreadable(canonicalize_name(found["name"]), found["version"] or "", report, logs)
     text = " ".join(report.split())

@@ -69,5 +69,8 @@ class PythonTarget:
         ]
 
     def rank(self, tags: frozenset[Tag]) -> int | None:
-        """pip takes the wheel of the lowest rank. One that does not install has none."""
+        """A wheel's rank.
+
+        pip takes the wheel of the lowest rank. One that does not install has none.
+        """
         return next((rank for rank, tag in enumerate(self._tags) if tag in tags), None)

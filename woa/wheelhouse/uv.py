@@ -26,7 +26,7 @@ class Uv:
         return Command([find_uv_bin(), "pip", *arguments, *options], cwd, self._environment())
 
     def places(self, key: str) -> list[str]:
-        """As addresses, because uv splits these settings at spaces."""
+        """One of pip's settings as addresses, because uv splits these at spaces."""
         return [
             place if locations.scheme(place) else Path(place).as_uri()
             for place in self.settings.places(key)

@@ -75,7 +75,10 @@ def _machine_findings(binary: Binary, platform: str) -> Iterator[Finding]:
 
 
 def _suffix_findings(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
-    """Python imports NAME.pyd, or NAME.TAG.pyd with its own tag, and no other."""
+    """Findings for extensions that Python will not find.
+
+    Python imports NAME.pyd, or NAME.TAG.pyd with its own tag, and no other.
+    """
     names = {binary.name.lower() for binary in binaries}
     for binary in binaries:
         if not (match := _TAGGED_EXTENSION.fullmatch(binary.name)):

@@ -26,7 +26,7 @@ _MACHINES = {"win_amd64": "AMD64", "win32": "x86"}
 
 @dataclass(frozen=True)
 class Fixed:
-    """`removed` and `added` are Requires-Dist lines; a tightened one is in both."""
+    """A new wheel. `removed` and `added` are Requires-Dist lines; a tightened one is in both."""
 
     path: Path
     warnings: list[str]
@@ -43,7 +43,10 @@ def fix_wheel(
     platform: str | None = None,
     optional_imports: Mapping[str, Collection[str]] | None = None,
 ) -> Fixed:
-    """`optional_imports` has, for a module's path in the wheel, the packages it may do without."""
+    """Write the copy into `out_dir`.
+
+    `optional_imports` has, for a module's path in the wheel, the packages it may do without.
+    """
     if platform is not None and platform not in LOADABLE:
         raise UsageError(
             "unknown-platform",
@@ -88,8 +91,10 @@ def fix_wheel(
 
 
 def _guarded_modules(wheel: Wheel, optional: Mapping[str, Collection[str]]) -> dict[str, bytes]:
+    if not optional:
+        return {}
     edits = {}
-    for member in wheel if optional else ():
+    for member in wheel:
         if packages := optional.get(member.name):
             old = b"".join(Content(wheel, member).pieces())
             try:

@@ -29,8 +29,10 @@ def clashes(wheel: Wheel, key: Callable[[Member], str]) -> Iterator[tuple[str, s
     # Hashes take far less memory than keys, and leave few members to look at closely.
     hashes = sorted(hash(key(member)) for member in wheel)
     suspects = {one for one, other in pairwise(hashes) if one == other}
+    if not suspects:
+        return
     first: dict[str, Member] = {}
-    for member in wheel if suspects else ():
+    for member in wheel:
         if hash(key(member)) in suspects and first.setdefault(key(member), member) != member:
             yield first[key(member)].name, member.name
 
@@ -90,7 +92,10 @@ def _installed(name: str) -> tuple[str | None, str]:
 
 
 def _folded(path: str) -> str:
-    """NTFS compares upper case, one letter at a time: 'ß' is not 'SS'."""
+    """A path as NTFS compares it.
+
+    NTFS compares upper case, one letter at a time: 'ß' is not 'SS'.
+    """
     if path.isascii():
         return path.upper()
     return "".join(c.upper() if len(c.upper()) == 1 else c for c in path)

@@ -36,7 +36,10 @@ class Record:
 
 
 def record_findings(wheel: Wheel, sha256_of: Callable[[int], str]) -> Iterator[Finding]:
-    """`sha256_of` gives a member's hash by its number, or "" if the member is damaged."""
+    """Findings for RECORD.
+
+    `sha256_of` gives a member's hash by its number, or "" if the member is damaged.
+    """
 
     def check(number: int, member: Member, row: Row) -> Iterator[Finding]:
         if (actual := sha256_of(number)) and (fault := _fault(wheel, member, row, actual)):

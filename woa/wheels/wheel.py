@@ -42,7 +42,7 @@ class Row(NamedTuple):
 
     @property
     def algorithm(self) -> str | None:
-        """None if there is no hash, or one that is too weak."""
+        """The hash's algorithm. None if there is no hash, or one that is too weak."""
         algorithm, _, value = self.hash.partition("=")
         return algorithm if _BASE64.fullmatch(value) and algorithm in _ALGORITHMS else None
 

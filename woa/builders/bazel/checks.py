@@ -14,7 +14,7 @@ _BOUND = re.compile(r"""^_\w*(MIN|MAX)_BAZEL_VERSION = ['"]([0-9.]+)""", re.MULT
 
 
 def version_findings(tree: Path, have: Version, stamped: bool) -> Iterator[Finding]:
-    """A Bazel that is not `stamped` has no version for scripts to see; only its series counts."""
+    """The findings for a tree. Of a Bazel that is not `stamped`, only the series counts."""
     named = _named_version(tree)
     low, high = _configure_bounds(tree)
     if stamped and (have < low or (high and have > high)):

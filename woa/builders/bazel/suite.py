@@ -76,7 +76,7 @@ def _run(
 
 
 def _excuse_timeouts_of_a_lost_device(collector: ResultCollector, device: Device) -> None:
-    """A connection that falls silent may use up a test's time before ssh gives up on it."""
+    """Blame timeouts on a device that is gone. A test's time may run out before ssh's does."""
     if late := [test for test in collector.results if test.status == "timed-out"]:
         try:
             device.prepare()

@@ -102,7 +102,7 @@ def _result(case: ElementTree.Element, timed_out: set[str], logs: Path) -> CaseR
 
 
 def _status(ctests_word: str, reason: str) -> Status:
-    """CTest also calls a test skipped that could not start, though it counts that as a failure."""
+    """A test's status. CTest's file calls one that could not start skipped; it has failed."""
     if ctests_word == "run":
         return "passed"
     if ctests_word == "disabled" or reason.startswith("SKIP_"):
@@ -130,7 +130,7 @@ def _numbers_of(names: Sequence[str], ctest: Command, folder: Path, session: Ses
 
 
 def _with_dlls_on_path(command: Command, folder: Path) -> Command:
-    """Windows has no rpath, so a test would not find a DLL from another of the build's folders."""
+    """The command with each of the build's DLL folders on PATH, as Windows has no rpath."""
     assert command.env
     holders = {str(path.parent): None for path in walk(folder) if path.suffix.lower() == ".dll"}
     path = os.pathsep.join([*holders, command.env["PATH"]])

@@ -45,7 +45,7 @@ class Wine:
         return Command([self._programs / "wine64", *argv], self.folder, self._variables())
 
     def windows_path(self, path: Path) -> PureWindowsPath:
-        """On drive Z:. A long path goes through a link to as high a folder as will do."""
+        """The path on drive Z:. A long one goes through a link to one of its folders."""
         links = self._prefix / "links"
         room = _LONGEST_PATH - len(str(links)) - _LINK_NAME
         fitting = [top for top in path.parents if len(str(path.relative_to(top))) < room]

@@ -17,7 +17,7 @@ _HOSTS_FONT = re.compile(rb'^".*"="Z:\\\\usr\\\\(local\\\\)?share\\\\fonts\\\\.*
 
 
 def variables(root: Path) -> dict[str, str]:
-    """For Wine's Unix side."""
+    """The variables that lead Wine's Unix side to those files."""
     font_settings = root / _FONT_SETTINGS
     return {
         "FONTCONFIG_SYSROOT": str(font_settings.parent),

@@ -28,7 +28,10 @@ _STAND_INS = {"wine64": "wine64", "wineserver64": "wineserver64", "wineserver": 
 
 
 def install(root: Path, environ: Mapping[str, str], reporter: Reporter) -> None:
-    """`root` appears once it is whole. An interrupted run keeps what it has downloaded."""
+    """Download and unpack the emulator.
+
+    `root` appears once it is whole. An interrupted run keeps what it has downloaded.
+    """
     downloads, tree = root.with_name("downloads"), root.with_name("unpacking")
     apt = Apt(downloads, environ, reporter)
     remove(tree)

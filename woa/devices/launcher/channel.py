@@ -25,10 +25,13 @@ class ChannelEnded(Exception):
 
 
 class Channel:
-    """Whenever and however woa ends, the launcher's input closes, and it ends its program."""
+    """The pipes to one launcher.
+
+    Whenever and however woa ends, the launcher's input closes, and it ends its program.
+    """
 
     def __init__(self, command: Command, *, terminal: bool) -> None:
-        """With `terminal`, the command may ask the user for a password."""
+        """Start the launcher. With `terminal`, the command may ask the user for a password."""
         self._sending = threading.Lock()
         self._said = tempfile.TemporaryFile()  # noqa: SIM115
         self._child = start(
@@ -42,7 +45,10 @@ class Channel:
         self._replies = cast(IO[bytes], self._child.stdout)
 
     def await_greeting(self) -> None:
-        """A shell's profile may print things first, and the shell says why it found no launcher."""
+        """Read up to the launcher's first line.
+
+        A shell's profile may print things first, and the shell says why it found no launcher.
+        """
         noise = b""
         while (line := self._replies.readline(_LONGEST_LINE)).strip() != _GREETING:
             if not line:
@@ -50,7 +56,7 @@ class Channel:
             noise = (noise + line)[-2000:]
 
     def send(self, letter: str, payload: bytes = b"") -> None:
-        """If the other end is gone, `receive` is what says so."""
+        """Send a request. If the other end is gone, `receive` is what says so."""
         with self._sending, suppress(OSError, ValueError):
             self._requests.write(letter.encode() + len(payload).to_bytes(4, "little") + payload)
             self._requests.flush()

@@ -41,7 +41,10 @@ _ERRORS = {
 
 
 class LauncherSession(AbstractContextManager["LauncherSession"]):
-    """`machine`, `home` and `environ` (in upper case) are the device's."""
+    """An open conversation with a launcher.
+
+    `machine`, `home` and `environ` (in upper case) are the device's.
+    """
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel

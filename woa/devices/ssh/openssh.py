@@ -44,7 +44,7 @@ class OpenSsh:
         self._options = [*_OPTIONS, *([f"-oPort={address['port']}"] if address["port"] else [])]
 
     def command(self, line: str) -> Command:
-        """`line` goes to the device's shell, so it has to mean the same to cmd and PowerShell."""
+        """The ssh command for `line`, which has to mean the same to cmd and PowerShell."""
         destination = self._user + self._host.strip("[]")
         return Command(["ssh", "-T", *self._options, "--", destination, line], env=self._environ)
 

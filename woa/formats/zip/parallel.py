@@ -26,7 +26,7 @@ def _thread_count() -> int:
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item]
 ) -> Generator[Result, None, None]:
-    """`map`, working only a few items ahead of its reader."""
+    """Map `work` over `items` on all cores, only a few items ahead of the reader."""
     threads = _thread_count()
     pool = ThreadPoolExecutor(threads)
     ahead: deque[Future[Result]] = deque()

@@ -33,7 +33,10 @@ class ZipReader(AbstractContextManager["ZipReader"]):
     """An open zip whose members lie inside it and do not overlap. Threads may share it."""
 
     def __init__(self, path: Path, note: Callable[[Member], None] = lambda _: None) -> None:
-        """`note` is shown each member while the directory is checked, which saves a pass."""
+        """Open and check a zip.
+
+        `note` is shown each member while the directory is checked, which saves a pass.
+        """
         self.path = path
         self._note = note
         if not path.is_file():

@@ -30,7 +30,7 @@ class NewBinaries:
         self._record = Path(workspace.root, "binaries.json")
 
     def note_start(self) -> None:
-        """A build that failed or was interrupted has left its time, which still holds."""
+        """Note the time, unless a build that failed or was interrupted has left its own."""
         if not self._start.exists():
             self._start.touch()
 
@@ -38,20 +38,22 @@ class NewBinaries:
         target, past = self._workspace.recipe.target, read_stored(self._record)
         new = dict(self._since(self._start.stat().st_mtime_ns))
         foreign = {
-            path: platform
+            path: min(platforms)
             for path, platforms in new.items()
             if not any(map(target.startswith, platforms))
-            for platform in platforms
         }
-        helpers, refused = set(past.get("helpers", ())), {}
+        helpers = set(past.get("helpers", ()))
         if len(foreign) < len(new):
             helpers.update(foreign)
         else:
             for path, (platform, mark) in past.get("refused", {}).items():
                 if fingerprint(Path(path)) == mark and not target.startswith(platform):
                     foreign[path] = platform
-            for path in sorted(foreign.keys() - helpers):
-                refused[path] = [foreign[path], fingerprint(Path(path))]
+        refused = {
+            path: [platform, fingerprint(Path(path))]
+            for path, platform in foreign.items()
+            if path not in helpers
+        }
         write_stored(self._record, {"helpers": sorted(helpers), "refused": refused})
         self._start.unlink()
         if refused:

@@ -71,7 +71,7 @@ def plan(project: Project, name: str, edit: Edit) -> Job:
 
 
 def with_lines(text: str, additions: Sequence[str]) -> str:
-    """`text`, with each addition that it lacks at its end, in its own kind of line ends."""
+    """The text with each addition that it lacks at its end, in its own kind of line ends."""
     newline = "\r\n" if re.match(r"[^\n]*\r\n", text) else "\n"
     for addition in (one.strip("\n") for one in additions):
         if f"\n{addition}\n" not in f"\n{text}\n".replace("\r\n", "\n"):
@@ -82,7 +82,7 @@ def with_lines(text: str, additions: Sequence[str]) -> str:
 
 
 def with_items(text: str, start: str, items: Sequence[str]) -> str | None:
-    """`text`, with new items in its line's list, in numerical order. None if no line fits."""
+    """The text with new items in a line's list, in numerical order. None if no line fits."""
     line = re.search(rf"^[ \t]*{re.escape(start)}(?!(?<=\w)\w)([^\r\n]*)", text, re.MULTILINE)
     if line is None:
         return None

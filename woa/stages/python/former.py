@@ -4,7 +4,7 @@ from woa.recipes.model import Python
 
 
 def former_text(python: Python) -> str:
-    """`[python]` as that release spelled it. This text must never change."""
+    """The table as that release spelled it. This text must never change."""
     compiled = ", ".join(
         f"{name!r}: Compiled(requirement={entry.requirement!r}, check={entry.check!r})"
         for name, entry in python.compiled.items()

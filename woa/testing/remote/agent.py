@@ -51,7 +51,7 @@ def serve(call: AgentCall, request: TestRequest, reporter: StageReporter) -> Ite
 
 
 def _run_here(request: TestRequest, reporter: StageReporter) -> RunOutcome:
-    """The client holds the baseline, so no failure is excused here."""
+    """Run the tests. The client holds the baseline, so no failure is excused here."""
     return LocalRun(request.run.project_to_run(), request, lambda report: (), reporter).run()
 
 

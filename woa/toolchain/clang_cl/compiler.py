@@ -96,7 +96,7 @@ def _visual_studio_sdk(host: Host, target: Target) -> Sdk:
 
 
 def _installed_compilers(host: Host) -> Iterator[Path]:
-    """In order of preference."""
+    """The places where clang-cl may be, in order of preference."""
     name = f"clang-cl{host.exe}"
     entries = host.environ.get("PATH", "").split(host.path_separator)
     on_path = [Path(entry.strip('"')) for entry in entries if entry]

@@ -16,7 +16,10 @@ _LAYOUTS = (
 
 @dataclass(frozen=True)
 class Sdk:
-    """`miscased` says that windows.h or kernel32.lib is there only in another letter case."""
+    """Folders of headers and libraries.
+
+    `miscased` says that windows.h or kernel32.lib is there only in another letter case.
+    """
 
     includes: tuple[PurePath, ...]
     libraries: tuple[PurePath, ...]
@@ -24,7 +27,7 @@ class Sdk:
 
 
 def installed_sdk(tools: PurePath, kit: PurePath, version: str, target: Target) -> Sdk:
-    """As Microsoft's installer lays it out."""
+    """An SDK as Microsoft's installer lays it out."""
     headers, libraries = kit / "Include" / version, kit / "Lib" / version
     return Sdk(
         (tools / "include", *(headers / part for part in ("ucrt", "shared", "um", "winrt"))),

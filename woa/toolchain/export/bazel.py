@@ -16,11 +16,13 @@ _STARLARK = TOOLCHAINS / "bazel"
 
 
 def repository_files(toolchain: Toolchain, *, relocatable: bool = False) -> dict[str, str]:
-    """A file whose name ends in .sh must be made executable."""
+    """The repository's files by name. One that ends in .sh must be made executable."""
     launchers = launcher_files(toolchain) if relocatable else {}
     paths = {name: toolchain.tool(name) for name in toolchain.wrappers}
-    paths |= {name.removesuffix(".sh"): PurePath(name) for name in LAUNCHERS if launchers}
-    headers = [PurePath(HEADERS)] if launchers else toolchain.compiler.include_folders
+    headers = toolchain.compiler.include_folders
+    if launchers:
+        paths |= {name.removesuffix(".sh"): PurePath(name) for name in LAUNCHERS}
+        headers = (PurePath(HEADERS),)
     target, mingw = toolchain.target, toolchain.flavour == "mingw"
     macro = "mingw_toolchain" if mingw else "clang_cl_toolchain"
     build = [
@@ -100,7 +102,8 @@ def stub_rule_files() -> dict[str, str]:
 def stub_rule_flags(folder: PurePath, bazel: int = 4) -> list[str]:
     """Flags under which Bazel takes those from `folder`, and downloads nothing of its own."""
     names = ["remote_coverage_tools", "rules_cc", "rules_java"]
-    names += ["bazel_skylib", "rules_python"] if bazel >= 7 else []
+    if bazel >= 7:
+        names += ["bazel_skylib", "rules_python"]
     overrides = [f"--override_repository={name}={(folder / name).as_posix()}" for name in names]
     return ["--noenable_bzlmod", *overrides] if bazel >= 7 else overrides
 

@@ -65,7 +65,8 @@ def cmake_files(toolchain: Toolchain, runner: PurePath | None) -> dict[str, str]
         "",
     ]
     text = HEADER + "\n".join(lines) + _CMAKE_SEARCH
-    text += _CMAKE_MSVC if toolchain.flavour == "clang-cl" else ""
+    if toolchain.flavour == "clang-cl":
+        text += _CMAKE_MSVC
     if not runner:
         return {"toolchain.cmake": text}
     hook = (TOOLCHAINS / "cmake/ctest.cmake").read_text("utf-8")

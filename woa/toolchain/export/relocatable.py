@@ -29,7 +29,10 @@ LC_ALL=C sed -E {rename} "$2" > "$2.new" && mv "$2.new" "$2"
 
 
 def launcher_files(toolchain: Toolchain) -> dict[str, str]:
-    """Empty for clang-cl, which is the user's own, and on Windows, which has no sh."""
+    """The launchers by name.
+
+    Empty for clang-cl, which is the user's own, and on Windows, which has no sh.
+    """
     compiler = toolchain.compiler
     if toolchain.host.is_windows or not isinstance(compiler, Mingw):
         return {}

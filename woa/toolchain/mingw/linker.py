@@ -26,7 +26,7 @@ _ABSENT_OBJECTS = ("crtbegin.o", "crtend.o")
 
 
 def version(mingw: Mingw) -> str:
-    """Meson and libtool choose their flags by the last words."""
+    """The answer to --version. Meson and libtool choose their flags by the last words."""
     said = run(Command([mingw.zig, "lld-link", "--version"]), capture=True).text
     return f"{' '.join(said.split()[:2])} (compatible with GNU linkers)"
 

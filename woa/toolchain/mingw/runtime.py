@@ -29,7 +29,10 @@ _PROGRAM = "int main(void) { return 0; }\nint wmain(void) { return 0; }\n"
 
 
 def build_runtime(mingw: Mingw, cache: Path, reporter: Reporter, *, cxx: bool) -> None:
-    """Each part ends by writing the file that shows it to be complete."""
+    """Build the parts that are missing.
+
+    Each part ends by writing the file that shows it to be complete.
+    """
     parts = [("the C runtime", mingw.libraries / "libmingw32.a", _RuntimeBuild.c_runtime)]
     if cxx:
         parts.append(("the C++ runtime", mingw.libraries / "libc++.a", _RuntimeBuild.cxx_runtime))

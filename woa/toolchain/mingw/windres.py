@@ -31,7 +31,10 @@ OPTIONS = tuple(_SHORT)
 
 
 def compile_resources(mingw: Mingw, arguments: list[str]) -> int:
-    """The output is a .res file under any name. lld-link takes that where ld takes an object."""
+    """Do what windres would.
+
+    The output is a .res file under any name. lld-link takes that where ld takes an object.
+    """
     try:
         given, files = getopt.gnu_getopt(arguments, "i:o:I:D:U:c:l:J:O:F:v", list(_LONG))
     except getopt.GetoptError as error:

@@ -19,4 +19,4 @@ class Setuptools(Backend):
     def config_settings(
         self, source: Sdist, compilers: Compilers, settings: CrossSettings, jobs: int
     ) -> None:
-        """It needs none: the build's Python describes the compilers."""
+        """No settings: the build's Python describes the compilers."""
