@@ -43,7 +43,7 @@ def compile_and_link(name: str, arguments: list[str]) -> int:
 
 
 def _own_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
-    """woa's options come first. All the rest are the compiler's."""
+    """Split woa's options, which come first, from the compiler's."""
     own, rest = {}, list(arguments)
     while rest and rest[0].partition("=")[0] in _OWN_OPTIONS:
         option, _, value = rest.pop(0).partition("=")

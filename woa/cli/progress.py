@@ -50,7 +50,7 @@ class _ShownTask(Task):
 
 
 class Console(Reporter):
-    """Keeps its warnings, for commands that repeat them in JSON."""
+    """The reporter on standard error. It keeps its warnings, for a command's JSON."""
 
     def __init__(self) -> None:
         self.warnings: list[str] = []

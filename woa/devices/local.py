@@ -99,7 +99,7 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _silence_error_boxes() -> None:
-    """Children inherit this. A box about a missing DLL or a crash would wait for a click."""
+    """Turn off, for children too, the boxes about a missing DLL or a crash. They wait."""
     if sys.platform == "win32":
         import msvcrt
 

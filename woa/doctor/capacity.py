@@ -75,7 +75,7 @@ def _free_gb(host: Host) -> float:
 
 
 def _used_gb(folders: list[Path], enough: float) -> float:
-    """Counts no further than `enough`: a build's folders hold hundreds of thousands of files."""
+    """The folders' size, counted no further than `enough`: they hold very many files."""
     used = 0
     while folders and used <= enough * _GB:
         try:

@@ -41,7 +41,7 @@ def check_machine(host: Host) -> Iterator[Finding]:
 
 
 def is_windows_stub(program: PurePath | str) -> bool:
-    """WSL's bash.exe and the Store's python.exe only look like the real programs."""
+    """Whether it is WSL's bash.exe or the Store's python.exe, which only look real."""
     return bool(
         re.search(r"[\\/](system32|sysnative|windowsapps)[\\/][^\\/]+$", str(program), re.I)
     )

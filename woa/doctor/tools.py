@@ -211,7 +211,7 @@ def _python(scope: Scope, tool: Tool, program: Path) -> Iterator[Finding]:
 
 
 def _shell(scope: Scope) -> Iterator[Finding]:
-    """BAZEL_SH, where the recipe gives a path of its own in place of a tool's."""
+    """Findings for a BAZEL_SH that the recipe gives as a path, in place of a tool's."""
     shell = scope.project.recipe.env.get("BAZEL_SH", "")
     if not shell or "{" in shell:
         return

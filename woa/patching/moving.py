@@ -160,7 +160,7 @@ def _rename(source: Path, target: Path, name: str) -> None:
 
 
 def _undo(work: Path) -> None:
-    """Safe to repeat, from wherever it or the move was stopped."""
+    """Undo a move. Safe to repeat, from wherever it or the move was stopped."""
     if not (work / _JOURNAL).exists():
         return
     tree = Tree(work.parent)

@@ -13,7 +13,10 @@ _RIVALS = (("commit", "branch"), _PLACES)
 
 
 def merge(base: Any, child: Any, written: Any) -> Any:
-    """Tables merge key by key, and lists replace. `written` is the child as its file has it."""
+    """Lay `child` over `base`.
+
+    Tables merge key by key, and lists replace. `written` is the child as its file has it.
+    """
     if isinstance(child, tuple):
         lists = [tuple(base or ()) if item == INHERITED else (item,) for item in child]
         return tuple(item for items in lists for item in items)

@@ -100,7 +100,10 @@ class Destination:
         return posixpath.normpath("/".join(parts)) + "/"
 
     def _copy_links(self) -> None:
-        """Symlinks take a privilege on Windows. One that dangles or loops is left out."""
+        """Make copies in place of links.
+
+        Symlinks take a privilege on Windows. One that dangles or loops is left out.
+        """
         pending = {
             path: self._root / self._reached(path, target)
             for path, target in self._symlinks.items()

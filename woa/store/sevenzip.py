@@ -87,7 +87,7 @@ def _call(program: Path, verb: str, archive: Path, *options: str) -> str:
 
 
 def _check_members(members: Iterable[tuple[str, bool]]) -> None:
-    """Others do the writing here, so no member may lie at or below a link."""
+    """Refuse a member at or below a link. Others write these, so that comes first."""
     paths = [(name, tuple(map(str.casefold, safe_parts(name))), link) for name, link in members]
     links = {parts: index for index, (_, parts, link) in enumerate(paths) if link}
     for index, (name, parts, _) in enumerate(paths):

@@ -45,7 +45,7 @@ class Store:
         self._archives = Archives(self._home, offline, reporter)
 
     def installed(self, pin: Pin) -> Installed | None:
-        """A tool counts once its receipt is written, and while the file named there exists."""
+        """The tool, if its receipt is written and the file that this names exists."""
         root = Path(tool_dir(self._home, pin))
         receipt = read_stored(_receipt(root))
         sha256, witness = receipt.get("sha256"), receipt.get("file")

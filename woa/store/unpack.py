@@ -56,7 +56,7 @@ _DAMAGE = (
 
 
 def kind_of(path: Path) -> str | None:
-    """zip, 7z, tar or a tar's compression; exe for a Windows program, which may be an installer."""
+    """A file's kind: zip, 7z, tar, a tar's compression, or exe, which may be an installer."""
     with path.open("rb") as file:
         start = file.read(512)
     if start[257:262] == b"ustar":

@@ -17,7 +17,7 @@ class Task:
 
 
 class Reporter:
-    """Says nothing. The command line's subclass draws on standard error, from any thread."""
+    """A listener that says nothing. The command line's subclass draws, from any thread."""
 
     def note(self, text: str) -> None:
         """Something that the user should know."""

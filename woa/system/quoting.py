@@ -65,7 +65,10 @@ def escape_for_cmd(text: str) -> str:
 
 
 def _ascii_for_powershell(text: str) -> str:
-    """PowerShell 5.1 reads a pipe in one code page, and a script in another."""
+    """Text as an expression in ASCII.
+
+    PowerShell 5.1 reads a pipe in one code page, and a script in another.
+    """
     parts = re.split(r"([^\x00-\x7f])", text)
     return " + ".join(
         f"[char]::ConvertFromUtf32(0x{ord(part):X})" if index % 2 else powershell_string(part)

@@ -59,7 +59,10 @@ def choose_toolchain(
     target: str = "arm64",
     sdk: Path | None = None,
 ) -> Toolchain:
-    """WOA_FLAVOUR and WOA_SDK stand in for arguments that are left out. Nothing is written."""
+    """The toolchain for a host.
+
+    WOA_FLAVOUR and WOA_SDK stand in for arguments that are left out. Nothing is written.
+    """
     flavour = (flavour or ("clang-cl" if sdk else _setting(host, "WOA_FLAVOUR"))).lower()
     if sdk and flavour == "mingw":
         raise UsageError(

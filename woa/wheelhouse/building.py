@@ -39,7 +39,7 @@ class SourceBuilds:
     _no_pinned_python: WoaError | None = None
 
     def build(self, package: ResolvedPackage, archive: Path) -> Provided | Failure:
-        """The folder of a build that fails stays, to be looked into."""
+        """Build one package. The folder of a build that fails stays, to be looked into."""
         title = f"{package.name}-{package.version}-{self.target.abi}-{self.target.machine.name}"
         work, log = Path(self.host.home.wheelhouse, "build", title), self.logs / f"{title}.log"
         with locked(work.with_name(f"{title}.lock"), f"the build of {package.name}", self.reporter):
@@ -59,7 +59,10 @@ class SourceBuilds:
 
     @cached_property
     def _is_native(self) -> bool:
-        """An Arm machine whose --python-root is an x64 Python can only cross-build."""
+        """Whether the build can use the target's own Python.
+
+        An Arm machine whose --python-root is an x64 Python can only cross-build.
+        """
         root, machine = self.request.python_root, None
         if self.host.name != self.target.host_name:
             return False

@@ -88,7 +88,10 @@ class BuildEnvironment:
         return json.loads(answer.read_text())
 
     def _take_windows_headers(self, release: str) -> None:
-        """An extension that is compiled against this machine's would link, and then misread."""
+        """Replace a package's headers by those of its Windows wheel.
+
+        An extension that is compiled against this machine's would link, and then misread.
+        """
         windows = self._folder / "windows"
         target = ["--python-platform=x86_64-pc-windows-msvc", "--only-binary=:all:", "--no-deps"]
         self._install(*target, f"--target={windows}", release)

@@ -28,7 +28,10 @@ from woa.wheelhouse.uv import Uv
 def fill_wheelhouse(
     request: WheelhouseRequest, host: Host, store: Store, pins: Pins, reporter: Reporter = SILENT
 ) -> WheelhouseResult:
-    """A package that cannot be had is in the outcome. Bad input and conflicts are raised."""
+    """Fill the folder.
+
+    A package that cannot be had is in the outcome. Bad input and conflicts are raised.
+    """
     target = PythonTarget.parse(request.python, request.platform)
     wanted = [parse_requirement(given, target) for given in request.requirements]
     request = replace(request, from_source=[parse_name(name) for name in request.from_source])
@@ -143,7 +146,7 @@ class _Filler:
         return result
 
     def _remove_rivals(self, built: Provided) -> None:
-        """pip might prefer one of them."""
+        """Delete the package's other wheels, one of which pip might prefer."""
         for (name, _), files in local_files([self._out], self._builds.target).items():
             for file in files:
                 if name == built.package and file.is_wheel and file.name != built.path.name:

@@ -40,7 +40,7 @@ class PipSettings:
         return self.values.get(key, "").strip()
 
     def places(self, key: str) -> list[str]:
-        """pip passes over a file or folder that is not there, where uv would stop."""
+        """A setting's places that exist. pip passes over the others, where uv would stop."""
         value = self.get(key)
         words = [value] if value and os.path.exists(value) else value.split()
         return [
@@ -63,7 +63,7 @@ class PipSettings:
         )
 
     def with_login(self, url: str) -> str:
-        """uv leaves an index's user and password out of the addresses that it reports."""
+        """The URL with its index's user and password, which uv leaves out of its reports."""
         address = urlsplit(url)
         for key in ("index-url", "extra-index-url", "find-links"):
             for index in map(urlsplit, self.places(key)):

@@ -41,7 +41,7 @@ class WindowsPython:
         return cls(include, dll)
 
     def import_library(self, dlltool: PurePath, folder: Path) -> Path:
-        """The DLL exports the same names on every architecture."""
+        """Make one in `folder`. The DLL exports the same names on every architecture."""
         try:
             exports = exports_of(self.dll)
         except DamagedBinary as error:
@@ -64,6 +64,9 @@ def pinned_root(target: PythonTarget, store: Store, pins: Pins) -> Path:
 
 
 def _entry(folder: Path, name: str) -> Path:
-    """A tree that was copied from Windows may spell its names in any case."""
+    """A folder's entry in any letter case.
+
+    A tree that was copied from Windows may spell its names in any case.
+    """
     entries = sorted(folder.iterdir()) if folder.is_dir() else []
     return next((path for path in entries if path.name.lower() == name), folder / name)

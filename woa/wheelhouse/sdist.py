@@ -46,7 +46,10 @@ class Sdist:
 
     @property
     def uses_setuptools(self) -> bool:
-        """A project's own backend mostly wraps setuptools', which it then has to require."""
+        """Whether setuptools does the build.
+
+        A project's own backend mostly wraps setuptools', which it then has to require.
+        """
         wraps = any(line.lower().startswith("setuptools") for line in self.requires)
         return self.backend.startswith("setuptools") or (bool(self.backend_path) and wraps)
 

@@ -37,7 +37,10 @@ class Uv:
         return self.places("index-url") + self.places("extra-index-url")
 
     def _environment(self) -> dict[str, str]:
-        """Indexes go here, not on the command line, where other users could read a password."""
+        """uv's variables.
+
+        Indexes go here, not on the command line, where other users could read a password.
+        """
         connection = self.settings.connection
         main = self.places("index-url") or (self._indexes() if self.offline else [])
         links = [folder.as_uri() for folder in self.folders] + self.places("find-links")

@@ -99,7 +99,7 @@ def _is_satisfiable(specifiers: SpecifierSet) -> bool:
 
 
 def _name_in(line: str) -> str:
-    """Works on a line that pip would reject, too, so that one can be dropped."""
+    """The name in a requirement, even one that pip would reject, so that it can be dropped."""
     match = _NAME.match(line)
     return canonicalize_name(match[0]) if match else ""
 

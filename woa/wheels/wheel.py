@@ -80,7 +80,7 @@ class Wheel(ZipReader):
         return not (name.endswith("/") or name in self._unrecorded)
 
     def info(self, name: str) -> bytes:
-        """METADATA or WHEEL."""
+        """The contents of METADATA or WHEEL."""
         return b"".join(self._info_pieces(name))
 
     def record(self) -> Iterator[Row]:

@@ -170,7 +170,10 @@ def _paths(files: list[Event]) -> list[Path]:
 
 
 def _text(text: str) -> str:
-    """Bazel holds names as bytes, and often writes each byte as one Latin-1 character."""
+    """Text from an event.
+
+    Bazel holds names as bytes, and often writes each byte as one Latin-1 character.
+    """
     try:
         return text.encode("latin-1").decode()
     except UnicodeError:

@@ -92,7 +92,7 @@ class Wine:
         self._server("-w")
 
     def await_shutdown(self) -> None:
-        """A server that has begun to stop takes no more programs, and is gone in a few seconds."""
+        """Wait for a server that has begun to stop. It takes no more programs."""
         with suppress(CommandError):
             self._server("-w", timeout=15)
 
@@ -138,7 +138,7 @@ class Wine:
         wine_packages.install(self._root, self._environ, self._reporter)
 
     def _create_prefix(self) -> None:
-        """A boot that was cut short leaves half a Windows, so this starts from nothing."""
+        """Make Wine's Windows from nothing, as a boot that was cut short leaves half of one."""
         self.stop()
         remove(self._prefix)
         self._prefix.mkdir()
@@ -195,5 +195,5 @@ class Wine:
 
 
 def _namespace() -> str:
-    """The server signals its programs by their ids, so both must count processes alike."""
+    """This process's PID namespace. The server signals programs by id, so both need one."""
     return os.readlink("/proc/self/ns/pid")

@@ -54,7 +54,10 @@ def complete(root: Path) -> None:
 
 
 def forget_hosts_fonts(prefix: Path) -> None:
-    """Wine keeps loading any font that it has once seen. Its server must not be running."""
+    """Take the host's fonts out of the registry.
+
+    Wine keeps loading any font that it has once seen. Its server must not be running.
+    """
     for hive in prefix.glob("*.reg"):
         kept, dropped = _HOSTS_FONT.subn(b"", hive.read_bytes())
         if dropped:

@@ -75,7 +75,7 @@ def case_overlay(sdk: Sdk) -> str:
 
 
 def _newest(folder: Path) -> Path:
-    """xwin leaves out the folders that are named for a version."""
+    """The newest version's folder, or the folder itself where xwin has left those out."""
     return next(iter(version_folders(folder)), folder)
 
 

@@ -109,5 +109,8 @@ def stub_rule_flags(folder: PurePath, bazel: int = 4) -> list[str]:
 
 
 def _string(path: PurePath) -> str:
-    """Bazel reads its files as bytes, so only the quote and the backslash need care."""
+    """A path as a Starlark string.
+
+    Bazel reads its files as bytes, so only the quote and the backslash need care.
+    """
     return '"' + path.as_posix().replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -160,7 +160,7 @@ def _expand_response_files(arguments: list[str], depth: int = 0) -> list[str]:
 
 
 def split_words(text: str) -> list[str]:
-    """GNU's rules, in which a backslash escapes the next character even inside quotes."""
+    """Split by GNU's rules, in which a backslash escapes even inside quotes."""
 
     def unquote(match: re.Match[str]) -> str:
         return match[1] or re.sub(r"(?s)\\(.)", r"\1", match[2] or match[3] or "")
