@@ -33,6 +33,9 @@ class Demands:
 class Builder(Protocol):
     """A build system, applied to one project. Nothing here acts, apart from `stop`."""
 
+    # Its output folder holds nothing that was built with other settings.
+    keeps_settings_apart: bool = False
+
     def placeholders(self) -> Values:
         """The placeholders that it adds to woa's own."""
         return {}

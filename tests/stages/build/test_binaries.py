@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.cli import woa_here
 from tests.support.pe import pe_bytes
+from tests.support.recordings import Project
+from woa.system.files import write_file
 
 BINARIES = {
     "linux": b"\x7fELF" + bytes(14) + b"\x3e\0",
@@ -80,3 +82,14 @@ def test_the_users_own_binaries_do_not_count(build, tmp_path):
     build()
     (tmp_path / "tree/mine").write_bytes(BINARIES["linux"])
     assert build() is None
+
+
+@pytest.mark.parametrize(("older", "code"), [("arm", 0), ("text", 1)])
+def test_with_bazel_a_new_launcher_may_join_the_targets_binaries(tmp_path, older, code):
+    """On an x64 host, Bazel gives each Python program an x64 launcher."""
+    project = Project(tmp_path)
+    project.write_recipe(target="windows-arm64")
+    write_file(tmp_path / "tree/bazel-bin/older", BINARIES[older])
+    write_file(tmp_path / "x64", BINARIES["x64"])
+    write_file(tmp_path / "bazel", "#!/bin/sh\nsleep 0.02; cp ../x64 bazel-bin/\n", executable=True)
+    woa_here("build", project.recipe, code=code)

@@ -31,6 +31,8 @@ _IN_BAZEL_TOOLS = "@bazel_tools//tools/genrule:genrule-setup.sh"
 
 
 class BazelBuilder(Builder):
+    keeps_settings_apart = True
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._recipe = project.recipe

@@ -32,6 +32,7 @@ class Channel:
 
     def __init__(self, command: Command, *, terminal: bool) -> None:
         """Start the launcher. With `terminal`, the command may ask the user for a password."""
+        self.seconds_to_close = _SECONDS_TO_CLOSE
         self._sending = threading.Lock()
         self._said = tempfile.TemporaryFile()  # noqa: SIM115
         self._child = start(
@@ -86,7 +87,7 @@ class Channel:
         return ChannelEnded(self._child.returncode, f"{noise}\n{self.last_words()}".strip())
 
     def _hang_up(self) -> None:
-        limit = threading.Timer(_SECONDS_TO_CLOSE, self.abandon)
+        limit = threading.Timer(self.seconds_to_close, self.abandon)
         limit.start()
         try:
             with self._sending, suppress(OSError):

@@ -15,6 +15,8 @@ from woa.system.process import Argv, Result
 
 # All that woa keeps on such a device is here, below the folder in which the launcher starts.
 OWN_FOLDER = PurePosixPath(".woa")
+# A scratch folder may hold a venv with tens of thousands of files.
+_SECONDS_TO_DELETE = 600
 
 
 class LauncherDevice(Device):
@@ -72,6 +74,7 @@ class LauncherDevice(Device):
         # The launcher deletes it when this connection ends, even if woa was killed.
         with self._session() as session:
             yield new_run_folder(session)
+            session.channel.seconds_to_close = _SECONDS_TO_DELETE
 
 
 def new_run_folder(session: LauncherSession) -> PureWindowsPath:

@@ -8,7 +8,7 @@ from woa.stages.build.binaries import NewBinaries
 
 def plan(project: Project) -> list[Job]:
     builder, target = project.builder, project.recipe.target
-    binaries = NewBinaries(project.workspace, builder.output_folders(), builder.compiler_advice())
+    binaries = NewBinaries(project.workspace, builder)
     steps = [
         Call("note the time", lambda _: binaries.note_start()),
         *builder.build_steps(),

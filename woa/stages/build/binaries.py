@@ -1,10 +1,11 @@
 """Fails a build whose new binaries are all for another machine than the recipe's target."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 
+from woa.builders.builder import Builder
 from woa.errors import WoaError
 from woa.formats.binaries import platforms_of
 from woa.formats.pe import DamagedBinary
@@ -15,17 +16,16 @@ from woa.system.links import is_link
 
 
 class NewBinaries:
-    """The binaries that a build writes in `folders`.
+    """The binaries that a build writes.
 
     Two things are remembered between builds. Binaries that were refused stay refused while they
     are there, as a second build would make nothing and pass. Those that came along with the
     target's are the build's own helpers, such as code generators, and may be rebuilt alone.
     """
 
-    def __init__(self, workspace: Workspace, folders: Sequence[PurePath], advice: str) -> None:
+    def __init__(self, workspace: Workspace, builder: Builder) -> None:
         self._workspace = workspace
-        self._folders = folders
-        self._advice = advice
+        self._builder = builder
         self._start = Path(workspace.root, "build-started")
         self._record = Path(workspace.root, "binaries.json")
 
@@ -35,19 +35,17 @@ class NewBinaries:
             self._start.touch()
 
     def check(self) -> None:
-        target, past = self._workspace.recipe.target, read_stored(self._record)
+        past = read_stored(self._record)
         new = dict(self._since(self._start.stat().st_mtime_ns))
         foreign = {
-            path: min(platforms)
-            for path, platforms in new.items()
-            if not any(map(target.startswith, platforms))
+            path: min(platforms) for path, platforms in new.items() if not self._fit(platforms)
         }
         helpers = set(past.get("helpers", ()))
-        if len(foreign) < len(new):
+        if len(foreign) < len(new) or (foreign and self._older_ones_fit()):
             helpers.update(foreign)
         else:
             for path, (platform, mark) in past.get("refused", {}).items():
-                if fingerprint(Path(path)) == mark and not target.startswith(platform):
+                if fingerprint(Path(path)) == mark and not self._fit([platform]):
                     foreign[path] = platform
         refused = {
             path: [platform, fingerprint(Path(path))]
@@ -61,13 +59,22 @@ class NewBinaries:
             example = min(refused, key=len)
             raise self._refusal(example, foreign[example])
 
+    def _fit(self, platforms: Iterable[str]) -> bool:
+        return any(map(self._workspace.recipe.target.startswith, platforms))
+
+    def _older_ones_fit(self) -> bool:
+        """Whether these same settings have made binaries for the target before."""
+        if not self._builder.keeps_settings_apart:
+            return False
+        return any(self._fit(platforms) for _, platforms in self._since(0))
+
     def _since(self, time: int) -> Iterator[tuple[str, set[str]]]:
         """Each binary that is newer than `time`, with the hosts that it is for."""
         seen = {
             os.path.realpath(self._workspace.toolchain),
             os.path.realpath(self._workspace.venv.root),
         }
-        for folder in self._folders:
+        for folder in self._builder.output_folders():
             for path in _newer_files(os.path.realpath(folder), time, seen):
                 with suppress(OSError, DamagedBinary):
                     if platforms := platforms_of(Path(extended_length(path))):
@@ -75,7 +82,8 @@ class NewBinaries:
 
     def _refusal(self, example: str, platform: str) -> WoaError:
         recipe, here = self._workspace.recipe, self._workspace.host.name
-        fix = f"{self._advice}\nThen delete what the other compiler has left in the tree."
+        fix = self._builder.compiler_advice()
+        fix += "\nThen delete what the other compiler has left in the tree."
         if here.startswith(platform):
             fix += f'\nTo build for this machine, set target = "{here}".'
         return WoaError(
