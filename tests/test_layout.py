@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -15,11 +16,15 @@ LAYERS = re.findall(r"(?m)^\| `(\w+)/` ", (ROOT / "docs/development.md").read_te
 GUESTS = re.compile(r"recipes/sample/|recipes/\w+_smoke\.py|/guest/")
 
 
+@cache
 def modules():
-    for path in sorted((ROOT / "woa").glob("*/**/*.py")):
-        name = path.relative_to(ROOT / "woa").as_posix()
-        if not GUESTS.search(name):
-            yield name, list(ast.walk(ast.parse(path.read_bytes())))
+    paths = sorted((ROOT / "woa").glob("*/**/*.py"))
+    named = {path.relative_to(ROOT / "woa").as_posix(): path for path in paths}
+    return [
+        (name, list(ast.walk(ast.parse(path.read_bytes()))))
+        for name, path in named.items()
+        if not GUESTS.search(name)
+    ]
 
 
 def test_the_manual_lists_every_package_and_each_has_code_and_tests():

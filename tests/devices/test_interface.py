@@ -1,4 +1,4 @@
-"""What every device offers, on each that can be had here. tests/windows has the local one too."""
+"""What every device offers, on each that can be had here."""
 
 import shutil
 

@@ -43,7 +43,7 @@ def test_in_a_folder_of_some_other_repository_with_no_git(tmp_path):
 ON_WINDOWS = """
 import json, pathlib, woa.system.files
 from woa.errors import WoaError
-from woa.formats.patch import apply_patch
+from woa.patching.apply import apply_patch
 
 def attempt(patch):
     try:

@@ -194,7 +194,7 @@ BREAKAGES = {
     "zip-repair": lambda u: with_setting(u, 'package.zip = "bazel-bin/none.zip"'),
     "package": lambda u: failing(u, "package"),
     "wheel-fix": lambda u: with_setting(u, 'wheel.platform = "win_amd64"'),
-    "audit": lambda u: rewritten(u.made / "_pywrap.pyd", pe_bytes("x64")),
+    "audit": lambda u: rewritten(u.made / "_pywrap.pyd", pe_bytes(imports=["nowhere.dll"])),
 }
 
 
@@ -211,7 +211,7 @@ def test_fails_and_resumes_at(upstreams, stage):
     assert {s["name"]: s["status"] for s in status["stages"]}[stage] == "failed"
 
     mend()
-    # A binary for the wrong machine is mended by building and packaging it again.
+    # A binary that cannot load is mended by building and packaging it again.
     first = {"preflight": "tools", **dict.fromkeys(("build", "zip-repair", "audit"), "package")}
     assert redone(upstreams.woa("build", "--json").json)[0] == first.get(stage, stage)
     assert (upstreams.folder / "dist" / WHEEL).is_file()

@@ -48,12 +48,13 @@ class CommandBuilder(Builder):
         return [self._folder, workspace.tree, workspace.root]
 
     def compiler_advice(self) -> str:
-        table = "Add a [toolchain] table to the recipe."
+        step = "Add a [toolchain] table to the recipe."
         if self._project.recipe.uses_woas_compiler:
-            table = "Have the commands use the compiler that [toolchain] gives them."
+            step = "Have the commands use woa's cross compiler."
         return (
-            f"{table} They find it in CC and CXX, or as {{cc}}, {{cxx}}, {{cmake-toolchain}} and "
-            "{meson-cross-file}.\nFor a CMake project, [cmake] in place of [build] does all that."
+            f"{step} [toolchain] offers the cross compiler in CC and CXX, and as {{cc}}, {{cxx}}, "
+            "{cmake-toolchain} and {meson-cross-file}.\n"
+            "For a CMake project, [cmake] in place of [build] does all that."
         )
 
     def suite(self, device: Device, only: Sequence[str]) -> Suite | None:

@@ -84,12 +84,14 @@ def test_the_users_own_binaries_do_not_count(build, tmp_path):
     assert build() is None
 
 
-@pytest.mark.parametrize(("older", "code"), [("arm", 0), ("text", 1)])
-def test_with_bazel_a_new_launcher_may_join_the_targets_binaries(tmp_path, older, code):
+@pytest.mark.parametrize(("older", "passes"), [("arm", True), ("text", False)])
+def test_with_bazel_a_new_launcher_may_join_the_targets_binaries(tmp_path, older, passes):
     """On an x64 host, Bazel gives each Python program an x64 launcher."""
     project = Project(tmp_path)
     project.write_recipe(target="windows-arm64")
     write_file(tmp_path / "tree/bazel-bin/older", BINARIES[older])
     write_file(tmp_path / "x64", BINARIES["x64"])
-    write_file(tmp_path / "bazel", "#!/bin/sh\nsleep 0.02; cp ../x64 bazel-bin/\n", executable=True)
-    woa_here("build", project.recipe, code=code)
+    script = '#!/bin/sh\n[ "$1" = --version ] && exit\nsleep 0.02; cp ../x64 bazel-bin/\n'
+    write_file(tmp_path / "bazel", script, executable=True)
+    result = woa_here("build", project.recipe, "--json", code=None)
+    assert (result.error_id if result.code else None) == (None if passes else "wrong-machine")

@@ -136,6 +136,7 @@ def test_real_cmake_compiles_the_edited_header(tree):
         '#include <stdio.h>\n#include "config.h"\n#define V puts\nint main(void) { GPUS; }\n'
     )
     recipe = (
+        'target = "linux-x64"\n'
         'configure.command = ["cmake", "..", "-GNinja", "-DCMAKE_C_COMPILER=clang-19"]\n'
         'build = { folder = "out dir", commands = [["ninja"], ["cp", "show", "shown"]] }\n'
     )
