@@ -16,7 +16,8 @@ def main():
     with tempfile.TemporaryDirectory() as out:
         build = [*WOA, "build", "sample", "-o", out]
         stages = json.loads(call(*build, "--dry-run", "--json"))["stages"]
-        own = next(stage for stage in stages if stage["name"] == "build")["steps"][-1]
+        steps = next(stage for stage in stages if stage["name"] == "build")["steps"]
+        own = [step for step in steps if "argv" in step][-1]
         try:
             measure(build, runs=5)  # The build itself, and time for the JVM to warm up.
             again = measure(build, runs=11)
