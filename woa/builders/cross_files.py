@@ -5,14 +5,14 @@ import subprocess
 from functools import partial
 from pathlib import Path, PurePath
 
-from woa.devices.runner import runner
+from woa.devices.runner import runner, runner_path
 from woa.jobs.job import Job
 from woa.jobs.session import Session
 from woa.jobs.steps import Call, Step, Write
 from woa.recipes.templates import Values
 from woa.recipes.toolset import Toolset
-from woa.toolchain.export.cmake import cmake_files
-from woa.toolchain.export.meson import meson_cross_file
+from woa.toolchain.export.cmake import TOOLCHAIN_FILE, cmake_files
+from woa.toolchain.export.meson import CROSS_FILE, meson_cross_file
 from woa.toolchain.wrappers import write_wrapper
 
 _VARIABLES = {
@@ -33,8 +33,8 @@ def cross_placeholders(toolset: Toolset) -> Values:
         # Not looked up yet, so that doctor can report a compiler that is missing.
         "cc": partial(_tool, toolset, "cc"),
         "cxx": partial(_tool, toolset, "c++"),
-        "cmake-toolchain": folder / "toolchain.cmake",
-        "meson-cross-file": folder / "cross.ini",
+        "cmake-toolchain": folder / TOOLCHAIN_FILE,
+        "meson-cross-file": folder / CROSS_FILE,
     }
 
 
@@ -56,8 +56,8 @@ def cross_file_steps(toolset: Toolset) -> list[Step]:
     compiler, folder = toolset.compiler, toolset.workspace.toolchain
     if compiler is None:
         return []
-    program = _runner_path(toolset)
-    files = {**cmake_files(compiler, program), "cross.ini": meson_cross_file(compiler, program)}
+    program = runner_path(folder, toolset.host)
+    files = {**cmake_files(compiler, program), CROSS_FILE: meson_cross_file(compiler, program)}
     return [Write(folder / name, text) for name, text in files.items()]
 
 
@@ -65,7 +65,8 @@ def cross_file_jobs(toolset: Toolset) -> list[Job]:
     """The jobs that write those files, and the runner that they name."""
     if toolset.compiler is None:
         return []
-    program, wrapper = _runner_path(toolset), runner(toolset.host)
+    program = runner_path(toolset.workspace.toolchain, toolset.host)
+    wrapper = runner(toolset.host)
 
     def write_runner(session: Session) -> None:
         write_wrapper(Path(program), wrapper, toolset.host)
@@ -81,7 +82,3 @@ def cross_file_jobs(toolset: Toolset) -> list[Job]:
 def _tool(toolset: Toolset, name: str) -> PurePath:
     assert toolset.compiler
     return toolset.compiler.tool(name)
-
-
-def _runner_path(toolset: Toolset) -> PurePath:
-    return toolset.workspace.toolchain / f"woa-run{toolset.host.exe}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from woa.devices.choose import named_device, open_device
 from woa.devices.device import Device
-from woa.devices.runner import runner
+from woa.devices.runner import runner, runner_path
 from woa.errors import UsageError, WoaError, fix_lines
 from woa.store.pins import load_pins
 from woa.store.store import Store
@@ -17,7 +17,7 @@ from woa.system.progress import Reporter
 from woa.toolchain.export.bazel import bazel_repository
 from woa.toolchain.export.cmake import cmake_files
 from woa.toolchain.export.header import HEADER
-from woa.toolchain.export.meson import meson_cross_file
+from woa.toolchain.export.meson import CROSS_FILE, meson_cross_file
 from woa.toolchain.toolchain import Toolchain, choose_toolchain, prepare
 from woa.toolchain.wrappers import write_wrapper
 
@@ -53,7 +53,7 @@ def export_toolchain(request: ExportRequest, host: Host, reporter: Reporter) -> 
     pins = load_pins(request.pins) if request.pins else load_pins()
     toolchain = choose_toolchain(host, pins, flavour=request.flavour, sdk=request.sdk)
     device = _open_device(request.device, host, reporter, request.offline)
-    program = folder / f"woa-run{host.exe}" if device and system != BuildSystem.BAZEL else None
+    program = Path(runner_path(folder, host)) if device and system != BuildSystem.BAZEL else None
     files = _files(system, toolchain, folder, device, program)
     written = [folder / name for name in files]
     _refuse_to_overwrite(folder, written)
@@ -96,7 +96,7 @@ def _files(
     if system == BuildSystem.CMAKE:
         return cmake_files(toolchain, program)
     if system == BuildSystem.MESON:
-        return {"cross.ini": meson_cross_file(toolchain, program)}
+        return {CROSS_FILE: meson_cross_file(toolchain, program)}
     return bazel_repository(toolchain, folder, device.bazel_test_flags() if device else [])
 
 

@@ -12,6 +12,8 @@ from woa.cli.progress import Console
 from woa.system.host import this_host
 from woa.system.quoting import join
 from woa.toolchain.export.bazel import BAZEL_VERSIONS
+from woa.toolchain.export.cmake import TOOLCHAIN_FILE
+from woa.toolchain.export.meson import CROSS_FILE
 
 commands = typer.Typer()
 
@@ -55,9 +57,9 @@ def export(
 
 def _usage(system: BuildSystem, folder: Path) -> list[list[str]]:
     if system == BuildSystem.CMAKE:
-        toolchain_file = f"-DCMAKE_TOOLCHAIN_FILE={folder / 'toolchain.cmake'}"
+        toolchain_file = f"-DCMAKE_TOOLCHAIN_FILE={folder / TOOLCHAIN_FILE}"
         return [["cmake", "-B", "build", "-G", "Ninja", toolchain_file]]
     if system == BuildSystem.MESON:
-        return [["meson", "setup", "build", "--cross-file", str(folder / "cross.ini")]]
+        return [["meson", "setup", "build", "--cross-file", str(folder / CROSS_FILE)]]
     files = [folder / f"bazel{version}.bazelrc" for version in BAZEL_VERSIONS]
     return [["bazel", f"--bazelrc={file}", "test", "//..."] for file in files]

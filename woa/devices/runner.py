@@ -1,7 +1,7 @@
 """`woa run` as a build system calls it, for a test or for a program that the build has made."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
@@ -22,6 +22,11 @@ def runner(host: Host, device: str | None = None) -> Wrapper:
     kept = {name: host.environ[name] for name in ["PYTHONPATH"] if name in host.environ}
     argv = [str(host.python), "-P", "-m", "woa", "run", *options, "--"]
     return Wrapper(argv, {"WOA_HOME": str(host.home), **kept})
+
+
+def runner_path(folder: PurePath, host: Host) -> PurePath:
+    """Where that program goes, among the toolchain's files in `folder`."""
+    return folder / f"woa-run{host.exe}"
 
 
 def with_device_access(env: Mapping[str, str], host: Host, offline: bool) -> dict[str, str]:

@@ -18,6 +18,7 @@ from woa.jobs.steps import Call, Run, Step
 from woa.recipes.templates import Values
 from woa.system.files import remove
 from woa.system.process import Argv, Command
+from woa.toolchain.export.cmake import TOOLCHAIN_FILE
 from woa.toolchain.ninja import follow_ninja
 
 
@@ -96,9 +97,7 @@ class CMakeBuilder(Builder):
             "BUILD_TYPE": "Release",
         }
         if project.toolset.compiler:
-            defaults["TOOLCHAIN_FILE"] = (
-                project.workspace.toolchain / "toolchain.cmake"
-            ).as_posix()
+            defaults["TOOLCHAIN_FILE"] = (project.workspace.toolchain / TOOLCHAIN_FILE).as_posix()
         return [
             *(self._cmake, "-S", project.workspace.tree, "-B", self._folder, "-G", "Ninja"),
             *(f"-DCMAKE_{name}={value}" for name, value in defaults.items()),

@@ -6,6 +6,7 @@ from woa.system.resources import TOOLCHAINS
 from woa.toolchain.export.header import HEADER
 from woa.toolchain.toolchain import Toolchain
 
+TOOLCHAIN_FILE = "toolchain.cmake"
 _CMAKE_TOOLS = {
     "mingw": {
         "C_COMPILER": "cc",
@@ -68,11 +69,11 @@ def cmake_files(toolchain: Toolchain, runner: PurePath | None) -> dict[str, str]
     if toolchain.flavour == "clang-cl":
         text += _CMAKE_MSVC
     if not runner:
-        return {"toolchain.cmake": text}
+        return {TOOLCHAIN_FILE: text}
     hook = (TOOLCHAINS / "cmake/ctest.cmake").read_text("utf-8")
     hook = hook.replace("@MACHINE@", _MACHINE_BYTES[toolchain.target.name])
     return {
-        "toolchain.cmake": text + _CMAKE_TESTS,
+        TOOLCHAIN_FILE: text + _CMAKE_TESTS,
         "woa-ctest.cmake": HEADER + hook.replace("@RUNNER@", _cmake_text(runner)),
     }
 

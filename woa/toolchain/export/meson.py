@@ -8,6 +8,7 @@ from woa.toolchain.toolchain import Toolchain
 
 Settings = Mapping[str, object]
 
+CROSS_FILE = "cross.ini"
 _MESON_TOOLS = {
     "mingw": {"c": "cc", "cpp": "c++", "ar": "ar", "windres": "windres", "dlltool": "dlltool"},
     "clang-cl": {
