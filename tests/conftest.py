@@ -35,6 +35,14 @@ def shared_home(home, monkeypatch):
 
 
 @pytest.fixture
+def kit(server, shared_home, monkeypatch):
+    """The tests' own `server`, a machine over SSH, as the default device."""
+    monkeypatch.setenv("PATH", server.env["PATH"])
+    monkeypatch.setenv("WOA_DEVICE", server.device)
+    return server
+
+
+@pytest.fixture
 def upstreams(tmp_path, monkeypatch):
     """Stand-ins for all that the tensorflow recipe fetches and runs."""
     from tests.support.upstreams import Upstreams

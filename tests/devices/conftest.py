@@ -18,14 +18,6 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def kit(server, shared_home, monkeypatch):
-    """An ARM64 machine over SSH, as the default device."""
-    monkeypatch.setenv("PATH", server.env["PATH"])
-    monkeypatch.setenv("WOA_DEVICE", server.device)
-    return server
-
-
-@pytest.fixture
 def emulator(shared_home, monkeypatch):
     monkeypatch.delenv("WOA_DEVICE", raising=False)
 

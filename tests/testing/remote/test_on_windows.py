@@ -50,13 +50,6 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def kit(server, shared_home, monkeypatch):
-    monkeypatch.setenv("PATH", server.env["PATH"])
-    monkeypatch.setenv("WOA_DEVICE", server.device)
-    return server
-
-
-@pytest.fixture
 def recipe(tmp_path, kit):
     script = io.BytesIO()
     with zipfile.ZipFile(script, "w") as archive:
