@@ -9,7 +9,7 @@ import pytest
 from tests.support.cli import ROOT
 from woa.errors import UsageError
 from woa.recipes.load import BUILT_IN, load_recipe
-from woa.recipes.model import Recipe
+from woa.recipes.model import Recipe, Source
 from woa.recipes.templates import fill
 from woa.store.pins import Pin
 
@@ -232,3 +232,86 @@ def test_tables_that_do_not_go_together(tmp_path, text, error_id):
     with pytest.raises(UsageError) as refusal:
         load(tmp_path, text)
     assert refusal.value.id == error_id and refusal.value.fix
+
+
+@pytest.mark.parametrize("builder", ["meson", "autotools"])
+def test_another_builder_replaces_the_inherited_one(tmp_path, builder):
+    (tmp_path / "base.toml").write_text('cmake.options = ["-DA=1"]')
+    recipe = load(tmp_path, f'extends = "base.toml"\n{builder}.options = ["--b={{tree}}"]')
+    assert (recipe.builders, recipe.build_system.options) == ([builder], ("--b={tree}",))
+    assert recipe.uses_woas_compiler and recipe.hosts_of("test")
+
+
+def test_an_archive_lies_beside_the_recipe_and_takes_its_hash_along(tmp_path):
+    (tmp_path / "base").mkdir()
+    base = f'[cmake]\n[sources.main]\narchive = "a.tgz"\nsha256 = "{"A" * 64}"'
+    (tmp_path / "base/woa.toml").write_text(base)
+    source = load(tmp_path, 'extends = "base"').sources["main"]
+    assert source == Source(archive=str(tmp_path / "base/a.tgz"), sha256="a" * 64)
+    source = load(tmp_path, 'extends = "base"\nsources.main.archive = "b.tgz"').sources["main"]
+    assert source == Source(archive=str(tmp_path / "b.tgz"))
+
+
+def test_an_archive_cancels_an_inherited_commit(tmp_path):
+    recipe = load(tmp_path, 'extends = "tensorflow"\nsources.bazel.archive = "bazel.zip"')
+    source = recipe.sources["bazel"]
+    assert (source.url, source.commit, source.branch) == ("", "", "")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        'archive = "https://example.org/a.tgz"',
+        'archive = "a.tgz", sha256 = "abc"',
+        f'archive = "ftp://example.org/a.tgz", sha256 = "{"a" * 64}"',
+        f'sha256 = "{"a" * 64}"',
+        'archive = "a.tgz", branch = "main"',
+        'archive = "a.tgz", path = "."',
+    ],
+)
+def test_a_bad_archive_is_refused(tmp_path, keys):
+    with pytest.raises(UsageError) as refusal:
+        load(tmp_path, f"sources.main = {{ {keys} }}\n[cmake]")
+    assert refusal.value.id == "bad-recipe" and "sources.main" in refusal.value.message
+
+
+def test_used_recipes_are_found_from_the_file_that_names_them(tmp_path):
+    for name, text in {"base": r"uses = ['..\zlib']", "zlib": "", "xz": ""}.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "woa.toml").write_text(f"{text}\n[cmake]")
+    recipe = load(tmp_path, 'extends = "base"\nuses = ["{inherited}", "xz"]')
+    assert recipe.uses == (str(tmp_path / "zlib/woa.toml"), str(tmp_path / "xz/woa.toml"))
+    with pytest.raises(UsageError) as refusal:
+        load(tmp_path, 'uses = ["absent"]\n[cmake]')
+    assert refusal.value.id == "no-recipe"
+
+
+def test_a_chain_of_extends_has_a_limit(tmp_path):
+    (tmp_path / "0.toml").write_text("[cmake]")
+    for number in range(1, 1200):
+        (tmp_path / f"{number}.toml").write_text(f'extends = "{number - 1}.toml"')
+    assert load_recipe(tmp_path / "31.toml").builders == ["cmake"]
+    for name in ("32.toml", "1199.toml"):
+        with pytest.raises(UsageError) as refusal:
+            load_recipe(tmp_path / name)
+        assert refusal.value.id == "too-large"
+
+
+@pytest.mark.parametrize(
+    ("text", "way_out"),
+    [
+        (
+            'extends = "tensorflow"\nstages.python = []\ntest.install-wheel = false',
+            'python.version = ""',
+        ),
+        ('extends = "tensorflow"\nstages.bazel = []', 'bazel-from-source.source = ""'),
+        ('extends = "sample"\nstages.sources = []', 'sources.sample.path = "."'),
+        ("cmake = {}\nstages.configure = []", None),
+    ],
+)
+def test_a_stage_stays_while_others_need_what_it_makes(tmp_path, text, way_out):
+    with pytest.raises(UsageError, match=r"stages\.") as refusal:
+        load(tmp_path, text)
+    assert refusal.value.id == "bad-recipe"
+    if way_out:
+        load(tmp_path, f"{text}\n{way_out}")

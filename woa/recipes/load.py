@@ -17,6 +17,7 @@ from woa.system.resources import PATCHES, TOOLCHAINS
 SCHEMA = 1
 BUILT_IN = Path(__file__).resolve().parent
 FILE_NAME = "woa.toml"
+LONGEST_CHAIN = 32
 # The tools that each builder runs, unless the recipe says where they come from.
 _BUILDERS_TOOLS: dict[BuilderName, dict[str, ToolChoice]] = {
     "bazel": {"bazel": ToolChoice(program="bazel", accept=">=4.2,<8")},
@@ -25,6 +26,8 @@ _BUILDERS_TOOLS: dict[BuilderName, dict[str, ToolChoice]] = {
         "cmake": ToolChoice(program="cmake", accept=">=3.21", bin=("bin",)),
         "ninja": ToolChoice(program="ninja"),
     },
+    "meson": {"ninja": ToolChoice(program="ninja")},
+    "autotools": {},
     "build": {},
 }
 
@@ -68,20 +71,32 @@ def _layered(file: Path, children: tuple[Path, ...]) -> Recipe:
         raise UsageError(
             "bad-recipe", f"recipes extend each other in a circle: {circle}", "Remove one extends."
         )
+    if len(children) == LONGEST_CHAIN:
+        raise UsageError(
+            "too-large",
+            f"{children[0]} starts a chain of more than {LONGEST_CHAIN} recipes that extend "
+            "each other",
+            "Merge some of them.",
+        )
     table = read_toml(file)
     check_schema(table, SCHEMA, file)
     own = _anchored(build(Recipe, table, file), file)
     base = Recipe()
     if own.extends:
-        try:
-            parent = find_recipe(own.extends, file.parent)
-        except UsageError as error:
-            raise UsageError(error.id, f"{file}: extends: {error.message}", error.fix) from error
+        parent = _named_recipe(own.extends, file, "extends")
         # Nobody has verified the child, and it has a name of its own.
         base = replace(_layered(parent, (*children, file)), name="", verified="")
     merged: Recipe = merge(base, own, table)
     toolchain = _with_aliases(merged.toolchain, own, file)
     return replace(merged, tool=(*own.tool, *base.tool), toolchain=toolchain)
+
+
+def _named_recipe(reference: str, file: Path, key: str) -> Path:
+    """The file of a recipe that another names under `key`."""
+    try:
+        return find_recipe(reference.replace("\\", "/"), file.parent)
+    except UsageError as error:
+        raise UsageError(error.id, f"{file}: {key}: {error.message}", error.fix) from error
 
 
 def _with_aliases(
@@ -106,10 +121,7 @@ def _completed(recipe: Recipe, file: Path) -> Recipe:
     stem = file.parent.name if file.name.lower() == FILE_NAME else file.stem
     name = recipe.name or re.sub(r"[^A-Za-z0-9._-]+", "-", stem).strip("-.") or "project"
     recipe = replace(recipe, name=name, sources=recipe.sources or {"main": Source()})
-    sources = {
-        key: source if source.url or source.copy or source.path else _here(source, file)
-        for key, source in recipe.sources.items()
-    }
+    sources = {key: _placed(source, file) for key, source in recipe.sources.items()}
     recipe = replace(recipe, sources=sources)
     for builder in recipe.builders:
         lacking = {k: tool for k, tool in _BUILDERS_TOOLS[builder].items() if k not in recipe.tools}
@@ -122,12 +134,16 @@ def _completed(recipe: Recipe, file: Path) -> Recipe:
     return replace(recipe, stages=dict.fromkeys(_stages_with_work(recipe), usual) | recipe.stages)
 
 
-def _here(source: Source, file: Path) -> Source:
+def _placed(source: Source, file: Path) -> Source:
+    """A source that names no place is the recipe's own folder."""
+    if source.url or source.archive or source.copy or source.path:
+        return source
     return replace(source, path=str(file.parent))
 
 
 def _stages_with_work(recipe: Recipe) -> list[StageName]:
     makes_wheel = bool(recipe.package.command or recipe.package.wheel)
+    test = recipe.test
     work: dict[StageName, object] = {
         "preflight": True,
         "tools": True,
@@ -141,7 +157,7 @@ def _stages_with_work(recipe: Recipe) -> list[StageName]:
         "package": makes_wheel,
         "wheel-fix": makes_wheel,
         "audit": makes_wheel,
-        "test": recipe.test.targets or recipe.test.commands or recipe.test.smoke or recipe.cmake,
+        "test": test.targets or test.commands or test.smoke or recipe.build_system,
     }
     return [stage for stage, present in work.items() if present]
 
@@ -154,6 +170,8 @@ def _anchored(recipe: Recipe, file: Path) -> Recipe:
             source,
             path=_beside(source.path, folder),
             copy=_beside(source.copy, folder),
+            archive=source.archive if source.archive_is_url else _beside(source.archive, folder),
+            sha256=source.sha256.strip().lower(),
             url=_beside(source.url, folder) if source.url.startswith(".") else source.url,
             patches=tuple(_patch(patch, file) for patch in source.patches),
         )
@@ -162,6 +180,10 @@ def _anchored(recipe: Recipe, file: Path) -> Recipe:
     bazel, studio, toolchain = recipe.bazel, recipe.visual_studio, recipe.toolchain
     return replace(
         recipe,
+        uses=tuple(
+            used if used == INHERITED else str(_named_recipe(used, file, "uses"))
+            for used in recipe.uses
+        ),
         sources=sources,
         tools={
             name: replace(tool, path=_beside(tool.path, folder))

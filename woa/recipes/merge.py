@@ -4,12 +4,13 @@ import dataclasses
 from typing import Any
 
 from woa.formats.toml import canonical_key
-from woa.recipes.model import Source
+from woa.recipes.model import Recipe, Source
 
 INHERITED = "{inherited}"
-_PLACES = ("url", "path", "copy")
+_PLACES = ("url", "archive", "path", "copy")
 # Giving one key of a group cancels the others.
 _RIVALS = (("commit", "branch"), _PLACES)
+_BUILD_SYSTEMS = ("cmake", "meson", "autotools")
 
 
 def merge(base: Any, child: Any, written: Any) -> Any:
@@ -36,4 +37,10 @@ def merge(base: Any, child: Any, written: Any) -> Any:
         # A source from another place may have its own mirrors, or lie in a closed network.
         if any(key in given for key in _PLACES):
             changes.setdefault("downloads", ())
+            changes.setdefault("sha256", "")
+        if child.archive:
+            changes = {"commit": "", "branch": ""} | changes
+    # An inherited table cannot be emptied as a list can, so naming another builder drops it.
+    if isinstance(child, Recipe) and child.builders:
+        changes = dict.fromkeys(_BUILD_SYSTEMS) | changes
     return dataclasses.replace(base, **changes)

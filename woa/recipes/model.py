@@ -15,7 +15,7 @@ from woa.system.host import HOSTS, HostName
 Strings = tuple[str, ...]
 Hosts = tuple[HostName, ...]
 Flavour = Literal["auto", "mingw", "clang-cl", "own"]
-BuilderName = Literal["bazel", "cmake", "build"]
+BuilderName = Literal["bazel", "cmake", "meson", "autotools", "build"]
 
 
 @dataclass(frozen=True)
@@ -46,15 +46,23 @@ class Patch:
 
 @dataclass(frozen=True)
 class Source:
+    """A git repository at `url`, an `archive`, a folder to `copy`, or the user's own `path`."""
+
     url: str = ""
     commit: str = ""
     branch: str = ""
+    archive: str = ""
+    sha256: str = ""
     path: str = ""
     copy: str = ""
     patches: tuple[str | Patch, ...] = ()
     expect: dict[str, str] = field(default_factory=dict)
     downloads: Strings = ()
     hosts: Hosts = HOSTS
+
+    @property
+    def archive_is_url(self) -> bool:
+        return "://" in self.archive
 
     @property
     def series(self) -> list[Patch]:
@@ -102,7 +110,9 @@ class Bazel:
 
 
 @dataclass(frozen=True)
-class CMake:
+class BuildSystem:
+    """The table [cmake], [meson] or [autotools]. `options` go to the command that configures."""
+
     options: Strings = ()
 
 
@@ -188,6 +198,7 @@ class Recipe:
     warning: str = ""
     target: HostName = "windows-arm64"
     elsewhere: str = ""
+    uses: Strings = ()  # loading turns each into the path of a recipe's file
     stages: dict[StageName, Hosts] = field(default_factory=dict)
     vars: dict[str, str] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
@@ -202,7 +213,9 @@ class Recipe:
     edits: dict[str, Edit] = field(default_factory=dict)
     toolchain: ToolchainChoice | None = None
     bazel: Bazel = field(default_factory=Bazel)
-    cmake: CMake | None = None
+    cmake: BuildSystem | None = None
+    meson: BuildSystem | None = None
+    autotools: BuildSystem | None = None
     build: Build = field(default_factory=Build)
     package: Package = field(default_factory=Package)
     wheel: WheelSettings = field(default_factory=WheelSettings)
@@ -214,9 +227,16 @@ class Recipe:
         chosen: dict[BuilderName, object] = {
             "bazel": self.bazel.targets,
             "cmake": self.cmake,
+            "meson": self.meson,
+            "autotools": self.autotools,
             "build": self.build.commands,
         }
         return [name for name, table in chosen.items() if table]
+
+    @property
+    def build_system(self) -> BuildSystem | None:
+        """The table of a builder that configures, installs and finds the tests by itself."""
+        return self.cmake or self.meson or self.autotools
 
     @property
     def uses_woas_compiler(self) -> bool:

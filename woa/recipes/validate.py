@@ -10,11 +10,13 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from woa.errors import UsageError
 from woa.formats.toml import nearest
 from woa.recipes.model import Recipe, Source
+from woa.recipes.names import StageName
 from woa.recipes.templates import BUILT_IN_NAMES, TOOLCHAIN_NAMES, names_in, templates_of
 
 _FOLDER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,63}")
 _FULL_ID = re.compile(r"[0-9a-f]{40}", re.IGNORECASE)
-_BUILDER_KEYS = {"bazel": "bazel.targets", "cmake": "[cmake]", "build": "build.commands"}
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+_BUILDER_KEYS = {"bazel": "bazel.targets", "build": "build.commands"}
 _Problem = tuple[str, str]
 
 
@@ -37,6 +39,7 @@ def _problems(recipe: Recipe) -> Iterator[_Problem]:
         yield "python.version needs tools.python", "Add [tools.python] with a path or a version."
     if recipe.test.install_wheel and not recipe.python.version:
         yield "test.install-wheel needs a venv", "Set python.version, or leave the key out."
+    yield from _stage_problems(recipe)
     yield from _specifier_problems(recipe)
     yield from _placeholder_problems(recipe)
 
@@ -45,12 +48,12 @@ def _build_problems(recipe: Recipe) -> Iterator[_Problem]:
     bazel, build = recipe.bazel, recipe.build
     if not recipe.builders:
         yield (
-            "bazel.targets is missing, and there is no [cmake] or [build]",
-            'Say what to build: [cmake], or [bazel] targets = ["//..."], '
-            'or [build] commands = [["make"]]',
+            "bazel.targets is missing, and there is no [cmake], [meson], [autotools] or [build]",
+            "Say what to build: [cmake], [meson], [autotools], "
+            '[bazel] targets = ["//..."], or [build] commands = [["make"]]',
         )
     if len(recipe.builders) > 1:
-        both = " and ".join(_BUILDER_KEYS[name] for name in recipe.builders)
+        both = " and ".join(_BUILDER_KEYS.get(name, f"[{name}]") for name in recipe.builders)
         yield f"there are both {both}", "Keep one. Set an inherited list to []."
     if recipe.uses_woas_compiler and not (bazel.targets or recipe.target.startswith("windows")):
         fix = 'Add [toolchain] flavour = "own" to use this machine\'s compiler.'
@@ -66,7 +69,7 @@ def _build_problems(recipe: Recipe) -> Iterator[_Problem]:
     if recipe.test.targets and not bazel.targets:
         yield (
             "test.targets needs bazel.targets",
-            "Remove it. CTest needs none, and [build] takes test.commands.",
+            "Remove it. [build] takes test.commands, and the other builders find their own tests.",
         )
     for name, edit in recipe.edits.items():
         if edit.add and not edit.file:
@@ -75,9 +78,25 @@ def _build_problems(recipe: Recipe) -> Iterator[_Problem]:
             yield f"edits.{name}.add has no {{}}", "Put {} where each value goes."
 
 
+def _stage_problems(recipe: Recipe) -> Iterator[_Problem]:
+    """A stage cannot be removed while the stages after it count on what it makes."""
+    fetched = any(source.hosts and not source.path for source in recipe.sources.values())
+    needed: list[tuple[StageName, object, str, str]] = [
+        ("sources", fetched, "the source trees", "give each source a path"),
+        ("bazel", recipe.bazel_from_source.source, "Bazel", 'set bazel-from-source.source = ""'),
+        ("python", recipe.python.version, "the venv", 'set python.version = ""'),
+        ("configure", recipe.build_system, "the build folder", "build with [build]"),
+    ]
+    for stage, is_needed, product, other_way in needed:
+        if is_needed and recipe.hosts_of("build") and not recipe.hosts_of(stage):
+            fix = f"Take that line out, or {other_way}."
+            yield f"stages.{stage} is [], so nothing makes {product}", fix
+
+
 def _source_problems(key: str, source: Source) -> Iterator[_Problem]:
-    if sum(map(bool, (source.url, source.path, source.copy))) > 1:
-        yield f"{key} has more than one of url, path and copy", "Keep one."
+    if sum(map(bool, (source.url, source.archive, source.path, source.copy))) > 1:
+        yield f"{key} has more than one of url, archive, path and copy", "Keep one."
+    yield from _archive_problems(key, source)
     if source.commit and source.branch:
         yield f"{key} has both a commit and a branch", "Keep one."
     upstream = [patch.commit for patch in source.series if patch.commit]
@@ -94,6 +113,20 @@ def _source_problems(key: str, source: Source) -> Iterator[_Problem]:
             yield f"{key}.patches: each entry needs a file or a commit", "Give one of the two."
         if patch.commit and not (patch.url or source.url):
             yield f"{key}.patches: commit {patch.commit} has no url", "Add its repository's url."
+
+
+def _archive_problems(key: str, source: Source) -> Iterator[_Problem]:
+    how = "Take it from the project's site, or from sha256sum (Get-FileHash in PowerShell)."
+    if source.sha256 and not source.archive:
+        yield f"{key}.sha256 goes with archive", "Remove it, or name the archive."
+    if source.sha256 and not _SHA256.fullmatch(source.sha256):
+        yield f"{key}.sha256 is not 64 hexadecimal digits", how
+    if source.archive and (source.commit or source.branch):
+        yield f"{key} has an archive and a commit or branch", "Remove the commit or branch."
+    if source.archive_is_url and not re.match(r"https?://\S", source.archive):
+        yield f"{key}.archive is neither a file nor a web address", "Give a path, or https://..."
+    if source.archive_is_url and not source.sha256:
+        yield f"{key}.archive is a URL, so it needs a sha256", how
 
 
 def _specifier_problems(recipe: Recipe) -> Iterator[_Problem]:
@@ -145,7 +178,7 @@ def _unknown(
 ) -> Iterator[_Problem]:
     for name in names:
         if name in TOOLCHAIN_NAMES and name not in known:
-            fix = "Add a [toolchain] table. It goes with [cmake] or [build]."
+            fix = "Add a [toolchain] table. It goes with any builder but Bazel."
             yield f"{key} names {name!r}, but the recipe does not take woa's compiler", fix
         elif name not in known:
             yield f"{key} names {name!r}, which is not defined", nearest(name, known) + hint
