@@ -25,6 +25,11 @@ def linking(*dlls):
     return {"a.pyd": pe_bytes("arm64", dlls)}
 
 
+def launchers(*machines):
+    return {f"run-{machine}.exe": pe_bytes(machine, dll=False) for machine in machines}
+
+
+OPTIONAL = "a.cp310-win_amd64.pyd"
 BINARIES = {
     "sound": (TAG, linking("python310.dll", "KERNEL32.dll", "VCRUNTIME140.dll"), []),
     "x64 by another name": (TAG, {"a.txt": pe_bytes("x64")}, ["wrong-machine"]),
@@ -47,7 +52,27 @@ BINARIES = {
     "not free threads": ("cp313-cp313t-win_arm64", linking("python313.dll"), ["wrong-python"]),
     "any Python": ("py3-none-win_arm64", linking("python310.dll"), ["wrong-python"]),
     "missing": (TAG, linking("zlib1.dll"), ["missing-dll"]),
-    "delayed": (TAG, {"a.pyd": pe_bytes(delayed=["zlib1.dll"])}, ["missing-dll"]),
+    "delayed": (TAG, {"a.pyd": pe_bytes(delayed=["zlib1.dll"])}, ["missing-dll?"]),
+    "delayed and not": (
+        TAG,
+        linking("zlib1.dll") | {"b.pyd": pe_bytes(delayed=["zlib1.dll"])},
+        ["missing-dll"],
+    ),
+    "plug-in": (TAG, {"plugins/a.dll": pe_bytes("arm64", ["z.dll"])}, ["missing-dll?"]),
+    "not a plug-in": (TAG, {"a.dll": pe_bytes("arm64", ["z.dll"])}, ["missing-dll"]),
+    "Microsoft's ARM64 runtime": (TAG, {"vcruntime140_1.dll": pe_bytes("arm64ec")}, []),
+    "launchers": (PURE, launchers("x86", "x64", "arm64"), []),
+    "launchers without ARM64": (PURE, launchers("x86", "x64"), ["wrong-machine?"]),
+    "launchers in a tagged wheel": (TAG, launchers("x86", "x64", "arm64"), []),
+    "a leftover twin": (TAG, launchers("x64", "arm64"), ["wrong-machine"]),
+    "optional": (PURE, {OPTIONAL: pe_bytes("x64", ["python310.dll"])}, ["optional-extension?"]),
+    "optional, with source": (PURE, {OPTIONAL: pe_bytes("x64"), "a.py": ""}, []),
+    "optional, misnamed": (PURE, {OPTIONAL: pe_bytes("arm64")}, ["wrong-machine"]),
+    "optional, mislinked": (
+        PURE,
+        {OPTIONAL: pe_bytes("x64", ["python39.dll"])},
+        ["wrong-machine", "wrong-python"],
+    ),
     "carried": (TAG, linking("ZLIB1.dll") | {"libs/zlib1.DLL": pe_bytes()}, []),
     "carried text": (TAG, linking("zlib1.dll") | {"zlib1.dll": "a link"}, ["missing-dll"]),
     "redistributable": (TAG, linking("MSVCP140.dll"), ["redistributable?"]),
@@ -62,6 +87,36 @@ BINARIES = {
 @pytest.mark.parametrize(("tag", "files", "ids"), BINARIES.values(), ids=BINARIES)
 def test_binaries(tmp_path, tag, files, ids):
     assert found(make_wheel(tmp_path, files, tag=tag)) == ids
+
+
+@pytest.mark.parametrize(
+    ("requirement", "ids"),
+    [
+        ("Demo-Qt6>=6", ["required-dll?"]),
+        ("demo-qt6; sys_platform == 'win32'", ["required-dll?"]),
+        ("demo-qt6; sys_platform == 'linux'", ["missing-dll"]),
+        ("demo-qt6; extra == 'gui'", ["missing-dll"]),
+        ("numpy", ["missing-dll"]),
+    ],
+)
+def test_a_dll_that_is_named_like_a_requirement(tmp_path, requirement, ids):
+    assert found(make_wheel(tmp_path, linking("Qt6Core.dll"), requires=[requirement])) == ids
+
+
+@pytest.mark.parametrize(
+    ("name", "dll", "ids"),
+    [
+        (f"qt6-2-{TAG}", "Qt6Core.dll", []),
+        (f"qt6-2-{TAG}", "other.dll", ["missing-dll"]),
+        (f"qt6-1-{TAG}", "Qt6Core.dll", ["required-dll"]),
+        (f"qt6-2-{X64}", "Qt6Core.dll", ["required-dll"]),
+        (f"unrelated-2-{TAG}", "Qt6Core.dll", ["required-dll"]),
+    ],
+)
+def test_a_required_wheel_that_is_at_hand_is_read(tmp_path, name, dll, ids):
+    other = make_wheel(tmp_path, {f"bin/{dll}": pe_bytes()}).rename(tmp_path / f"{name}.whl")
+    wheel = make_wheel(tmp_path, linking("Qt6Core.dll"), requires=["qt6>=2"])
+    assert [finding.id for finding in audit_wheel(wheel, others=[other])] == ids
 
 
 def test_finds_tables_deep_inside_a_large_member(tmp_path):
@@ -191,6 +246,22 @@ def test_random_damage_is_found_or_harmless(tmp_path):
 @pytest.mark.parametrize("requirement", ["numpy==2.3.0", "markupsafe==3.0.3"])
 def test_real_arm64_wheels_pass(requirement):
     assert audit_wheel(published_wheel(requirement, "win_arm64", "3.11")) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("requirement", "ids"),
+    [
+        ("pip==25.2", set()),
+        ("setuptools==80.9.0", set()),
+        # Its helpers that attach to a process exist only for x86 and x64.
+        ("debugpy==1.8.23", {"optional-extension?", "wrong-machine?", "redistributable?"}),
+        ("PyQt6==6.12.1", {"required-dll?", "redistributable?"}),
+        ("ai-edge-litert==2.4.1", {"missing-dll?", "redistributable?"}),
+    ],
+)
+def test_real_wheels_that_work_pass(requirement, ids):
+    assert set(found(published_wheel(requirement, "win_arm64", "3.13"))) == ids
 
 
 @pytest.mark.slow

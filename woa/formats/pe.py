@@ -32,6 +32,7 @@ _HYBRIDS = {"x64": "arm64ec", "arm64": "arm64x"}
 _HYBRID_POINTER = 0xC8
 _EXPORTS, _IMPORTS, _LOAD_CONFIG, _DELAY_IMPORTS, _DOTNET = 0, 1, 10, 13, 14
 _PE32_PLUS = 0x20B
+_DLL = 0x2000
 _EXECUTABLE = 0x20000000
 _IL_ONLY, _NEEDS_32_BITS = 1, 2
 _MOST_SECTIONS = 256
@@ -59,20 +60,20 @@ class _Section(NamedTuple):
 
 def machine_of(path: Path) -> str | None:
     """A PE file's machine: "arm64", "x64", "x86", "arm64ec" or "arm64x". None if it is no PE."""
-    with _opened(path) as read:
+    with open_binary(path) as read:
         image = Image.find(read)
         return image.machine() if image else None
 
 
 def imports_of(path: Path) -> list[str]:
     """The DLLs that must be found at load. A file that is not a PE has none."""
-    with _opened(path) as read:
+    with open_binary(path) as read:
         image = Image.find(read)
         return image.imports() if image else []
 
 
 def exports_of(path: Path) -> list[Export]:
-    with _opened(path) as read:
+    with open_binary(path) as read:
         image = Image.find(read)
         if image is None:
             raise DamagedBinary("it has no PE header")
@@ -94,7 +95,8 @@ class Image:
 
     def __init__(self, read: Read, header: int) -> None:
         self._read = read
-        self._code, sections, optional_size, magic = self._fields("<HH12xH2xH", header)
+        self._code, sections, optional_size, flags, magic = self._fields("<HH12xHHH", header)
+        self.is_dll = bool(flags & _DLL)
         optional = header + 20
         self._base, tables = self._fields(
             "<24xQ76xI" if magic == _PE32_PLUS else "<28xI60xI", optional
@@ -196,7 +198,8 @@ class Image:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Read]:
+def open_binary(path: Path) -> Iterator[Read]:
+    """A reader of ranges of a file. Damage that is met while it is open is a UsageError."""
     with path.open("rb") as file:
 
         def read(offset: int, size: int) -> bytes:

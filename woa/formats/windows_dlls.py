@@ -38,6 +38,7 @@ _REDISTRIBUTABLE = re.compile(
     r"(vcruntime|msvcp|msvcr|concrt|vcomp|vcamp|vccorlib|mfcm?)(80|90|1[0-4]0)"
     r"(_\d|_threads|_atomic_wait|_codecvt_ids|u)?\.dll"
 )
+_PYTHON = re.compile(r"python(\d)(\d*)(t?)\.dll")
 # CPython's installers put these beside python.exe.
 _WITH_PYTHON = ("vcruntime140.dll", "vcruntime140_1.dll")
 
@@ -67,3 +68,9 @@ def is_redistributable(name: str) -> bool:
 
 def comes_with_python(name: str) -> bool:
     return loader_name(name) in _WITH_PYTHON
+
+
+def python_version(name: str) -> tuple[str, ...] | None:
+    """For Python's own DLL, its major and minor version and a "t" if it is free-threaded."""
+    match = _PYTHON.fullmatch(loader_name(name))
+    return match.groups() if match else None

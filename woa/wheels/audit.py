@@ -8,34 +8,37 @@ from packaging.tags import parse_tag
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from woa.errors import Finding
-from woa.formats.binaries import identify
-from woa.formats.pe import DamagedBinary
 from woa.formats.zip.content import Content
 from woa.formats.zip.layout import Member
 from woa.formats.zip.parallel import visit_members
 from woa.formats.zip.reader import DamagedZip
-from woa.wheels.binaries import Binary, binary_findings
+from woa.wheels.binaries import binary_findings
+from woa.wheels.binary import Binary, damage_findings, damaged_member, read_binary
 from woa.wheels.metadata import REQUIRES, Headers
 from woa.wheels.names import name_findings
 from woa.wheels.record import record_findings
+from woa.wheels.suppliers import Suppliers
 from woa.wheels.wheel import Wheel, record_hash
 
 _HASH_LENGTH = len(record_hash([]))
 _REPACK = "Pack the wheel again."
-_REBUILD = "Build or download the wheel again."
 
 
-def audit_wheel(wheel: Path, external_dlls: Sequence[str] = ()) -> list[Finding]:
+def audit_wheel(
+    wheel: Path, external_dlls: Sequence[str] = (), others: Sequence[Path] = ()
+) -> list[Finding]:
     """Every problem of a wheel, errors first. A file that is no wheel at all raises UsageError.
 
     `external_dlls` are patterns for DLLs that the user's machine is to have, such as CUDA's.
+    Those of the `others` that the wheel requires may supply its DLLs.
     """
     with Wheel(wheel) as opened:
         findings = [*_metadata_findings(opened), *name_findings(opened)]
         contents = _Inspection(opened)
         visit_members(opened, contents.visit)
         binaries = sorted(contents.binaries, key=lambda binary: binary.name)
-        findings += binary_findings(opened, binaries, external_dlls)
+        findings += binary_findings(opened, binaries, external_dlls, Suppliers(opened, others))
+        findings += damage_findings(binaries)
         findings += sorted(contents.findings, key=lambda finding: (finding.id, finding.message))
         findings += record_findings(opened, contents.sha256_of)
     return sorted(dict.fromkeys(findings), key=lambda finding: finding.severity)
@@ -53,7 +56,7 @@ def _metadata_findings(wheel: Wheel) -> Iterator[Finding]:
         try:
             data = wheel.info(name)
         except DamagedZip as error:
-            yield Finding("damaged-member", "error", error.reason, _REBUILD)
+            yield damaged_member(error)
             continue
         if not _is_plain_utf8(data):
             yield Finding("metadata", "error", f"{name} is not UTF-8 without a BOM", _REPACK)
@@ -117,30 +120,13 @@ class _Inspection:
         try:
             content = Content(self._wheel, member)
             self._hashes[_slot(number)] = record_hash(content.pieces()).encode()
-            self._inspect(member, content)
+            if binary := read_binary(member.name, member.size, content.read):
+                self.binaries.append(binary)
         except DamagedZip as error:
-            self._report("damaged-member", error.reason)
-        except DamagedBinary as error:
-            self._report("damaged-binary", f"{member.name} is damaged: {error}")
+            self.findings.append(damaged_member(error))
 
     def sha256_of(self, number: int) -> str:
         return self._hashes[_slot(number)].rstrip(b"\0").decode()
-
-    def _inspect(self, member: Member, content: Content) -> None:
-        machines, image = identify(content.read)
-        if not machines and member.name.lower().endswith(".pyd"):
-            raise DamagedBinary("it has no PE header")
-        # Listed first, so that its machine is reported even if its tables are damaged.
-        binary = Binary(member.name, machines)
-        if machines:
-            self.binaries.append(binary)
-        if image:
-            if image.size() > member.size:
-                raise DamagedBinary("it is cut short")
-            binary.imports, binary.delayed = image.imports(), image.delayed_imports()
-
-    def _report(self, id: str, message: str) -> None:
-        self.findings.append(Finding(id, "error", message, _REBUILD))
 
 
 def _slot(number: int) -> slice:

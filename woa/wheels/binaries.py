@@ -2,76 +2,104 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import filterfalse
 
 from packaging.tags import Tag
 
 from woa.errors import Finding
 from woa.formats import windows_dlls as dlls
 from woa.formats.binaries import LOADABLE, OTHER_FORMATS, unsuited
+from woa.wheels.binary import Binary, alternatives, first_few
+from woa.wheels.needs import Need, debug_runtime, missing, needs_of, redistributable
+from woa.wheels.suppliers import Suppliers
 from woa.wheels.wheel import Wheel
 
-_PYTHON_DLL = re.compile(r"python(\d)(\d*)(t?)\.dll")
-_TAGGED_EXTENSION = re.compile(r"(.+)\.(cp\d+t?-win\w+)\.pyd", re.IGNORECASE)
-_USERS_NAMED = 3
-
-
-@dataclass(slots=True)
-class Binary:
-    """A binary in a wheel, and the DLLs that it needs at load or later."""
-
-    name: str
-    machines: set[str]
-    imports: list[str] = field(default_factory=list)
-    delayed: list[str] = field(default_factory=list)
+_TAGGED_EXTENSION = re.compile(r"(.+)\.(cp\d+t?)-(win\w+)\.pyd", re.IGNORECASE)
 
 
 def binary_findings(
-    wheel: Wheel, binaries: list[Binary], external_dlls: Sequence[str]
+    wheel: Wheel, binaries: list[Binary], external_dlls: Sequence[str], suppliers: Suppliers
 ) -> Iterator[Finding]:
-    for platform in sorted({tag.platform for tag in wheel.tags}):
-        if platform not in (*LOADABLE, "any"):
-            yield Finding(
-                "not-windows",
-                "warning",
-                f"{platform} is not a Windows tag, and woa reads only Windows binaries",
-                "Check the others with that platform's own tool.",
-            )
-        for binary in binaries:
-            yield from _machine_findings(binary, platform)
+    platforms = sorted({tag.platform for tag in wheel.tags})
     yield from _suffix_findings(wheel, binaries)
-    users: dict[str, list[str]] = defaultdict(list)
-    spelled: dict[str, str] = {}
+    checked = binaries
+    if platforms == ["any"]:
+        yield from _optional_findings(wheel, list(filter(_suits_its_suffix, binaries)))
+        checked = list(filterfalse(_suits_its_suffix, binaries))
+    for platform in platforms:
+        yield from _machine_findings(checked, platform)
+    if len(platforms) == 1 and platforms[0] in LOADABLE:
+        spare = alternatives(binaries, platforms[0])
+        checked = [binary for binary in checked if binary not in spare]
+    absent = []
+    for need in needs_of(checked, checked):
+        if dlls.is_debug_runtime(need.dll):
+            yield debug_runtime(need)
+        elif dlls.python_version(need.dll):
+            yield from _python_findings(need, wheel.tags)
+        elif not (need.is_met or _comes_with_python(need.dll, wheel.tags)):
+            absent.append(need)
+    yield from _absent_findings(absent, external_dlls, suppliers)
+
+
+def _suits_its_suffix(binary: Binary) -> bool:
+    """Whether it is an extension that only one Python looks for, and that this one can load."""
+    match = _TAGGED_EXTENSION.fullmatch(binary.name.lower())
+    if not match or unsuited(binary.machines, match[3]):
+        return False
+    tag = Tag(match[2].rstrip("t"), match[2], match[3])
+    versions = filter(None, map(dlls.python_version, binary.imports))
+    return all(_provides(tag, *version) for version in versions)
+
+
+def _optional_findings(wheel: Wheel, extensions: list[Binary]) -> Iterator[Finding]:
+    """One warning for the extensions of a pure wheel that have no NAME.py to fall back on."""
+    sources = {one.name: one.name.rsplit(".", 2)[0] + ".py" for one in extensions}
+    present = {member.name for member in wheel} if sources else set()
+    if alone := [name for name, source in sources.items() if source not in present]:
+        yield Finding(
+            "optional-extension",
+            "warning",
+            f"the wheel is tagged any, but only the Python in its name loads {first_few(alone)}",
+            "No harm, if the package works without it. If not, build a wheel for each platform.",
+        )
+
+
+def _machine_findings(binaries: list[Binary], platform: str) -> Iterator[Finding]:
+    if platform not in (*LOADABLE, "any"):
+        yield Finding(
+            "not-windows",
+            "warning",
+            f"{platform} is not a Windows tag, and woa reads only Windows binaries",
+            "Check the others with that platform's own tool.",
+        )
+    spare, helpers = alternatives(binaries, platform), []
     for binary in binaries:
-        for name in binary.imports + binary.delayed:
-            note = "" if name in binary.imports else " (delay-loaded)"
-            users[dlls.loader_name(name)].append(binary.name + note)
-            spelled.setdefault(dlls.loader_name(name), name)
-    present = {binary.name.rpartition("/")[2].lower() for binary in binaries}
-    for key, names in sorted(users.items()):
-        more = f" and {len(names) - _USERS_NAMED} more" if len(names) > _USERS_NAMED else ""
-        needed = f"{spelled[key]}, needed by {', '.join(names[:_USERS_NAMED])}{more},"
-        is_external = any(fnmatchcase(key, pattern.lower()) for pattern in external_dlls)
-        yield from _dll_findings(wheel, key, needed, key in present, is_external)
-
-
-def _machine_findings(binary: Binary, platform: str) -> Iterator[Finding]:
-    machines = unsuited(binary.machines, platform)
-    if not machines or (platform not in LOADABLE and binary.machines <= OTHER_FORMATS):
-        return
-    # Pure wheels carry launchers and helpers for several machines, and choose among them.
-    is_extension = any(_PYTHON_DLL.fullmatch(name.lower()) for name in binary.imports)
-    is_fault = platform in LOADABLE or is_extension or binary.name.lower().endswith(".pyd")
-    yield Finding(
-        "wrong-machine",
-        "error" if is_fault else "warning",
-        f"{binary.name} is {machines}, but the wheel is tagged {platform}",
-        "ARM64EC loads only into x64 programs on Arm. Build it as plain ARM64 or x64."
-        if machines == "arm64ec"
-        else "Build it for that machine. If the tag is wrong, use 'woa wheel fix --platform'.",
-    )
+        machines = unsuited(binary.machines, platform)
+        is_foreign = platform not in LOADABLE and binary.machines <= OTHER_FORMATS
+        if not machines or is_foreign or binary in spare:
+            continue
+        if platform in LOADABLE or binary.is_extension:
+            yield Finding(
+                "wrong-machine",
+                "error",
+                f"{binary.name} is {machines}, but the wheel is tagged {platform}",
+                "ARM64EC loads only into x64 programs on Arm. Build it as plain ARM64 or x64."
+                if machines == "arm64ec"
+                else "Build it for that machine. "
+                "If the tag is wrong, use 'woa wheel fix --platform'.",
+            )
+        else:
+            helpers.append(f"{binary.name} is {machines}")
+    if helpers:
+        yield Finding(
+            "wrong-machine",
+            "warning",
+            f"the wheel is tagged {platform}, but {first_few(helpers)}",
+            "If the package needs these, add a build of each for every machine, ARM64 among them.",
+        )
 
 
 def _suffix_findings(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
@@ -96,44 +124,50 @@ def _suffix_findings(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
                 )
 
 
-def _dll_findings(
-    wheel: Wheel, name: str, needed: str, is_present: bool, is_external: bool
-) -> Iterator[Finding]:
-    if dlls.is_debug_runtime(name):
+def _python_findings(need: Need, tags: Collection[Tag]) -> Iterator[Finding]:
+    version = dlls.python_version(need.dll)
+    if version and (wrong := sorted(str(tag) for tag in tags if not _provides(tag, *version))):
         yield Finding(
-            "debug-runtime",
+            "wrong-python",
             "error",
-            f"{needed} is a debug runtime, which only developers have and nobody may ship",
-            "Link the release runtime: /MD in place of /MDd, and no _DEBUG.",
+            f"{need} does not belong to the Python of {wrong[0]}",
+            "Build with the headers and the import library of the Python that the tag names. "
+            "An abi3 wheel links python3.dll.",
         )
-    elif match := _PYTHON_DLL.fullmatch(name):
-        if wrong := sorted(str(tag) for tag in wheel.tags if not _provides(tag, *match.groups())):
-            yield Finding(
-                "wrong-python",
-                "error",
-                f"{needed} does not belong to the Python of {wrong[0]}",
-                "Build with the headers and the import library of the Python that the tag names. "
-                "An abi3 wheel links python3.dll.",
-            )
-    elif is_present or dlls.is_windows_dll(name) or dlls.comes_with_python(name):
-        return
-    elif dlls.is_redistributable(name):
-        yield Finding(
-            "redistributable",
-            "warning",
-            f"{needed} is part of the Visual C++ redistributable, not of Windows",
-            "Install the redistributable for the wheel's machine where it runs, or put the DLL "
-            "in the wheel.",
-        )
-    elif not (name.startswith("libpypy") and all(t.interpreter[:2] == "pp" for t in wheel.tags)):
-        message = f"{needed} is neither in the wheel nor part of Windows"
-        if is_external:
-            yield Finding(
-                "missing-dll", "warning", message, "Have it on PATH where the wheel is used."
-            )
+
+
+def _comes_with_python(dll: str, tags: Collection[Tag]) -> bool:
+    is_pypy = all(tag.interpreter.startswith("pp") for tag in tags)
+    return dlls.comes_with_python(dll) or (is_pypy and dll.lower().startswith("libpypy"))
+
+
+def _absent_findings(
+    needs: list[Need], external_dlls: Sequence[str], suppliers: Suppliers
+) -> Iterator[Finding]:
+    unchecked: dict[str, list[str]] = defaultdict(list)
+    for need in needs:
+        if suppliers.has(need.dll):
+            continue
+        if dlls.is_redistributable(need.dll):
+            yield redistributable(need, "the wheel")
+        elif requirement := suppliers.likely_source(need.dll):
+            unchecked[requirement].append(need.dll)
         else:
             fix = "Put it in the wheel, beside what needs it, or link it statically."
-            yield Finding("missing-dll", "error", message, fix)
+            if suppliers.unseen:
+                fix += " If a required wheel has it, give both to 'woa audit'."
+            finding = missing(need, "in the wheel", external_dlls, fix)
+            if need.users and all(user.is_plugin for user in need.users):
+                finding = replace(finding, severity="warning", fix=f"Only plug-ins fail. {fix}")
+            yield finding
+    for requirement, names in unchecked.items():
+        yield Finding(
+            "required-dll",
+            "warning",
+            f"the wheel lacks {first_few(names)}, which by name may come from its requirement "
+            + requirement,
+            f"To make sure, give this wheel and that of {requirement} to 'woa audit' together.",
+        )
 
 
 def _provides(tag: Tag, major: str, minor: str, threading: str) -> bool:

@@ -58,12 +58,12 @@ def name_findings(wheel: Wheel) -> Iterator[Finding]:
         yield from _length_findings(name, path)
         folder = place + path if len(path) < _DEEPEST_WALKED else ""
         while folder := folder.rpartition("/")[0]:
-            if first := folders.get(_folded(folder)):
+            if first := folders.get(folded(folder)):
                 if first != folder:
                     # They merge, and Python then finds only the first spelling.
                     yield _collision(f"{first}/", f"{folder}/")
                 break
-            folders[_folded(folder)] = folder
+            folders[folded(folder)] = folder
     yield from starmap(_collision, clashes(wheel, _key))
     for member in wheel:
         if first := folders.get(_key(member)):
@@ -75,7 +75,7 @@ def _key(member: Member) -> str:
     place, path = _installed(member.name)
     if place is None or member.is_folder:
         return f"\0{member.offset}"
-    return _folded(place + path)
+    return folded(place + path)
 
 
 def _installed(name: str) -> tuple[str | None, str]:
@@ -91,7 +91,7 @@ def _installed(name: str) -> tuple[str | None, str]:
     return "" if scheme.endswith("lib") else f"{top}/{scheme}/", path
 
 
-def _folded(path: str) -> str:
+def folded(path: str) -> str:
     """A path as NTFS compares it.
 
     NTFS compares upper case, one letter at a time: 'ß' is not 'SS'.

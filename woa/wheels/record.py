@@ -61,6 +61,8 @@ def record_findings(wheel: Wheel, sha256_of: Callable[[int], str]) -> Iterator[F
         for row in rest.pop(member.name, ()):
             if wheel.is_recorded(member.name):
                 yield from check(number, member, row)
+    # Some tools write RECORD's own row with a backslash, which harms no installer.
+    rest.pop(f"{wheel.info_folder}\\RECORD", None)
     for path in rest:
         yield _error("record-missing", f"RECORD lists {path}, which the wheel lacks")
 

@@ -1,0 +1,104 @@
+"""Whether a set of files can be put on a Windows disk, and its programs started there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from woa.audit.contents import Contents
+from woa.errors import Finding
+from woa.formats import windows_dlls as dlls
+from woa.formats.binaries import unsuited
+from woa.system.windows_names import is_reserved
+from woa.wheels.binary import Binary, alternatives, damage_findings
+from woa.wheels.names import escapes, folded
+from woa.wheels.needs import Need, debug_runtime, missing, needs_of, redistributable
+
+PLATFORMS = {"arm64": "win_arm64", "x64": "win_amd64"}
+# With C:\x\ before it, a path has 259 characters at most.
+_LONGEST_NAME = 254
+
+
+def check(contents: Contents, machine: str, external_dlls: Sequence[str]) -> Iterator[Finding]:
+    yield from contents.findings
+    yield from damage_findings(contents.binaries)
+    yield from _name_findings(contents.names)
+    spare = alternatives(contents.binaries, PLATFORMS[machine])
+    binaries = [binary for binary in contents.binaries if binary not in spare]
+    for binary in binaries:
+        if machines := unsuited(binary.machines, PLATFORMS[machine]):
+            message = f"{binary.name} is {machines}, not {machine}"
+            fix = f"Build it for {machine} Windows, or leave it out."
+            yield Finding("wrong-machine", "error", message, fix)
+    started = _loaded_by_programs(binaries)
+    for need in needs_of(binaries, binaries):
+        if dlls.is_debug_runtime(need.dll):
+            yield debug_runtime(need)
+            continue
+        need = _unmet(need, started)
+        if need.users or need.delayed_users:
+            yield _absent(need, contents.noun, external_dlls)
+
+
+def _loaded_by_programs(binaries: list[Binary]) -> set[Binary]:
+    """The programs, and the DLLs that they load from their own folders."""
+    unreached = {(binary.folder.lower(), binary.file.lower()): binary for binary in binaries}
+    reached = [binary for binary in binaries if binary.is_program]
+    for binary in reached:
+        for dll in binary.imports + binary.delayed:
+            if found := unreached.pop((binary.folder.lower(), dlls.loader_name(dll)), None):
+                reached.append(found)
+    return set(reached)
+
+
+def _unmet(need: Need, started: set[Binary]) -> Need:
+    """The need, with only those users that will not find the DLL."""
+    folders = {file.folder.lower() for file in need.files}
+    is_pythons = dlls.python_version(need.dll) or dlls.comes_with_python(need.dll)
+
+    def lacks_it(user: Binary) -> bool:
+        if user in started:
+            return user.folder.lower() not in folders
+        # Whatever loads a plug-in or an extension decides where its DLLs are looked for.
+        return not (folders or (is_pythons and user.is_extension))
+
+    users, delayed = filter(lacks_it, need.users), filter(lacks_it, need.delayed_users)
+    return replace(need, users=list(users), delayed_users=list(delayed))
+
+
+def _absent(need: Need, noun: str, external_dlls: Sequence[str]) -> Finding:
+    if dlls.is_redistributable(need.dll):
+        return redistributable(need, noun)
+    if need.files:
+        fix = f"Windows does not look at {need.files[0].name}. Copy it beside the program."
+        return missing(need, "beside the program", external_dlls, fix)
+    fix = "Put it beside what needs it, or link it statically."
+    return missing(need, f"in {noun}", external_dlls, fix)
+
+
+def _name_findings(names: list[str]) -> Iterator[Finding]:
+    fix = "Rename or remove it."
+    # Folders that differ in case merge without harm, so only files can collide.
+    files: dict[str, str] = {}
+    for name in names:
+        if escapes(name):
+            yield Finding("name-escapes", "error", f"{name} leads out of the folder", fix)
+        elif is_reserved(name):
+            message = f"{name!r} is not a name that Windows allows"
+            yield Finding("name-reserved", "error", message, fix)
+        elif len(name) > _LONGEST_NAME:
+            message = f"{name} will pass 260 characters in any folder"
+            advice = "Shorten it, or turn on Windows' LongPathsEnabled setting."
+            yield Finding("name-too-long", "error", message, advice)
+        elif folded(name) in files:
+            yield _collision(files[folded(name)], name)
+        else:
+            files[folded(name)] = name
+    for name in files.values():
+        folder = name
+        while folder := folder.rpartition("/")[0]:
+            if folded(folder) in files:
+                yield _collision(files[folded(folder)], f"{folder}/")
+
+
+def _collision(first: str, second: str) -> Finding:
+    message = f"{first} and {second} are the same place on Windows"
+    return Finding("name-collision", "error", message, "Rename or remove one of them.")

@@ -1,0 +1,103 @@
+"""A binary as an audit sees it, whether in a wheel, a zip or a folder."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from woa.errors import Finding
+from woa.formats.binaries import LOADABLE, identify, unsuited
+from woa.formats.pe import DamagedBinary, Read
+from woa.formats.windows_dlls import python_version
+from woa.formats.zip.reader import DamagedZip
+
+_MACHINE_WORDS = re.compile(r"aarch|arm|amd|x86|x64|i[36]86|win(?=32|64)|32|64|[-_]")
+_MOST_NAMED = 3
+_REBUILD = "Build or download it again."
+
+
+@dataclass(slots=True, eq=False)
+class Binary:
+    """A binary, and the DLLs that it needs at load or later. Its name is a relative path."""
+
+    name: str
+    machines: set[str] = field(default_factory=set)
+    imports: list[str] = field(default_factory=list)
+    delayed: list[str] = field(default_factory=list)
+    is_program: bool = False
+    damage: str = ""
+
+    @property
+    def folder(self) -> str:
+        return self.name.rpartition("/")[0]
+
+    @property
+    def file(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def is_extension(self) -> bool:
+        return self.name.lower().endswith(".pyd") or any(map(python_version, self.imports))
+
+    @property
+    def is_plugin(self) -> bool:
+        """Whether its path says that it is a DLL which is loaded only on demand."""
+        return "plugin" in self.name.lower() and not (self.is_program or self.is_extension)
+
+
+def read_binary(name: str, size: int, read: Read) -> Binary | None:
+    """None if the file is no binary. A damaged one keeps what could be read of it."""
+    binary = Binary(name)
+    try:
+        binary.machines, image = identify(read)
+        if not binary.machines and name.lower().endswith(".pyd"):
+            raise DamagedBinary("it has no PE header")
+        if image:
+            if image.size() > size:
+                raise DamagedBinary("it is cut short")
+            binary.is_program = not image.is_dll
+            binary.imports, binary.delayed = image.imports(), image.delayed_imports()
+    except DamagedBinary as error:
+        binary.damage = str(error)
+    return binary if binary.machines or binary.damage else None
+
+
+def damage_findings(binaries: Iterable[Binary]) -> Iterator[Finding]:
+    for binary in binaries:
+        if binary.damage:
+            message = f"{binary.name} is damaged: {binary.damage}"
+            yield Finding("damaged-binary", "error", message, _REBUILD)
+
+
+def damaged_member(error: DamagedZip) -> Finding:
+    return Finding("damaged-member", "error", error.reason, _REBUILD)
+
+
+def alternatives(binaries: Sequence[Binary], platform: str) -> set[Binary]:
+    """Binaries for other machines among which a package chooses: t32.exe, t64.exe, t64-arm.exe.
+
+    Where there is a platform, a mere pair does not count, as one of the two may be left over.
+    """
+    families: dict[str, list[Binary]] = defaultdict(list)
+    for binary in binaries:
+        families[_MACHINE_WORDS.sub("", binary.name.lower())].append(binary)
+    wanted, fewest = (platform, 3) if platform in LOADABLE else ("win_arm64", 2)
+    found: set[Binary] = set()
+    for family in families.values():
+        machines = {machine for one in family for machine in one.machines}
+        if len(machines) >= fewest and machines & LOADABLE[wanted]:
+            found.update(one for one in family if unsuited(one.machines, platform))
+    if platform == "win_arm64":
+        found.update(filter(_is_for_x64_guests, binaries))
+    # Python imports an extension by its name, so nothing chooses for it.
+    return {binary for binary in found if not binary.name.lower().endswith(".pyd")}
+
+
+def _is_for_x64_guests(binary: Binary) -> bool:
+    """Whether it is the file of Microsoft's ARM64 runtime that only x64 programs load."""
+    return binary.file.lower() == "vcruntime140_1.dll" and binary.machines == {"arm64ec"}
+
+
+def first_few(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
