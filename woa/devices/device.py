@@ -40,6 +40,7 @@ class Launch:
 
     A `Path` in `env` reaches the program as the device's name for it. A device that cannot see
     this machine's files is sent `data`, and sends back those paths of `env` that are in `results`.
+    DLLs are looked for in `dll_folders` before PATH.
     """
 
     program: Path
@@ -49,6 +50,7 @@ class Launch:
     data: Sequence[Path] = ()
     results: Sequence[Path] = ()
     timeout: float | None = None
+    dll_folders: Sequence[Path] = ()
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,8 @@ def dlls_in(folder: Path) -> list[Path]:
 def imports(launch: Launch) -> list[Import]:
     """Every DLL that loading needs, looked for as Windows does: beside, here, then on PATH."""
     beside = [launch.program.parent, launch.program.resolve().parent]
-    elsewhere = [launch.cwd, *(launch.cwd / folder for folder in os.get_exec_path())]
+    on_path = [launch.cwd / folder for folder in os.get_exec_path()]
+    elsewhere = [launch.cwd, *launch.dll_folders, *on_path]
     listings: dict[Path, dict[str, Path]] = {}
     found: dict[str, Import] = {}
     binaries = [launch.program]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from woa.devices import under_bazel
+from woa.devices import libtool, under_bazel
 from woa.devices.choose import open_device
 from woa.devices.device import LOST_MARKER, DeviceLost, Launch, ProgramExit
 from woa.devices.runner import FAILURE_VARIABLE, OFFLINE_VARIABLE, leave_failure
@@ -34,7 +34,7 @@ def run_program(request: ProgramRequest, reporter: Reporter) -> ProgramExit:
         del os.environ["HOME"]
     host = this_host()
     try:
-        launch = _launch(request)
+        launch = libtool.unwrapped(_launch(request))
         if is_test:
             launch = under_bazel.as_test(launch, host.environ)
         return _run_on(request.device, launch, host, reporter)

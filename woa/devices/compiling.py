@@ -1,0 +1,76 @@
+"""Compiles the small C programs that devices need, with the pinned zig and no C runtime."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from woa.system.host import Host
+from woa.system.process import Command, run
+from woa.system.progress import Reporter
+from woa.toolchain.targets import TARGETS
+
+COMPILE = ("-c", "-O2", "-ffreestanding", "-fno-stack-protector")
+_WINDOWS_FUNCTION = re.compile(r"\b(?:[A-Z][a-z]|lstr)\w+(?=\()")
+
+
+class Workbench:
+    """zig, and an empty folder in which it runs."""
+
+    def __init__(self, zig: Path, folder: Path, host: Host) -> None:
+        self.folder = folder
+        self._zig = zig
+        # The user's CPATH and the like must not shape the result.
+        self._env = {
+            key: host.environ[key] for key in ("PATH", "SYSTEMROOT") if key in host.environ
+        }
+        self._env |= dict.fromkeys(
+            ("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR", "TEMP"), str(folder)
+        )
+
+    def zig(self, *arguments: str | Path) -> None:
+        run(Command([self._zig, *arguments], self.folder, self._env))
+
+    def windows_binary(
+        self,
+        name: str,
+        machine: str,
+        source: Path,
+        options: Sequence[str],
+        imports: Mapping[str, Sequence[str]] | None = None,
+    ) -> Path:
+        """Compile and link one file. `options` are lld-link's, and `imports` are by DLL.
+
+        Functions with Windows' kind of name need no listing: they come from ntdll or kernel32.
+        """
+        target = TARGETS[machine]
+        texts = [file.read_text() for file in (source, *source.parent.glob("*.h"))]
+        called = sorted(set(_WINDOWS_FUNCTION.findall("".join(texts))))
+        native = [function for function in called if re.match("(Nt|Rtl|Ldr)[A-Z]", function)]
+        dlls = {
+            "ntdll.dll": [*native, "memcpy", "memset"],
+            "kernel32.dll": [function for function in called if function not in native],
+            **(imports or {}),
+        }
+        for dll, functions in dlls.items():
+            definition = "\n".join([f"LIBRARY {dll}", "EXPORTS", *functions, ""])
+            (self.folder / "a.def").write_text(definition)
+            self.zig("dlltool", "-m", target.dlltool_machine, "-d", "a.def", "-l", f"{dll}.lib")
+        triple = f"--target={target.cpu}-windows-gnu"
+        self.zig("cc", triple, *COMPILE, "-mno-stack-arg-probe", source, "-o", "a.obj")
+        libraries = [f"{dll}.lib" for dll in dlls]
+        self.zig("lld-link", "-nodefaultlib", f"-out:{name}", *options, "a.obj", *libraries)
+        return self.folder / name
+
+
+@contextmanager
+def workbench(parent: Path, host: Host, reporter: Reporter, offline: bool) -> Iterator[Workbench]:
+    """A workbench in `parent`, from which results can be renamed. zig is downloaded if need be."""
+    from woa.store.pins import load_pins
+    from woa.store.store import Store
+
+    pin = load_pins().find("zig", host.name)
+    (tool,) = Store(host.home, offline=offline, reporter=reporter).install([pin])
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        yield Workbench(tool.root / f"zig{host.exe}", Path(folder), host)
