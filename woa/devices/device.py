@@ -41,6 +41,8 @@ class Launch:
     A `Path` in `env` reaches the program as the device's name for it. A device that cannot see
     this machine's files is sent `data`, and sends back those paths of `env` that are in `results`.
     DLLs are looked for in `dll_folders` before PATH.
+    `installed` is the device's own copy of `program`, from `keep`. That copy runs where it lies,
+    with its folder first on PATH.
     """
 
     program: Path
@@ -51,6 +53,7 @@ class Launch:
     results: Sequence[Path] = ()
     timeout: float | None = None
     dll_folders: Sequence[Path] = ()
+    installed: PurePath | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Device(Protocol):
 
     name: str
     is_windows: bool = True
+    has_python: bool = True  # of its own, which `find_python` looks for
 
     def prepare(self) -> None:
         """Do the slow part of a first run now. The device stays ready until this process ends."""
@@ -105,6 +109,15 @@ class Device(Protocol):
 
     def scratch(self) -> AbstractContextManager[PurePath]:
         """An empty folder on the device, which is deleted afterwards."""
+
+    def shared_path(self, path: Path) -> PurePath | None:
+        """The device's name for one of this machine's paths, or None if it cannot see them."""
+
+    def keep(self, folder: Path) -> PurePath:
+        """The device's name for a folder, which is sent once if the device cannot see it.
+
+        Other contents must come under another folder name. A copy lasts while it is used weekly.
+        """
 
     def require_python(self, purpose: str) -> None:
         """Refuse, without connecting, if the device cannot have the target's Python."""

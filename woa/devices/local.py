@@ -38,12 +38,20 @@ class Local(Device):
     def find_python(self, platform: str, version: str, own: PurePath) -> Argv:
         return [own]
 
+    def shared_path(self, path: Path) -> PurePath:
+        return path
+
+    def keep(self, folder: Path) -> PurePath:
+        return folder
+
     def bazel_test_flags(self) -> list[str]:
         return []
 
     def run(self, launch: Launch) -> ProgramExit:
         program.check_architecture(launch.program, "this machine", self._host.arch)
         env = {**self._host.environ, **{name: str(value) for name, value in launch.env.items()}}
+        if launch.installed:
+            env["PATH"] = f"{launch.installed.parent};{env.get('PATH', '')}"
         command = process.Command([launch.program, *launch.arguments], launch.cwd, env)
         _silence_error_boxes()
         try:

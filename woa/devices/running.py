@@ -34,7 +34,7 @@ def run_program(request: ProgramRequest, reporter: Reporter) -> ProgramExit:
         del os.environ["HOME"]
     host = this_host()
     try:
-        launch = libtool.unwrapped(_launch(request))
+        launch = libtool.unwrapped(launch_for(request))
         if is_test:
             launch = under_bazel.as_test(launch, host.environ)
         return _run_on(request.device, launch, host, reporter)
@@ -43,7 +43,8 @@ def run_program(request: ProgramRequest, reporter: Reporter) -> ProgramExit:
         raise
 
 
-def _launch(request: ProgramRequest) -> Launch:
+def launch_for(request: ProgramRequest) -> Launch:
+    """The request, checked, with the files that go along."""
     timeout, send = request.timeout, request.send
     if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT:
         raise UsageError(

@@ -23,6 +23,7 @@ from woa.system.progress import Reporter
 
 class Emulator(LauncherDevice):
     name = "emulator"
+    has_python = False
 
     def __init__(self, host: Host, reporter: Reporter, offline: bool) -> None:
         self._host = host
@@ -43,12 +44,18 @@ class Emulator(LauncherDevice):
     def require_python(self, purpose: str) -> NoReturn:
         raise WoaError(
             "no-python-on-device",
-            f"the emulator has no ARM64 Python, so it cannot run {purpose}",
+            f"the emulator has no Python of its own, so it cannot run {purpose}",
             "Use a Windows Arm machine: --device local there, or --device ssh://USER@HOST.",
         )
 
     def find_python(self, platform: str, version: str, own: PurePath) -> Argv:
         self.require_python("Python")
+
+    def shared_path(self, path: Path) -> PurePath:
+        return self._wine.windows_path(path)
+
+    def keep(self, folder: Path) -> PurePath:
+        return self.shared_path(folder)
 
     def bazel_test_flags(self) -> list[str]:
         return under_bazel.flags(self.name, self._host)

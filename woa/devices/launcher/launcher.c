@@ -107,7 +107,8 @@ static void erase_if_old(const WIN32_FIND_DATAW *entry) {
 
 static HANDLE open_path(DWORD access) {
     DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-    return CreateFileW(path, access, sharing, NULL, OPEN_EXISTING, 0, NULL);
+    DWORD folders_too = FILE_FLAG_BACKUP_SEMANTICS;
+    return CreateFileW(path, access, sharing, NULL, OPEN_EXISTING, folders_too, NULL);
 }
 
 static DWORD touch(void) {

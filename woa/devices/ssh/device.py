@@ -1,7 +1,8 @@
 """A Windows machine that runs OpenSSH's server.
 
 All that woa keeps there is in `.woa`, below the folder in which sshd starts commands: the
-launcher, `files` with each file under its hash, and `runs` with a folder for each running program.
+launcher, `files` with each file under its hash, `runs` with a folder for each running program, and
+`kept` with the folders that outlast a run.
 """
 
 import shutil
@@ -16,6 +17,7 @@ from woa.devices.device import Launch, ProgramExit, with_output
 from woa.devices.launcher import build as launcher
 from woa.devices.launcher.channel import Channel, ChannelEnded
 from woa.devices.launcher.device import OWN_FOLDER, LauncherDevice, new_run_folder
+from woa.devices.launcher.files import contents
 from woa.devices.launcher.session import LauncherSession, write_to
 from woa.devices.runner import with_users_path
 from woa.devices.ssh.layout import Layout
@@ -51,6 +53,21 @@ class Ssh(LauncherDevice):
     def find_python(self, platform: str, version: str, own: PurePath) -> Argv:
         return python_on(self, platform, version)
 
+    def shared_path(self, path: Path) -> None:
+        return None
+
+    def keep(self, folder: Path) -> PurePath:
+        with self._session() as session:
+            place = session.home / OWN_FOLDER / "kept" / folder.name
+            whole = place / ".whole"
+            if not all(session.renew([place, whole])):
+                session.forget_unused(place.parent)
+                files, folders = contents(folder, [folder], place)
+                session.make_folders(folders)
+                self._put(session, files)
+                session.make_folders([whole])
+            return place
+
     def bazel_test_flags(self) -> list[str]:
         return under_bazel.ssh_flags(self.name, self._host)
 
@@ -61,6 +78,8 @@ class Ssh(LauncherDevice):
             layout = Layout(launch, new_run_folder(session))
             session.make_folders(layout.folders)
             self._put(session, layout.files)
+            if launch.installed:
+                layout.env["PATH"] = f"{layout.program.parent};{session.environ.get('PATH', '')}"
             status = session.run(
                 [str(layout.program), *launch.arguments],
                 layout.cwd,

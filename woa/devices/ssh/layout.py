@@ -35,6 +35,8 @@ class Layout:
         }
 
     def _place_program(self, launch: Launch) -> PureWindowsPath:
+        if launch.installed:
+            return PureWindowsPath(launch.installed)
         file = launch.program
         inside = file.is_relative_to(self._root)
         place = self._mirrored(file) if inside else joined(self._folder / "bin", Path(file.name))
