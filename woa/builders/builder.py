@@ -31,7 +31,7 @@ class Demands:
 
 
 class Builder(Protocol):
-    """A build system, applied to one project. Nothing here acts, apart from `stop`."""
+    """A build system, applied to one project. Nothing here acts, but `start_afresh` and `stop`."""
 
     # Its output folder holds nothing that was built with other settings.
     keeps_settings_apart: bool = False
@@ -80,9 +80,17 @@ class Builder(Protocol):
     def compiler_advice(self) -> str:
         """How a recipe gets woa's cross compiler, for a build that has used another."""
 
-    def install_jobs(self, out: PurePath) -> list[Job]:
-        """What puts the build's results into the output folder."""
+    def installs(self) -> bool:
+        """Whether the build ends in an installed prefix, which -o and `uses` then take."""
+        return False
+
+    def install_steps(self, destdir: PurePath) -> list[Step]:
+        """What installs the build's results below `destdir`, in the folder `prefixes.PREFIX`."""
         return []
+
+    def start_afresh(self) -> None:
+        """Discard what has been built in the workspace, as a used recipe has changed."""
+        return
 
     def manual_command(self) -> list[str]:
         """The command with which a user builds by hand, if there is a single one."""

@@ -15,7 +15,8 @@ from woa.devices.device import Device
 from woa.jobs.job import Job
 from woa.jobs.session import Session
 from woa.jobs.steps import Call, Run, Step
-from woa.recipes.templates import Values
+from woa.recipes import prefixes
+from woa.recipes.templates import Values, names_in, templates_of
 from woa.sources.checkout import exclude_from_status
 from woa.system.process import Command
 
@@ -25,7 +26,8 @@ class CommandBuilder(Builder):
         self._project = project
 
     def placeholders(self) -> Values:
-        return cross_placeholders(self._project.toolset)
+        prefix = prefixes.destdir(self._project.workspace) / prefixes.PREFIX
+        return {"prefix": prefix, **cross_placeholders(self._project.toolset)}
 
     def variables(self) -> Mapping[str, str]:
         return cross_variables(self._project.toolset)
@@ -46,6 +48,12 @@ class CommandBuilder(Builder):
     def output_folders(self) -> list[PurePath]:
         workspace = self._project.workspace
         return [self._folder, workspace.tree, workspace.root]
+
+    def installs(self) -> bool:
+        recipe = self._project.recipe
+        texts = [*recipe.vars.values(), *(text for _, text in templates_of(recipe))]
+        is_own = "prefix" in recipe.vars or "prefix" in recipe.tools
+        return not is_own and any("prefix" in names_in(text) for text in texts)
 
     def compiler_advice(self) -> str:
         step = "Add a [toolchain] table to the recipe."

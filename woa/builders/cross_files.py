@@ -5,6 +5,7 @@ import subprocess
 from functools import partial
 from pathlib import Path, PurePath
 
+from woa.builders import finding_uses
 from woa.devices.runner import runner, runner_path
 from woa.jobs.job import Job
 from woa.jobs.session import Session
@@ -13,8 +14,9 @@ from woa.recipes.templates import Values
 from woa.recipes.toolset import Toolset
 from woa.toolchain.export.cmake import TOOLCHAIN_FILE, cmake_files
 from woa.toolchain.export.meson import CROSS_FILE, meson_cross_file
-from woa.toolchain.wrappers import write_wrapper
+from woa.toolchain.wrappers import Wrapper, write_wrapper
 
+_COMPILERS = ("cc", "c++")
 _VARIABLES = {
     "CC": "cc",
     "CXX": "c++",
@@ -40,12 +42,12 @@ def cross_placeholders(toolset: Toolset) -> Values:
 
 def cross_variables(toolset: Toolset) -> dict[str, str]:
     """CC and its kin. Build systems split these into words, so a path may need quotes."""
-    compiler = toolset.compiler
+    compiler, flags = toolset.compiler, finding_uses.flag_variables(toolset.workspace)
     if compiler is None:
-        return {}
+        return flags
     join = subprocess.list2cmdline if toolset.host.is_windows else shlex.join
-    return {
-        variable: join([compiler.tool(name).as_posix()])
+    return flags | {
+        variable: join([_tool(toolset, name).as_posix()])
         for variable, name in _VARIABLES.items()
         if name in compiler.wrappers
     }
@@ -57,28 +59,41 @@ def cross_file_steps(toolset: Toolset) -> list[Step]:
     if compiler is None:
         return []
     program = runner_path(folder, toolset.host)
-    files = {**cmake_files(compiler, program), CROSS_FILE: meson_cross_file(compiler, program)}
+    files = cmake_files(compiler, program)
+    files[TOOLCHAIN_FILE] += finding_uses.cmake_lines(toolset.workspace)
+    options = finding_uses.meson_options(toolset.workspace)
+    files[CROSS_FILE] = meson_cross_file(compiler, program, options)
     return [Write(folder / name, text) for name, text in files.items()]
 
 
 def cross_file_jobs(toolset: Toolset) -> list[Job]:
-    """The jobs that write those files, and the runner that they name."""
-    if toolset.compiler is None:
+    """The jobs that write those files, and the programs that they and the variables name."""
+    compiler, workspace, host = toolset.compiler, toolset.workspace, toolset.host
+    if compiler is None:
         return []
-    program = runner_path(toolset.workspace.toolchain, toolset.host)
-    wrapper = runner(toolset.host)
-
-    def write_runner(session: Session) -> None:
-        write_wrapper(Path(program), wrapper, toolset.host)
-        session.made(program)
-
-    step = Call(f"write {program}, which runs a program on the device", write_runner)
-    return [
-        Job("runner", [step], lambda _: [program, wrapper.argv, wrapper.env]),
+    program, does = runner_path(workspace.toolchain, host), "runs a program on the device"
+    jobs = [
+        wrapper_job("runner", program, runner(host), does),
         Job("toolchain", cross_file_steps(toolset)),
     ]
+    for name in _COMPILERS if toolset.recipe.uses else ():
+        wrapper = finding_uses.searching(compiler.tool(name), workspace)
+        jobs.append(wrapper_job(name, _tool(toolset, name), wrapper, "finds what the recipe uses"))
+    return jobs
+
+
+def wrapper_job(name: str, program: PurePath, wrapper: Wrapper, does: str) -> Job:
+    def write(session: Session) -> None:
+        write_wrapper(Path(program), wrapper, session.toolset.host)
+        session.made(program)
+
+    step = Call(f"write {program}, which {does}", write)
+    return Job(name, [step], lambda _: [program, wrapper.argv, wrapper.env])
 
 
 def _tool(toolset: Toolset, name: str) -> PurePath:
     assert toolset.compiler
-    return toolset.compiler.tool(name)
+    tool = toolset.compiler.tool(name)
+    if toolset.recipe.uses and name in _COMPILERS:
+        return toolset.workspace.toolchain / tool.name
+    return tool

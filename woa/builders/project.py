@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from woa.builders.builder import Builder
+from woa.builders.finding_uses import search_variables
+from woa.recipes import prefixes
 from woa.recipes.environment import Environment
 from woa.recipes.hardware import Hardware
 from woa.recipes.model import Recipe
@@ -47,8 +49,14 @@ class Project:
 
     @cached_property
     def placeholders(self) -> Placeholders:
-        return Placeholders(self.toolset, self.hardware, self.builder.placeholders())
+        values = dict(self.builder.placeholders())
+        if self.recipe.uses:
+            values["uses"] = prefixes.used(self.workspace)
+        return Placeholders(self.toolset, self.hardware, values)
 
     @cached_property
     def environment(self) -> Environment:
-        return Environment(self.toolset, self.placeholders, self.builder.variables)
+        def variables() -> dict[str, str]:
+            return {**search_variables(self.workspace), **self.builder.variables()}
+
+        return Environment(self.toolset, self.placeholders, variables)

@@ -11,7 +11,7 @@ from woa.cli.run_options import Invocation, WithBuildFlags, with_run_options
 from woa.cli.run_text import StageConsole, give_up
 from woa.jobs.facts import DELIVERED_WHEEL, INSTALLED, Facts
 from woa.pipeline.plan import Goal, Plan, how_to_carry_on, make_plan
-from woa.pipeline.runner import execute
+from woa.pipeline.uses import execute_with_used
 from woa.system.quoting import join
 
 commands = typer.Typer()
@@ -42,7 +42,7 @@ def _run(goal: Goal, invocation: Invocation) -> None:
     if request.dry_run:
         print_plan(plan, invocation.as_json, request.first_stage)
         return
-    summary = execute(plan, StageConsole(), request.first_stage)
+    summary = execute_with_used(plan, StageConsole(), request.first_stage)
     if summary.failure:
         give_up(summary.failure, summary.fields, invocation)
     if invocation.as_json:

@@ -10,20 +10,36 @@ from woa.system.quoting import Shell, assignment, join
 
 
 def print_plan(plan: Plan, as_json: bool, first: str | None) -> None:
-    project = plan.project
-    stages = {
+    if as_json:
+        used = {"uses": [_fields(other, None) for other in plan.used]} if plan.used else {}
+        output.print_json({"ok": True, **_fields(plan, first), **used})
+        return
+    for other in plan.used:
+        _print_text(other, None)
+        output.say("")
+    _print_text(plan, first)
+
+
+def _steps(plan: Plan, first: str | None) -> dict[str, list[Description]]:
+    return {
         name: [step.describe() for job in plan.stages[name] for step in job.steps]
         for name in (plan.from_stage(first) if first else plan.stages)
     }
-    if as_json:
-        listed = [{"name": name, "steps": steps} for name, steps in stages.items()]
-        where = {
-            "recipe": project.recipe.name,
-            "host": project.host.name,
-            "workspace": project.workspace.root,
-        }
-        output.print_json({"ok": True, **where, "stages": listed, "left": plan.left})
-        return
+
+
+def _fields(plan: Plan, first: str | None) -> dict[str, object]:
+    project = plan.project
+    return {
+        "recipe": project.recipe.name,
+        "host": project.host.name,
+        "workspace": project.workspace.root,
+        "stages": [{"name": name, "steps": steps} for name, steps in _steps(plan, first).items()],
+        "left": plan.left,
+    }
+
+
+def _print_text(plan: Plan, first: str | None) -> None:
+    project, stages = plan.project, _steps(plan, first)
     output.say(f"Plan of 'woa {plan.goal}' for {project.recipe.name} on {project.host.name}")
     if project.recipe.warning:
         output.say(f"warning: {project.recipe.warning}")

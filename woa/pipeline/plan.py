@@ -1,10 +1,11 @@
 """Which stages a command runs on a host, and their jobs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from woa.builders.project import Project
+from woa.builders.used_projects import used_projects
 from woa.errors import UsageError, WoaError
 from woa.formats.toml import nearest
 from woa.jobs.job import Job
@@ -21,6 +22,7 @@ from woa.stages import (
     python,
     sources,
     tools,
+    uses,
     wheel_fix,
     zip_repair,
 )
@@ -34,6 +36,7 @@ _PLANNERS: dict[StageName, Callable[[Project], list[Job]]] = {
     "patch": patch.plan,
     "bazel": bazel.plan,
     "python": python.plan,
+    "uses": uses.plan,
     "configure": configure.plan,
     "build": build.plan,
     "zip-repair": zip_repair.plan,
@@ -51,6 +54,8 @@ class Plan:
     goal: Goal
     stages: dict[StageName, Sequence[Job]]
     left: list[StageName]
+    # The builds that come first, in order.
+    used: Sequence["Plan"] = ()
 
     def from_stage(self, name: str) -> list[StageName]:
         """That stage and those after it."""
@@ -63,6 +68,12 @@ class Plan:
 
 
 def make_plan(project: Project, goal: Goal, test_jobs: Sequence[Job] = ()) -> Plan:
+    plan = _own_plan(project, goal, test_jobs)
+    others = used_projects(project) if "uses" in plan.stages else []
+    return replace(plan, used=[_own_plan(other, "build", ()) for other in others])
+
+
+def _own_plan(project: Project, goal: Goal, test_jobs: Sequence[Job]) -> Plan:
     recipe = project.recipe
     if goal == "test" and not recipe.hosts_of("test"):
         raise UsageError(

@@ -18,15 +18,14 @@ SCHEMA = 1
 BUILT_IN = Path(__file__).resolve().parent
 FILE_NAME = "woa.toml"
 LONGEST_CHAIN = 32
+# An older CTest writes no JUnit file.
+_CMAKE = ToolChoice(program="cmake", accept=">=3.21", bin=("bin",))
+_NINJA = ToolChoice(program="ninja")
 # The tools that each builder runs, unless the recipe says where they come from.
 _BUILDERS_TOOLS: dict[BuilderName, dict[str, ToolChoice]] = {
     "bazel": {"bazel": ToolChoice(program="bazel", accept=">=4.2,<8")},
-    "cmake": {
-        # An older CTest writes no JUnit file.
-        "cmake": ToolChoice(program="cmake", accept=">=3.21", bin=("bin",)),
-        "ninja": ToolChoice(program="ninja"),
-    },
-    "meson": {"ninja": ToolChoice(program="ninja")},
+    "cmake": {"cmake": _CMAKE, "ninja": _NINJA},
+    "meson": {"meson": ToolChoice(on_path=False), "ninja": _NINJA},
     "autotools": {},
     "build": {},
 }
@@ -124,7 +123,8 @@ def _completed(recipe: Recipe, file: Path) -> Recipe:
     sources = {key: _placed(source, file) for key, source in recipe.sources.items()}
     recipe = replace(recipe, sources=sources)
     for builder in recipe.builders:
-        lacking = {k: tool for k, tool in _BUILDERS_TOOLS[builder].items() if k not in recipe.tools}
+        tools = _BUILDERS_TOOLS[builder] | _tools_for_uses(recipe)
+        lacking = {name: tool for name, tool in tools.items() if name not in recipe.tools}
         recipe = replace(recipe, tools=lacking | recipe.tools)
         # Commands get woa's compiler only if the recipe asks for it.
         if builder != "build":
@@ -132,6 +132,13 @@ def _completed(recipe: Recipe, file: Path) -> Recipe:
     # A stage that the recipe gives work to, and does not place, runs where the build does.
     usual = recipe.stages.get("build", HOSTS)
     return replace(recipe, stages=dict.fromkeys(_stages_with_work(recipe), usual) | recipe.stages)
+
+
+def _tools_for_uses(recipe: Recipe) -> dict[str, ToolChoice]:
+    """What reads the used recipes' pkg-config files, and for Meson their CMake packages."""
+    if not recipe.uses:
+        return {}
+    return {"pkgconf": ToolChoice(on_path=False), **({"cmake": _CMAKE} if recipe.meson else {})}
 
 
 def _placed(source: Source, file: Path) -> Source:
@@ -151,6 +158,7 @@ def _stages_with_work(recipe: Recipe) -> list[StageName]:
         "patch": True,
         "bazel": recipe.bazel_from_source.source,
         "python": recipe.python.version,
+        "uses": recipe.uses,
         "configure": True,
         "build": True,
         "zip-repair": recipe.package.zip,

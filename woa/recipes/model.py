@@ -110,7 +110,7 @@ class Bazel:
 
 
 @dataclass(frozen=True)
-class BuildSystem:
+class BuilderTable:
     """The table [cmake], [meson] or [autotools]. `options` go to the command that configures."""
 
     options: Strings = ()
@@ -146,6 +146,7 @@ class Python:
 class Configure:
     command: Strings = ()
     env: dict[str, str] = field(default_factory=dict)
+    inputs: Strings = ()
     outputs: Strings = ()
     links: dict[str, str] = field(default_factory=dict)
 
@@ -213,9 +214,9 @@ class Recipe:
     edits: dict[str, Edit] = field(default_factory=dict)
     toolchain: ToolchainChoice | None = None
     bazel: Bazel = field(default_factory=Bazel)
-    cmake: BuildSystem | None = None
-    meson: BuildSystem | None = None
-    autotools: BuildSystem | None = None
+    cmake: BuilderTable | None = None
+    meson: BuilderTable | None = None
+    autotools: BuilderTable | None = None
     build: Build = field(default_factory=Build)
     package: Package = field(default_factory=Package)
     wheel: WheelSettings = field(default_factory=WheelSettings)
@@ -234,7 +235,7 @@ class Recipe:
         return [name for name, table in chosen.items() if table]
 
     @property
-    def build_system(self) -> BuildSystem | None:
+    def build_system(self) -> BuilderTable | None:
         """The table of a builder that configures, installs and finds the tests by itself."""
         return self.cmake or self.meson or self.autotools
 

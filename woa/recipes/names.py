@@ -9,6 +9,7 @@ StageName = Literal[
     "patch",
     "bazel",
     "python",
+    "uses",
     "configure",
     "build",
     "zip-repair",

@@ -19,3 +19,4 @@ class Options:
     disk_cache: PurePath | None = None
     remote_cache: str = ""
     install_visual_studio: bool = False
+    is_used: bool = False  # It is built for another recipe, which needs it installed.

@@ -85,6 +85,7 @@ def _stage_problems(recipe: Recipe) -> Iterator[_Problem]:
         ("sources", fetched, "the source trees", "give each source a path"),
         ("bazel", recipe.bazel_from_source.source, "Bazel", 'set bazel-from-source.source = ""'),
         ("python", recipe.python.version, "the venv", 'set python.version = ""'),
+        ("uses", recipe.uses, "the used libraries", "set uses = []"),
         ("configure", recipe.build_system, "the build folder", "build with [build]"),
     ]
     for stage, is_needed, product, other_way in needed:
@@ -157,6 +158,10 @@ def _placeholder_problems(recipe: Recipe) -> Iterator[_Problem]:
         yield f"vars.{name} hides woa's own {{{name}}}", "Give the variable another name."
     if recipe.uses_woas_compiler and not recipe.bazel.targets:
         known |= TOOLCHAIN_NAMES
+    if recipe.uses:
+        known.add("uses")
+    if recipe.build.commands:
+        known.add("prefix")
     for name, text in recipe.vars.items():
         yield from _unknown(f"vars.{name}", names_in(text), known)
         known.add(name)

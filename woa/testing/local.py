@@ -2,7 +2,8 @@
 
 from woa.builders.project import Project
 from woa.pipeline.plan import Plan, make_plan
-from woa.pipeline.runner import StageReporter, execute
+from woa.pipeline.runner import StageReporter
+from woa.pipeline.uses import execute_with_used
 from woa.reports.report import Report
 from woa.testing.device import choose_device
 from woa.testing.outcome import RunOutcome
@@ -31,7 +32,7 @@ class LocalRun:
         device = {"device": self._device.name}
         if self.plan is None:
             return RunOutcome({"recipe": self._project.recipe.name, **device}, Report())
-        summary = execute(self.plan, self._reporter, self._first_stage)
+        summary = execute_with_used(self.plan, self._reporter, self._first_stage)
         failure = summary.failure
         if failure and isinstance(failure.__cause__, FailedTests):
             failure = None

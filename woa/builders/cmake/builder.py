@@ -7,7 +7,6 @@ from pathlib import Path, PurePath
 from woa.builders.build_command import BuildCommand
 from woa.builders.builder import Builder
 from woa.builders.cmake.ctest import run_ctest
-from woa.builders.cmake.install import PREFIX, deliver
 from woa.builders.cross_files import cross_file_jobs, cross_file_steps, cross_placeholders
 from woa.builders.project import Project
 from woa.builders.suite import Suite
@@ -15,6 +14,7 @@ from woa.devices.device import Device
 from woa.jobs.job import Job
 from woa.jobs.session import Follower
 from woa.jobs.steps import Call, Run, Step
+from woa.recipes.prefixes import PREFIX
 from woa.recipes.templates import Values
 from woa.system.files import remove
 from woa.system.process import Argv, Command
@@ -59,17 +59,17 @@ class CMakeBuilder(Builder):
             "the options."
         )
 
-    def install_jobs(self, out: PurePath) -> list[Job]:
+    def installs(self) -> bool:
+        return True
+
+    def install_steps(self, destdir: PurePath) -> list[Step]:
         # Under DESTDIR, as projects make their folders absolute when they are configured.
-        staging = self._project.workspace.root / "installed"
-        env = {**self._project.environment.variables(), "DESTDIR": str(staging)}
+        env = {**self._project.environment.variables(), "DESTDIR": str(destdir)}
         command = Command([self._cmake, "--install", self._folder], self._folder, env)
-        steps = [
-            Call(f"empty {staging}", lambda _: remove(Path(staging))),
-            Run("installing", command),
-            Call(f"copy what was installed to {out}", partial(deliver, Path(staging), Path(out))),
-        ]
-        return [Job("install", steps, lambda _: out, always=True)]
+        return [Run("installing", command)]
+
+    def start_afresh(self) -> None:
+        remove(Path(self._folder))
 
     def manual_command(self) -> list[str]:
         return [str(self._cmake), "--build", str(self._folder)]

@@ -1,22 +1,50 @@
 """Has the recipe's builder build, checks what it made, and installs that if the builder can."""
 
+from functools import partial
+from pathlib import Path
+
 from woa.builders.project import Project
 from woa.jobs.job import Job
-from woa.jobs.steps import Call
+from woa.jobs.steps import Call, Step
+from woa.recipes import prefixes
+from woa.stages.build import output
 from woa.stages.build.binaries import NewBinaries
+from woa.stages.build.install import collect
+from woa.system.files import remove
 
 
 def plan(project: Project) -> list[Job]:
+    builder, options = project.builder, project.options
+    jobs = [*builder.probe_jobs(), _build(project)]
+    if builder.installs() and (options.out or options.is_used):
+        jobs.append(_install(project))
+        if options.out:
+            jobs.append(output.plan(project, options.out))
+    return jobs
+
+
+def _build(project: Project) -> Job:
     builder, target = project.builder, project.recipe.target
     binaries = NewBinaries(project.workspace, builder)
-    steps = [
+    destdir = prefixes.destdir(project.workspace)
+    steps: list[Step] = [
         Call("note the time", lambda _: binaries.note_start()),
         *builder.build_steps(),
         Call(
             f"check that the binaries made since then are for {target}", lambda _: binaries.check()
         ),
     ]
-    jobs = [*builder.probe_jobs(), Job("build", steps, lambda _: target, always=True)]
-    if project.options.out:
-        jobs += builder.install_jobs(project.options.out)
-    return jobs
+    if builder.installs():
+        # Already now, as a recipe's own commands build and install in one go.
+        steps.insert(0, Call(f"empty {destdir}", lambda _: remove(Path(destdir))))
+    return Job("build", steps, lambda _: target, always=True)
+
+
+def _install(project: Project) -> Job:
+    workspace = project.workspace
+    text = f"copy that to {prefixes.installed(workspace)}, and make its paths relative"
+    steps = [
+        *project.builder.install_steps(prefixes.destdir(workspace)),
+        Call(text, partial(collect, workspace)),
+    ]
+    return Job("install", steps, always=True)
