@@ -25,6 +25,7 @@ _MODULES = {
     "cc": ["cc"],
     "c++": ["cc"],
     "run": ["run"],
+    "audit": ["audit"],
     "bundle": ["bundle"],
     "patch": ["patch"],
     "zip": ["zip"],

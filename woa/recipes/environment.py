@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePath
 
 from woa.recipes.placeholders import Placeholders
+from woa.recipes.prefixes import used_on_path
 from woa.recipes.tools import Tool
 from woa.recipes.toolset import Toolset
 from woa.system.environment import fixed_environment
@@ -28,6 +29,8 @@ class Environment:
         """What configure, build and test share, with further `templates` on top."""
         toolset = self.toolset
         folders = [toolset.workspace.interpreter.parent, *_path_of(toolset.tools.values())]
+        if toolset.recipe.uses:
+            folders.insert(0, used_on_path(toolset.workspace))
         if toolset.late_bazel:
             folders.insert(0, toolset.late_bazel.parent)
         own = self.placeholders.variables({**self._templates, **(templates or {})})

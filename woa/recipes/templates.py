@@ -29,6 +29,8 @@ _FILLED = (
     "edits",
     "bazel",
     "cmake",
+    "meson",
+    "autotools",
     "build",
     "package",
     "test",

@@ -39,9 +39,11 @@ class Home:
     emulator = _Folder("emulator")
     wheels = _Folder("wheels")
     wheelhouse = _Folder("wheelhouse")
+    python = _Folder("python")
     # Builds
     workspaces = _Folder("work")
     patched = _Folder("patched")
+    delivered = _Folder("delivered")
     repository_cache = _Folder("repository-cache")
     # Short, as cl.exe cannot write past 260 characters whatever Windows allows.
     bazel_outputs = _Folder("b")
