@@ -6,6 +6,7 @@ from woa.builders.bazel.builder import BazelBuilder
 from woa.builders.builder import Builder
 from woa.builders.cmake.builder import CMakeBuilder
 from woa.builders.commands import CommandBuilder
+from woa.builders.meson.builder import MesonBuilder
 from woa.builders.project import Project
 from woa.recipes.load import find_recipe, load_recipe
 from woa.recipes.model import BuilderName
@@ -15,6 +16,7 @@ from woa.system.host import Host
 _BUILDERS: dict[BuilderName, Callable[[Project], Builder]] = {
     "bazel": BazelBuilder,
     "cmake": CMakeBuilder,
+    "meson": MesonBuilder,
     "build": CommandBuilder,
 }
 

@@ -1,7 +1,6 @@
 """Runs CTest, and turns its JUnit file into a report."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,24 +8,21 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from woa.builders.build_command import BuildCommand
+from woa.builders.on_device import driver_command, report_of, with_output
 from woa.builders.suite import SuiteInterrupted
-from woa.devices.device import Device, log_says_device_lost
+from woa.devices.device import Device
 from woa.errors import CommandError
 from woa.jobs.session import Session
-from woa.reports.logs import error_line, first_error, new_test_log
 from woa.reports.report import (
     NOTHING_RAN,
     CaseResult,
-    Problem,
     Report,
     Status,
-    device_lost,
     one_line,
 )
-from woa.system.files import remove, walk, write_file
+from woa.system.files import remove, write_file
 from woa.system.process import Command
 from woa.system.progress import Reporter, Task
-from woa.system.redact import redact
 
 _ENDED = re.compile(r" *(\d+)/(\d+) Test +#\d+: (.*) \.+(?:\*\*\*| +)(\w+(?: Run)?)")
 
@@ -35,8 +31,7 @@ def run_ctest(
     ctest: BuildCommand, folder: Path, device: Device, only: Sequence[str], session: Session
 ) -> Report:
     """Run the tests of the build in `folder`, or `only` those with these names."""
-    device.prepare()
-    command = _with_dlls_on_path(ctest.prepared(device.name), folder)
+    command = driver_command(ctest, folder, device, session)
     results = folder / "woa-results.xml"
     options = ["--output-junit", str(results)]
     if only:
@@ -60,9 +55,7 @@ def run_ctest(
             raise
         failure = error
     cases = ElementTree.parse(results).iter("testcase") if results.is_file() else ()
-    tests = [_result(case, console.timed_out, session.logs / "tests") for case in cases]
-    tests.sort(key=lambda test: test.label)
-    return Report(tests, _problem(tests, device, failure))
+    return report_of([_result(case, console.timed_out, session) for case in cases], device, failure)
 
 
 class _ConsoleReader:
@@ -81,24 +74,13 @@ class _ConsoleReader:
                 self.timed_out.add(name)
 
 
-def _result(case: ElementTree.Element, timed_out: set[str], logs: Path) -> CaseResult:
-    """One test of the JUnit file. If it failed, what it printed goes to a log in `logs`."""
+def _result(case: ElementTree.Element, timed_out: set[str], session: Session) -> CaseResult:
     name, reason = case.get("name", ""), "".join(child.get("message", "") for child in case)
     status = _status(case.get("status", ""), "Timeout" if name in timed_out else reason)
     result = CaseResult(name, status, seconds=round(float(case.get("time", 0)), 3))
-    if not result.failed:
-        return result
-    printed, log = case.findtext("system-out", ""), new_test_log(logs, result.label)
-    write_file(log, redact(printed))
-    result = replace(result, log=str(log))
-    if log_says_device_lost(printed):
-        return result.without_its_device()
-    if status == "timed-out":
-        return replace(result, first_error="it did not end within its limit")
     # Any reason but this one says more than the output: the test did not start, say.
-    if reason not in ("", "Failed"):
-        return replace(result, first_error=error_line(reason))
-    return replace(result, first_error=first_error(log))
+    reason = "" if reason == "Failed" else reason
+    return with_output(result, case.findtext("system-out", ""), reason, session)
 
 
 def _status(ctests_word: str, reason: str) -> Status:
@@ -110,28 +92,7 @@ def _status(ctests_word: str, reason: str) -> Status:
     return "timed-out" if reason == "Timeout" else "failed"
 
 
-def _problem(
-    tests: list[CaseResult], device: Device, failure: CommandError | None
-) -> Problem | None:
-    statuses = {test.status for test in tests}
-    if "not-run" in statuses:
-        return device_lost(device.name)
-    if statuses <= {"skipped"}:
-        return NOTHING_RAN
-    if failure and not any(test.failed for test in tests):
-        return Problem(failure.message, log=str(failure.log))
-    return None
-
-
 def _numbers_of(names: Sequence[str], ctest: Command, folder: Path, session: Session) -> list[int]:
     listing = replace(ctest, argv=[ctest.argv[0], "--test-dir", folder, "--show-only=json-v1"])
     tests = json.loads(session.run(listing, "listing the tests", capture=True).text)["tests"]
     return [number for number, test in enumerate(tests, 1) if test["name"] in names]
-
-
-def _with_dlls_on_path(command: Command, folder: Path) -> Command:
-    """The command with each of the build's DLL folders on PATH, as Windows has no rpath."""
-    assert command.env
-    holders = {str(path.parent): None for path in walk(folder) if path.suffix.lower() == ".dll"}
-    path = os.pathsep.join([*holders, command.env["PATH"]])
-    return replace(command, env={**command.env, "PATH": path})

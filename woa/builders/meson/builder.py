@@ -1,0 +1,126 @@
+"""Configures, builds, installs and tests a Meson project, outside its tree."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path, PurePath
+
+from woa.builders.build_command import BuildCommand
+from woa.builders.builder import Builder
+from woa.builders.cross_files import cross_file_jobs, cross_file_steps, cross_placeholders
+from woa.builders.meson.files import DEFAULTS, LAUNCHER, meson_files
+from woa.builders.meson.mtest import run_meson_test
+from woa.builders.project import Project
+from woa.builders.suite import Suite
+from woa.devices.device import Device
+from woa.jobs.job import Job
+from woa.jobs.session import Follower
+from woa.jobs.steps import Call, Run, Step, Write
+from woa.recipes.prefixes import PREFIX
+from woa.recipes.templates import Values
+from woa.system.files import remove
+from woa.system.process import Argv, Command
+from woa.toolchain.export.meson import CROSS_FILE
+from woa.toolchain.ninja import follow_ninja
+
+# Meson gives a test 30 seconds, which is meant for a program that runs natively and nearby.
+_TIMEOUT_MULTIPLIER = 10
+
+
+class MesonBuilder(Builder):
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._folder = project.workspace.root / "build"
+        self._files = project.workspace.toolchain
+
+    def placeholders(self) -> Values:
+        return cross_placeholders(self._project.toolset)
+
+    def variables(self) -> Mapping[str, str]:
+        # The files say where the used recipes lie. These would mislead a `native: true` search.
+        return {"CMAKE_PREFIX_PATH": "", "PKG_CONFIG_LIBDIR": ""}
+
+    def toolchain_jobs(self) -> list[Job]:
+        return [*cross_file_jobs(self._project.toolset), Job("meson-files", self._file_steps())]
+
+    def configure_jobs(self) -> list[Job]:
+        project, settings = self._project, self._folder / "meson-private"
+        # Meson would keep an option that has left the recipe, and a cross file that has changed.
+        forget = Call(f"delete {settings}", lambda _: remove(Path(settings)))
+        words = self._setup_words()
+        steps = [*cross_file_steps(project.toolset), *self._file_steps()]
+        key = [step.key() for step in (*steps, self._command("configuring", words))]
+        if project.options.offline:  # This alone is no reason to configure again.
+            words = [*words, "--wrap-mode=nodownload"]
+
+        def is_configured() -> bool:
+            return Path(settings).is_dir() and Path(self._folder, "build.ninja").is_file()
+
+        steps = [forget, self._command("configuring", words)]
+        return [Job("meson", steps, lambda _: key, inputs_only=True, holds=is_configured)]
+
+    def build_steps(self) -> list[Step]:
+        return [self._ninja("building")]
+
+    def output_folders(self) -> list[PurePath]:
+        return [self._folder]
+
+    def compiler_advice(self) -> str:
+        return 'Take flavour = "own" out of [toolchain], and any cross file out of the options.'
+
+    def installs(self) -> bool:
+        return True
+
+    def install_steps(self, destdir: PurePath) -> list[Step]:
+        words = self._meson("install", "--no-rebuild", "-C", self._folder, "--destdir", destdir)
+        return [self._command("installing", words)]
+
+    def start_afresh(self) -> None:
+        remove(Path(self._folder))
+
+    def manual_command(self) -> list[str]:
+        return [str(self._project.toolset.program("ninja")), "-C", str(self._folder)]
+
+    def suite(self, device: Device, only: Sequence[str]) -> Suite:
+        project = self._project
+        options = ["--no-rebuild", f"--num-processes={project.hardware.jobs}"]
+        if project.host.name != project.recipe.target:
+            options.append(f"--timeout-multiplier={_TIMEOUT_MULTIPLIER}")
+        options += project.placeholders.words(project.recipe.test.flags)
+        test = self._command("testing", self._meson("test", "-C", self._folder, *options))
+        text = f"run Meson's tests with the device '{device.name}', and read their results"
+        run = partial(run_meson_test, test, Path(self._folder), device, only)
+        build = self._ninja("building the tests", "meson-test-prereq")
+        return Suite(text, [test.step.command], run, [build])
+
+    def _file_steps(self) -> list[Step]:
+        project = self._project
+        files = meson_files(project.workspace, project.toolset.program("meson").parent)
+        return [Write(self._files / name, text) for name, text in files.items()]
+
+    def _setup_words(self) -> Argv:
+        project = self._project
+        assert project.recipe.meson
+        files = [f"--native-file={self._files / DEFAULTS}"]
+        if project.toolset.compiler:
+            files = [f"--cross-file={self._files / name}" for name in (CROSS_FILE, DEFAULTS)]
+        return self._meson(
+            "setup",
+            self._folder,
+            project.workspace.tree,
+            *files,
+            *project.placeholders.words(project.recipe.meson.options),
+            *project.options.flags,
+            f"--prefix=/{PREFIX}",
+        )
+
+    def _meson(self, *words: str | PurePath) -> Argv:
+        return [self._project.host.python, self._files / LAUNCHER, *words]
+
+    def _ninja(self, title: str, *targets: str) -> BuildCommand:
+        words = [*self.manual_command(), f"-j{self._project.hardware.jobs}", *targets]
+        return self._command(title, words, follow_ninja)
+
+    def _command(self, title: str, words: Argv, follow: Follower | None = None) -> BuildCommand:
+        environment = self._project.environment
+        command = Command(words, self._project.workspace.tree, environment.variables())
+        return BuildCommand(environment, Run(title, command, follow=follow))
