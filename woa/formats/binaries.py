@@ -3,6 +3,7 @@
 import struct
 from pathlib import Path
 
+from woa.formats import ar
 from woa.formats.pe import DamagedBinary, Image, Read, machine_name
 
 # The machines whose code a Python of each platform can load. ARM64EC code loads into x64
@@ -23,9 +24,6 @@ _PLATFORMS = {
 }
 _ELF_PLATFORMS = {b"\x3e\0": "linux-x64", b"\xb7\0": "linux-arm64"}
 _UNIVERSAL = b"\xca\xfe\xba\xbe"
-_LIBRARY = b"!<arch>\n"
-_MEMBER_HEADER = struct.Struct("16s32x10s2s")
-_INDEXES = (b"/", b"//", b"/SYM64/", b"/<ECSYMBOLS>/", b"/<HYBRIDMAP>/")
 _MOST_LIBRARY_MEMBERS = 1_000_000
 
 
@@ -35,7 +33,7 @@ def identify(read: Read) -> tuple[set[str], Image | None]:
     A binary for another system has its format, one of OTHER_FORMATS, in place of a machine.
     """
     start = read(0, 8)
-    if start == _LIBRARY:
+    if start == ar.MARK:
         return _library_machines(read), None
     if system := _other_system(start):
         return {system}, None
@@ -78,16 +76,16 @@ def _other_system(start: bytes) -> str | None:
 def _library_machines(read: Read) -> set[str]:
     imports: set[str] = set()
     objects: set[str] = set()
-    at = len(_LIBRARY)
+    at = len(ar.MARK)
     for _ in range(_MOST_LIBRARY_MEMBERS):
-        header = read(at, _MEMBER_HEADER.size + 20)
-        if len(header) < _MEMBER_HEADER.size:
+        header = read(at, ar.HEADER.size + 20)
+        if len(header) < ar.HEADER.size:
             return _merge_hybrids(imports, objects)
-        name, size, mark = _MEMBER_HEADER.unpack_from(header)
+        name, size, mark = ar.HEADER.unpack_from(header)
         if mark != b"`\n" or not size.strip().isdigit():
             raise DamagedBinary("the header of one of its members is damaged")
-        start = header[_MEMBER_HEADER.size :][: int(size)]
-        if name.strip() not in _INDEXES and len(start) == 20:
+        start = header[ar.HEADER.size :][: int(size)]
+        if name.strip() not in ar.INDEXES and len(start) == 20:
             code, signature, version, late_code = struct.unpack_from("<4H", start)
             if system := _other_system(start):
                 objects.add(system)
@@ -96,7 +94,7 @@ def _library_machines(read: Read) -> set[str]:
                 (objects if version else imports).add(machine_name(late_code))
             elif not machine_name(code).startswith("machine"):
                 objects.add(machine_name(code))
-        at += _MEMBER_HEADER.size + int(size) + int(size) % 2
+        at += ar.HEADER.size + int(size) + int(size) % 2
     raise DamagedBinary(f"it has more than {_MOST_LIBRARY_MEMBERS:,} members")
 
 

@@ -7,7 +7,7 @@ of a wheel.
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ _MACHINES = {
 # A linked hybrid claims one of these machines. Only its load configuration gives it away.
 _HYBRIDS = {"x64": "arm64ec", "arm64": "arm64x"}
 _HYBRID_POINTER = 0xC8
-_EXPORTS, _IMPORTS, _LOAD_CONFIG, _DELAY_IMPORTS, _DOTNET = 0, 1, 10, 13, 14
+_EXPORTS, _IMPORTS, _SIGNATURE, _LOAD_CONFIG, _DELAY_IMPORTS, _DOTNET = 0, 1, 4, 10, 13, 14
 _PE32_PLUS = 0x20B
 _DLL = 0x2000
 _EXECUTABLE = 0x20000000
@@ -48,6 +48,7 @@ class DamagedBinary(Exception):
 class Export:
     name: str
     is_data: bool
+    address: int = field(default=0, compare=False)
 
 
 class _Section(NamedTuple):
@@ -98,11 +99,13 @@ class Image:
         self._code, sections, optional_size, flags, magic = self._fields("<HH12xHHH", header)
         self.is_dll = bool(flags & _DLL)
         optional = header + 20
-        self._base, tables = self._fields(
+        self.base, tables = self._fields(
             "<24xQ76xI" if magic == _PE32_PLUS else "<28xI60xI", optional
         )
         first_table = optional + (112 if magic == _PE32_PLUS else 96)
         self._tables = {n: self._fields("<II", first_table + 8 * n) for n in range(min(tables, 16))}
+        self.is_signed = bool(self._table(_SIGNATURE))
+        self._pointer = "<Q" if magic == _PE32_PLUS else "<I"
         if sections > _MOST_SECTIONS:
             raise DamagedBinary(f"it claims {sections:,} sections")
         self._sections = [
@@ -129,10 +132,23 @@ class Image:
     def imports(self) -> list[str]:
         return self._texts([name for (name,) in self._rows(_IMPORTS, "<12xI4x")])
 
+    def imported_symbols(self) -> Iterator[tuple[str, list[str]]]:
+        """Each of those DLLs, and what is imported from it. An ordinal is given as #7."""
+        size = struct.calcsize(self._pointer)
+        for lookups, name in self._rows(_IMPORTS, "<I8xI4x"):
+            symbols = []
+            for n in range(_MOST_EXPORTS if lookups else 0):
+                (entry,) = self._at(self._pointer, lookups + size * n)
+                if not entry:
+                    break
+                by_ordinal = entry >> (8 * size - 1)
+                symbols.append(f"#{entry & 0xFFFF}" if by_ordinal else self._text(entry + 2, 4096))
+            yield self._text(name, 260), symbols
+
     def delayed_imports(self) -> list[str]:
         # Old linkers wrote addresses here in place of offsets from the image's base.
         rows = self._rows(_DELAY_IMPORTS, "<II24x")
-        return self._texts([name if relative & 1 else name - self._base for relative, name in rows])
+        return self._texts([name if relative & 1 else name - self.base for relative, name in rows])
 
     def exports(self) -> list[Export]:
         if not (table := self._table(_EXPORTS)):
@@ -147,7 +163,7 @@ class Image:
             (address,) = self._at("<I", addresses + 4 * ordinal)
             forwarded = 0 <= address - table < self._tables[_EXPORTS][1]
             is_code = forwarded or self._section(address).flags & _EXECUTABLE
-            exports.append(Export(self._text(name, 4096), not is_code))
+            exports.append(Export(self._text(name, 4096), not is_code, address))
         return exports
 
     def _table(self, index: int) -> int:

@@ -10,7 +10,6 @@ from woa.formats.binaries import LOADABLE, identify, unsuited
 from woa.formats.pe import DamagedBinary
 from woa.formats.zip.content import Content
 from woa.formats.zip.layout import Member
-from woa.formats.zip.writer import remove_abandoned
 from woa.wheels.imports import with_optional_imports
 from woa.wheels.metadata import REQUIRES, Headers
 from woa.wheels.names import clashes, escapes
@@ -78,7 +77,6 @@ def fix_wheel(
         }
         edits |= _guarded_modules(source, optional_imports or {})
         if not (target.exists() and target.samefile(wheel)):
-            remove_abandoned(out_dir)
             with new_wheel(target, source.info_folder, source.info_member("RECORD")) as writer:
                 warnings += _copy(source, edits, writer)
         elif edits:
