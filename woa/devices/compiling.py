@@ -1,4 +1,4 @@
-"""Compiles the small C programs that devices need, with the pinned zig and no C runtime."""
+"""Compiles the small C programs that devices need, with zig and no C runtime."""
 
 import re
 import tempfile
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from woa.formats.stored import read_stored
 from woa.system.host import Host
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
@@ -48,10 +49,11 @@ class Workbench:
         texts = [file.read_text() for file in (source, *source.parent.glob("*.h"))]
         called = sorted(set(_WINDOWS_FUNCTION.findall("".join(texts))))
         native = [function for function in called if re.match("(Nt|Rtl|Ldr)[A-Z]", function)]
+        # The first library that has a function gives it.
         dlls = {
+            **(imports or {}),
             "ntdll.dll": [*native, "memcpy", "memset"],
             "kernel32.dll": [function for function in called if function not in native],
-            **(imports or {}),
         }
         for dll, functions in dlls.items():
             definition = "\n".join([f"LIBRARY {dll}", "EXPORTS", *functions, ""])
@@ -66,11 +68,22 @@ class Workbench:
 
 @contextmanager
 def workbench(parent: Path, host: Host, reporter: Reporter, offline: bool) -> Iterator[Workbench]:
-    """A workbench in `parent`, from which results can be renamed. zig is downloaded if need be."""
+    """A workbench in `parent`, from which results can be renamed."""
+    zig = _zig(host, reporter, offline)
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        yield Workbench(zig, Path(folder), host)
+
+
+def _zig(host: Host, reporter: Reporter, offline: bool) -> Path:
+    """The pinned zig, or another that the store has already: any of them will do."""
     from woa.store.pins import load_pins
     from woa.store.store import Store
 
+    store = Store(host.home, offline=offline, reporter=reporter)
     pin = load_pins().find("zig", host.name)
-    (tool,) = Store(host.home, offline=offline, reporter=reporter).install([pin])
-    with tempfile.TemporaryDirectory(dir=parent) as folder:
-        yield Workbench(tool.root / f"zig{host.exe}", Path(folder), host)
+    if not store.installed(pin):
+        for receipt in sorted(Path(host.home.tools).glob("zig-*.json"), reverse=True):
+            zig = receipt.with_suffix("") / f"zig{host.exe}"
+            if read_stored(receipt).get("tool", "").endswith(f"({host.name})") and zig.is_file():
+                return zig
+    return store.install([pin])[0].root / f"zig{host.exe}"

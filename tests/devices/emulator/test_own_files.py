@@ -85,6 +85,30 @@ def test_one_that_booted_on_the_hosts_files_mends_itself_offline(old_wine, tmp_p
     assert '"setting"="kept"' in hive.read_text() and "host.ttf" not in hive.read_text()
 
 
+def test_a_running_one_gains_the_additions_with_whichever_zig_is_there(old_wine, shared_home):
+    system = old_wine.folder / "prefix/drive_c/windows/system32"
+    drive = (old_wine.folder / "prefix/drive_c").resolve()
+    system.parents[1].unlink()
+    shutil.copytree(drive, system.parents[1], symlinks=True, copy_function=link_or_copy)
+    old_wine.start()
+    root = old_wine.folder / "root"
+    (root / "usr/lib/woa/ucrtbase.dll").replace(next(root.glob("usr/lib/*/wine/*/ucrtbase.dll")))
+    for added in (root / "usr/lib/woa", *system.glob("woa*"), *system.glob("*_threads.dll")):
+        remove(added)
+    tools = old_wine.folder.parents[1] / "tools"
+    tools.mkdir()
+    zig = max(shared_home.glob("tools/zig-*/zig")).parent
+    (tools / "zig-0.1").symlink_to(zig)
+    (tools / "zig-0.1.json").write_text('{"schema": 1, "tool": "zig 0.1 (linux-x64)"}')
+
+    for dll in ("vcruntime140_threads.dll", "woacomplex.dll"):
+        woa("run", probes() / "probe.exe", "load", dll, env={"WOA_OFFLINE": "1"})
+
+    assert b"woacomplex.cexp" in next(root.glob("usr/lib/*/wine/*/ucrtbase.dll")).read_bytes()
+    old_wine.stop()
+    remove(system.parents[1])
+
+
 def test_one_whose_boot_failed_mends_itself_offline(old_wine):
     prefix = old_wine.folder / "prefix"
     remove(prefix)

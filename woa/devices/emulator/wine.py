@@ -5,12 +5,13 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path, PurePath, PureWindowsPath
 
 from woa.devices.device import with_output
 from woa.devices.emulator import wine_data
+from woa.devices.emulator.additions import install as additions
 from woa.errors import CommandError, UsageError, WoaError
 from woa.system.files import locked, remove, write_file
 from woa.system.home import Home
@@ -59,7 +60,8 @@ class Wine:
 
     def install(self) -> None:
         booted = self._prefix / "booted"
-        if wine_data.is_complete(self._root) and booted.is_file():
+        is_whole = wine_data.is_complete(self._root) and additions.are_installed(self._prefix)
+        if is_whole and booted.is_file():
             return
         with self._lock():
             if not self._programs.is_dir():
@@ -68,6 +70,8 @@ class Wine:
             if not booted.is_file():
                 self._create_prefix()
                 booted.touch()
+            if not additions.are_installed(self._prefix):
+                self._add_to_wine()
 
     def start(self) -> None:
         """Install whatever is missing, and see that the server runs."""
@@ -143,14 +147,19 @@ class Wine:
         remove(self._prefix)
         self._prefix.mkdir()
         with self._reporter.task("Setting up the emulator's Windows"):
-            self._boot(_IDLE_SECONDS)
+            self._boot(_IDLE_SECONDS, (CMD, "/c", "exit"))
             self.stop()
 
-    def _boot(self, idle_seconds: int) -> None:
+    def _add_to_wine(self) -> None:
+        additions.install(self._root, self._prefix, self._home, self._reporter, self._offline)
+        if self.is_running():
+            run(self.command(additions.BOOT_PROGRAM), check=False)
+
+    def _boot(self, idle_seconds: int, program: Sequence[str] = (additions.BOOT_PROGRAM,)) -> None:
         # Wine's services keep the streams of the program that starts them, so those go to a file.
         log = self._prefix / "boot.log"
-        script = 'exec >"$1" 2>&1; "$WINESERVER" -p"$2"; exec "$WINELOADER" "$3" /c exit'
-        argv = ["/bin/sh", "-c", script, "sh", str(log), str(idle_seconds), CMD]
+        script = 'exec >"$1" 2>&1; "$WINESERVER" -p"$2"; shift 2; exec "$WINELOADER" "$@"'
+        argv = ["/bin/sh", "-c", script, "sh", str(log), str(idle_seconds), *program]
         remove(self._prefix / "server")
         wine_data.forget_hosts_fonts(self._prefix)
         try:
