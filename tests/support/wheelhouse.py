@@ -10,11 +10,12 @@ from pathlib import Path
 from tests.support.server import Server
 from woa.store.pins import load_pins
 from woa.store.store import Store
-from woa.system.files import sha256_of
+from woa.system.files import sha256_of, write_file
 from woa.system.host import this_host
 from woa.system.progress import SILENT
 from woa.wheelhouse.fill import fill_wheelhouse
-from woa.wheelhouse.model import WheelhouseRequest
+from woa.wheelhouse.model import Provided, WheelhouseRequest
+from woa.wheelhouse.project import build_wheel
 from woa.wheels.wheel import Wheel, record_hash, record_line
 
 # A build backend that needs nothing installed: it runs build.py, then hands over a ready wheel.
@@ -26,6 +27,14 @@ def build_wheel(folder, config_settings=None, metadata_directory=None):
     return os.path.basename(shutil.copy(glob.glob("*.whl")[0], folder))
 """
 _PYPROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+_MODULE = """
+#include <Python.h>
+int answer(void);
+static PyObject *get(PyObject *self, PyObject *none) { return PyLong_FromLong(answer()); }
+static PyMethodDef methods[] = {{"get", get, METH_NOARGS}, {NULL}};
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, "NAME", NULL, -1, methods};
+PyMODINIT_FUNC PyInit_NAME(void) { return PyModule_Create(&module); }
+"""
 
 
 def metadata(name, version, requires=(), python=None):
@@ -120,3 +129,35 @@ def origins(outcome):
 
 def _bytes(data):
     return data.encode() if isinstance(data, str) else data
+
+
+def write_project(folder, files):
+    for name, data in files.items():
+        write_file(folder / name, data)
+    return folder
+
+
+def build(source, out, reporter=SILENT, **options):
+    host, request = this_host(), WheelhouseRequest(out=Path(out), **options)
+    return build_wheel(source, request, host, Store(host.home), load_pins(), reporter)
+
+
+def built(source, out, **options):
+    """The path of the wheel, which must build."""
+    result = build(source, out, **options)
+    assert isinstance(result, Provided), (
+        f"{result}\n{result.log and result.log.read_text()[-3000:]}"
+    )
+    return result.path
+
+
+def unpack_all(folder):
+    for wheel in folder.glob("*.whl"):
+        with zipfile.ZipFile(wheel) as archive:
+            archive.extractall(folder / "site")
+    return folder / "site"
+
+
+def extension_module(name, before=""):
+    """The C of a module whose get() calls `int answer(void)`."""
+    return before + _MODULE.replace("NAME", name)

@@ -8,7 +8,14 @@ from tests.support.cache import call
 from tests.support.cli import woa
 from tests.support.pinned import digest, write_pins, zip_of
 from tests.support.server import Server
-from tests.support.wheelhouse import fill, make_sdist, make_wheel, sdist_giving
+from tests.support.wheelhouse import (
+    extension_module,
+    fill,
+    make_sdist,
+    make_wheel,
+    sdist_giving,
+    unpack_all,
+)
 from tests.support.wine import windows_path, windows_python, wine_python, wine_woa
 from woa.formats.pe import imports_of, machine_of
 from woa.store.pins import load_pins
@@ -20,15 +27,12 @@ from woa.wheelhouse.tagging import is_cross_built
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_home")]
 
-MODULE = """
-#include <Python.h>
+MODULE = (
+    extension_module("NAME")
+    + """
 _Static_assert(sizeof(Py_ssize_t) == 8 && sizeof(long) == 4 && PY_MINOR_VERSION == 10, "target");
-int answer(void);
-static PyObject *get(PyObject *self, PyObject *none) { return PyLong_FromLong(answer()); }
-static PyMethodDef methods[] = {{"get", get, METH_NOARGS}, {NULL}};
-static PyModuleDef module = {PyModuleDef_HEAD_INIT, "NAME", NULL, -1, methods};
-PyMODINIT_FUNC PyInit_NAME(void) { return PyModule_Create(&module); }
 """
+)
 THROWER = """
 #include <stdexcept>
 #include <string>
@@ -58,13 +62,6 @@ MESON_FILES = {
     "m.c": MODULE.replace("NAME", "mesonic"),
     "answer.cpp": THROWER,
 }
-
-
-def unpack_all(folder):
-    for wheel in folder.glob("*.whl"):
-        with zipfile.ZipFile(wheel) as archive:
-            archive.extractall(folder / "site")
-    return folder / "site"
 
 
 def run_under_wine(folder, code):

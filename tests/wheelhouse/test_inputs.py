@@ -80,7 +80,7 @@ def test_paths_extras_and_addresses(tmp_path):
 )
 def test_the_wrong_python_root(tmp_path, options, said):
     with pytest.raises(UsageError, match=said):
-        fill(tmp_path / "out", "six", python_root=python_root(tmp_path / "python", **options))
+        fill(tmp_path / "out", "six", python="3.10", python_root=python_root(tmp_path, **options))
 
 
 def test_a_nuget_package_in_another_letter_case(tmp_path):

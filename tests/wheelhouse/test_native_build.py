@@ -30,6 +30,7 @@ def build(tmp_path, monkeypatch):
             tmp_path / "out",
             "lib",
             host=replace(this_host(), os="windows", arch="arm64"),
+            python="3.10",
             python_root=tmp_path / "python",
             find_links=[tmp_path / "links"],
             **options,

@@ -14,6 +14,19 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+Library = Annotated[
+    list[Path] | None,
+    typer.Option("--library", metavar="DIR", help="C libraries that 'woa build -o DIR' installed."),
+]
+ConfigSettings = Annotated[
+    list[str] | None,
+    typer.Option("-C", "--config-settings", metavar="KEY=VALUE", help="For the build backend."),
+]
+Patches = Annotated[
+    Path | None,
+    typer.Option("--patches", metavar="DIR", help="Your patches and settings, in DIR/PACKAGE."),
+]
+
 
 @commands.command()
 def wheelhouse(
@@ -23,8 +36,8 @@ def wheelhouse(
     ],
     out: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to fill.")],
     python: Annotated[
-        str, typer.Option("--python", metavar="VERSION", help="The device's Python.")
-    ] = "3.10",
+        str, typer.Option("--python", metavar="VERSION", help="The device's Python; 3.10 if unset.")
+    ] = "",
     python_root: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="A Windows CPython of that version, not the pinned one."),
@@ -37,11 +50,14 @@ def wheelhouse(
         list[str] | None,
         typer.Option(metavar="NAME", help="Build this package even if it has a wheel."),
     ] = None,
+    library: Library = None,
+    config_settings: ConfigSettings = None,
+    patches: Patches = None,
     find_links: options.FindLinks = None,
     offline: options.Offline = False,
     pins: options.Pins = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Compilers that Meson runs at once.")
+        int | None, typer.Option(min=1, metavar="N", help="Compilers that Ninja runs at once.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -50,7 +66,7 @@ def wheelhouse(
     from woa.store.store import Store
     from woa.system.host import this_host
     from woa.wheelhouse.fill import fill_wheelhouse
-    from woa.wheelhouse.model import WheelhouseRequest
+    from woa.wheelhouse.model import BuildOptions, WheelhouseRequest, parse_config_settings
 
     request = WheelhouseRequest(
         requirements=requirements,
@@ -63,6 +79,11 @@ def wheelhouse(
         check=check,
         from_source=no_binary or (),
         jobs=jobs,
+        build=BuildOptions(
+            config_settings=parse_config_settings(config_settings or ()),
+            libraries=library or (),
+            patches=patches,
+        ),
     )
     host, console = this_host(), Console()
     store = Store(host.home, offline=offline, reporter=console)

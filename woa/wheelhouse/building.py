@@ -1,61 +1,96 @@
 """Builds one package, natively or across, and says what to do if that fails."""
 
+import hashlib
+import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import canonicalize_name, parse_wheel_filename
+
 from woa.errors import CommandError, WoaError
 from woa.formats.pe import DamagedBinary, machine_of
-from woa.store.pins import Pins
-from woa.store.store import Store
 from woa.system.files import copy_file, locked, remove
-from woa.system.host import Host
-from woa.system.progress import Reporter
 from woa.toolchain.toolchain import choose_toolchain, prepare
 from woa.wheelhouse.acceptance import accept, first_error
+from woa.wheelhouse.advice import advice_for
 from woa.wheelhouse.backends.choose import backend_for
+from woa.wheelhouse.build_job import BuildJob
 from woa.wheelhouse.compilers import Compilers
+from woa.wheelhouse.context import Context
 from woa.wheelhouse.cross_build import CrossBuild
-from woa.wheelhouse.model import Failure, Origin, Provided, WheelhouseRequest
+from woa.wheelhouse.model import Failure, Origin, Provided
 from woa.wheelhouse.native_build import NativeBuild
 from woa.wheelhouse.python_root import WindowsPython, pinned_root
-from woa.wheelhouse.resolve import ResolvedPackage
+from woa.wheelhouse.quirks import Settings, settings_for
+from woa.wheelhouse.repacking import repack
 from woa.wheelhouse.sdist import Sdist
-from woa.wheelhouse.target import PythonTarget
-from woa.wheelhouse.uv import Uv
 
 
 @dataclass
 class SourceBuilds:
-    request: WheelhouseRequest
-    target: PythonTarget
-    host: Host
-    store: Store
-    pins: Pins
-    uv: Uv
-    logs: Path
-    reporter: Reporter
+    context: Context
     _no_pinned_python: WoaError | None = None
 
-    def build(self, package: ResolvedPackage, archive: Path) -> Provided | Failure:
-        """Build one package. The folder of a build that fails stays, to be looked into."""
-        title = f"{package.name}-{package.version}-{self.target.abi}-{self.target.machine.name}"
-        work, log = Path(self.host.home.wheelhouse, "build", title), self.logs / f"{title}.log"
-        with locked(work.with_name(f"{title}.lock"), f"the build of {package.name}", self.reporter):
-            remove(work)
-            remove(log)
-            work.mkdir()
+    def build(self, origin: Path, name: str = "", version: str = "") -> Provided | Failure:
+        """Build an archive or a folder into `out`. A failed build's folder stays.
+
+        Without `name` and `version`, the source is asked for them.
+        """
+        context, job = self.context, self._job(origin.absolute(), name, version)
+        lock = job.work.with_name(f"{job.work.name}.lock")
+        with locked(lock, f"the build of {job.name}", context.reporter):
+            remove(job.work)
+            remove(job.log)
+            job.work.mkdir()
             try:
-                wheel = self._builder().build(package, archive, work, log)
-                accept(wheel, package.name, self.target, log, self.reporter)
+                source = job.fresh_source()
+                job = replace(job, name=name or source.name or job.name)
+                job = replace(job, version=version or source.version)
+                job = replace(job, settings=self.settings(job.name, job.version))
+                wheel = self._wheel_of(job, job.patched(source))
+                accept(wheel, name, context.target, job.log, context.reporter)
             except WoaError as error:
-                return self._failure(package, error, log)
-            path = self.request.out.absolute() / wheel.name
+                return self._failure(job, error)
+            path = context.out / wheel.name
             copy_file(wheel, path)
-            remove(work)
-        origin: Origin = "built-natively" if self._is_native else "cross-built"
-        return Provided(package.name, package.version, path, origin, package.required_by)
+            remove(job.work)
+        project, built_version = parse_wheel_filename(path.name)[:2]
+        how: Origin = "built-natively" if self._is_native else "cross-built"
+        return Provided(project, version or str(built_version), path, how, ())
+
+    def settings(self, name: str, version: str) -> Settings:
+        return settings_for(name, version, self.context.request.build, cross=not self._is_native)
+
+    def _job(self, origin: Path, name: str, version: str) -> BuildJob:
+        context, stem = self.context, f"{name}-{version}"
+        if not (name and version):
+            name = name or canonicalize_name(origin.resolve().name.removesuffix(".tar.gz"))
+            stem = f"{name[:40]}-{hashlib.sha256(os.fsencode(origin.resolve())).hexdigest()[:6]}"
+        title = f"{stem}-{context.target.abi}-{context.target.machine.name}"
+        work, log = context.home / "build" / title, context.logs / f"{title}.log"
+        skip = [Path(context.host.home.root), context.out, context.logs]
+        return BuildJob(name, version, origin, skip, work, log, context.libraries, context.reporter)
+
+    def _wheel_of(self, job: BuildJob, source: Sdist) -> Path:
+        self._check_python(source)
+        wheel = self._builder().build(job, source)
+        wheel = job.libraries.add_dlls(wheel, job.work / "repaired", job.log)
+        return repack(wheel, job.work / "wheel" / wheel.name, self.context.date(job.settings))
+
+    def _check_python(self, source: Sdist) -> None:
+        target = self.context.target
+        # A version that was given without its third number may be any release of it.
+        releases = [target.full_version, *([] if target.micro else [f"{target.version}.99"])]
+        with suppress(InvalidSpecifier):
+            if not any(map(SpecifierSet(source.requires_python).contains, releases)):
+                raise WoaError(
+                    "unsupported-python",
+                    f"it requires Python {source.requires_python}, not {target.name}",
+                    "Give --python a version that it supports.",
+                )
 
     @cached_property
     def _is_native(self) -> bool:
@@ -63,56 +98,53 @@ class SourceBuilds:
 
         An Arm machine whose --python-root is an x64 Python can only cross-build.
         """
-        root, machine = self.request.python_root, None
-        if self.host.name != self.target.host_name:
+        target, root, machine = self.context.target, self.context.request.python_root, None
+        if self.context.host.name != target.host_name:
             return False
         if root and (root / "python.exe").is_file():
             with suppress(DamagedBinary):
                 machine = machine_of(root / "python.exe")
-        return machine in (None, self.target.machine.name)
+        return machine in (None, target.machine.name)
 
     def _builder(self) -> NativeBuild | CrossBuild:
+        context = self.context
         if self._is_native:
-            python = self._python_root() / "python.exe"
-            return NativeBuild(python, self.request.native_env, self.uv, self.reporter)
-        jobs = self.request.jobs or self.host.cores
-        return CrossBuild(self.target, self.uv, self._compilers, jobs, self.reporter)
+            root = self._python_root()
+            # Where both kinds of Python share a folder, the free-threaded one has its version.
+            named = root / f"python{context.target.name}.exe"
+            python = named if named.is_file() else root / "python.exe"
+            return NativeBuild(python, context.request.native_env, context.uv, context.reporter)
+        jobs = context.request.jobs or context.host.cores
+        return CrossBuild(context.target, context.uv, self._compilers, jobs, context.reporter)
 
     def _python_root(self) -> Path:
-        if self.request.python_root:
-            return self.request.python_root.absolute()
+        context = self.context
+        if context.request.python_root:
+            return context.request.python_root.absolute()
         # One fruitless download is enough for all packages.
         if self._no_pinned_python:
             raise self._no_pinned_python
         try:
-            return pinned_root(self.target, self.store, self.pins)
+            return pinned_root(context.target, context.store, context.pins)
         except WoaError as error:
             self._no_pinned_python = error
             raise
 
-    def _compilers(self, source: Sdist) -> Compilers:
-        python = WindowsPython.inside(self._python_root(), self.target)
-        machine = self.target.machine.name
-        toolchain = choose_toolchain(self.host, self.pins, flavour="mingw", target=machine)
-        prepare(toolchain, self.store, self.reporter, cxx=backend_for(source).needs_cxx(source))
-        library = python.import_library(toolchain.tool("dlltool"), source.root.parent)
-        return Compilers(toolchain, python.include, library)
+    def _compilers(self, job: BuildJob, source: Sdist) -> Compilers:
+        context, target = self.context, self.context.target
+        python = WindowsPython.inside(self._python_root(), target)
+        machine = target.machine.name
+        toolchain = choose_toolchain(context.host, context.pins, flavour="mingw", target=machine)
+        needs_cxx = backend_for(source).needs_cxx(source)
+        prepare(toolchain, context.store, context.reporter, cxx=needs_cxx)
+        library = python.import_library(toolchain.tool("dlltool"), job.work)
+        return Compilers(toolchain, target, python, library, job.libraries, job.work)
 
-    def _failure(self, package: ResolvedPackage, error: WoaError, log: Path) -> Failure:
-        cause, kept = " ".join(error.message.split()), log if log.exists() else None
-        if isinstance(error, CommandError):
-            cause = (kept and first_error(kept)) or error.output.rpartition("\n")[2] or cause
-        fix = error.fix or self._way_out(package)
-        return Failure(package.name, package.version, package.required_by, cause, kept, fix)
-
-    def _way_out(self, package: ResolvedPackage) -> str:
-        ways = [
-            "Check that Visual Studio's C++ tools for this machine are installed."
-            if self._is_native
-            else "Run the same command on the device, to build with Visual Studio.",
-            f"Or ask for a version of {package.name} that has a wheel for {self.target}, "
-            "or give a wheel's folder with --find-links.",
-        ]
-        if package.required_by:
-            ways.append(f"Or do without it: woa wheel fix WHEEL -o DIR --drop {package.name}")
-        return "\n".join(ways)
+    def _failure(self, job: BuildJob, error: WoaError) -> Failure:
+        log = job.log if job.log.exists() else None
+        failure = replace(Failure.of(job.name, job.version, error), log=log)
+        if not isinstance(error, CommandError):
+            return failure
+        said = (log and first_error(log)) or error.output.rpartition("\n")[2] or failure.first_error
+        cause = advice_for(said, log, job.name, self.context.target)
+        return replace(failure, first_error=said, fix=cause.fix, id=cause.id)

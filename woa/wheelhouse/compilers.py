@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from woa.toolchain.toolchain import Toolchain
+from woa.toolchain.wrappers import quietly
+from woa.wheelhouse.libraries import Libraries
+from woa.wheelhouse.python_root import WindowsPython
 from woa.wheelhouse.target import PythonTarget
 
-# Before 3.12, pyconfig.h sets this for MSVC alone, and without it Py_ssize_t has 32 bits.
-# Empty, as pyconfig.h's own definition is.
-COMPILE_OPTIONS = ("-DMS_WIN64=",)
 # What CPython's own setuptools flags amount to. MSVC neither assumes strict aliasing nor
 # optimises on signed overflow.
 _SETUPTOOLS_OPTIONS = ("-O2", "-DNDEBUG", "-fno-strict-aliasing", "-fwrapv")
@@ -17,27 +17,52 @@ _SETUPTOOLS_OPTIONS = ("-O2", "-DNDEBUG", "-fno-strict-aliasing", "-fwrapv")
 
 @dataclass(frozen=True)
 class Compilers:
+    """`library` is Python's import library, and `work` the folder that the build happens in."""
+
     toolchain: Toolchain
-    include: Path
+    target: PythonTarget
+    python: WindowsPython
     library: Path
+    libraries: Libraries
+    work: Path
+
+    @property
+    def compile_options(self) -> list[str]:
+        # Before 3.12, pyconfig.h sets this for MSVC alone, and without it Py_ssize_t has 32 bits.
+        # Empty, as pyconfig.h's own definition is.
+        options = ["-DMS_WIN64="]
+        if self.target.free_threaded:
+            # On Windows both kinds of Python share one pyconfig.h.
+            options += ["-DPy_GIL_DISABLED=1"]
+        # A system folder comes after the project's own, which may have a copy of the library.
+        options += [f"-isystem{folder.as_posix()}" for folder in self.libraries.folders("include")]
+        # __FILE__ would make the wheel depend on where it was built.
+        places = (self.work, self.python.include, *self.libraries.prefixes)
+        return options + [f"-ffile-prefix-map={place.as_posix()}=." for place in places]
+
+    @property
+    def link_options(self) -> list[str]:
+        return [f"-L{folder.as_posix()}" for folder in self.libraries.folders("lib")]
 
     def setuptools_variables(self) -> dict[str, str]:
-        cc, cxx, ar = (self.toolchain.tool(name) for name in ("cc", "c++", "ar"))
+        # As part of the compiler, these reach a setup.py's probes and outlast the user's CFLAGS.
+        always = quietly(*self.compile_options, *self.link_options)
+        cc, cxx = ([self.toolchain.tool(name), *always] for name in ("cc", "c++"))
         link: list[str | PurePath] = ["-shared", "-s", self.library]
         return {
-            "CC": _words([cc]),
-            "CXX": _words([cxx]),
-            "AR": _words([ar]),
+            "CC": _words(cc),
+            "CXX": _words(cxx),
+            "AR": _words([self.toolchain.tool("ar")]),
             "RANLIB": _words([self.toolchain.tool("ranlib")]),
-            "LDSHARED": _words([cc, *link]),
-            "LDCXXSHARED": _words([cxx, *link]),
-            "CFLAGS": _words([*COMPILE_OPTIONS, *_SETUPTOOLS_OPTIONS]),
+            "LDSHARED": _words([*cc, *link]),
+            "LDCXXSHARED": _words([*cxx, *link]),
+            "CFLAGS": _words(_SETUPTOOLS_OPTIONS),
         }
 
 
 def describe_python(target: PythonTarget, compilers: Compilers | None) -> dict[str, object]:
     """What guest/disguise.py makes the build's Python say. Without `compilers`, compiling fails."""
-    include = compilers.include.as_posix() if compilers else "no-headers"
+    include = compilers.python.include.as_posix() if compilers else "no-headers"
     absent = dict.fromkeys(("CC", "CXX", "AR", "LDSHARED", "LDCXXSHARED"), "no-compiler")
     variables = {
         "EXT_SUFFIX": f".{target.abi}-{target.platform}.pyd",
@@ -49,12 +74,16 @@ def describe_python(target: PythonTarget, compilers: Compilers | None) -> dict[s
         "LIBPYTHON": "",
         "LIBPC": None,
         "Py_ENABLE_SHARED": 0,
+        "Py_GIL_DISABLED": int(target.free_threaded),
         **(compilers.setuptools_variables() if compilers else absent | {"CFLAGS": ""}),
     }
     return {
         "version": target.version,
+        "name": target.name,
+        "interpreter": target.interpreter,
+        "abi": target.abi,
         "platform": target.platform.replace("_", "-"),
-        "machine": target.machine.cmake_processor,
+        "machine": target.markers["platform_machine"],
         "include": include,
         "variables": variables,
     }

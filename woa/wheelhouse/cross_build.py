@@ -1,26 +1,26 @@
 """Builds a wheel for a Windows that this machine is not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from woa.errors import CommandError
-from woa.patching.apply import apply_series
 from woa.system.files import remove
 from woa.system.progress import Reporter
-from woa.system.resources import PATCHES
 from woa.toolchain.ninja import follow_ninja
-from woa.wheelhouse.acceptance import attempted_extensions, binaries_in
+from woa.wheelhouse.backends.backend import Configuration
 from woa.wheelhouse.backends.choose import backend_for
+from woa.wheelhouse.build_job import BuildJob
 from woa.wheelhouse.compilers import Compilers, describe_python
 from woa.wheelhouse.environment import BuildEnvironment
-from woa.wheelhouse.quirks import CrossSettings, quirks_of
-from woa.wheelhouse.resolve import ResolvedPackage
+from woa.wheelhouse.extensions import binaries_in, unstable_imports
+from woa.wheelhouse.model import ConfigSettings
 from woa.wheelhouse.sdist import Sdist
-from woa.wheelhouse.tagging import mark
+from woa.wheelhouse.tagging import mark, stable_from
 from woa.wheelhouse.target import PythonTarget
 from woa.wheelhouse.uv import Uv
+from woa.wheels.wheel import some_of
 
 
 @dataclass(frozen=True)
@@ -32,63 +32,78 @@ class CrossBuild:
 
     target: PythonTarget
     uv: Uv
-    compilers: Callable[[Sdist], Compilers]
+    compilers: Callable[[BuildJob, Sdist], Compilers]
     jobs: int
     reporter: Reporter
 
-    def build(self, package: ResolvedPackage, archive: Path, work: Path, log: Path) -> Path:
-        settings = quirks_of(package.name).for_version(package.version)
-        source = self._unpack(package, archive, work, settings)
-        environment = BuildEnvironment(work / "env", self.uv, log)
-        environment.install(source.requires)
-        if not backend_for(source).compiles(source):
+    def build(self, job: BuildJob, source: Sdist) -> Path:
+        backend, log = backend_for(source), job.log
+        backend.check(source)
+        environment = BuildEnvironment(job, self.uv)
+        environment.install([*source.requires, *job.settings.requires])
+        if not backend.compiles(source):
             # cffi and mypyc write their C as they go, which only trying shows.
             try:
-                wheel = self._run(package, source, environment, None, settings)
-                if not attempted_extensions(log):
-                    return self._finish(wheel, work)
+                wheel = self._run(job, source, environment, None)
+                if not backend.attempted_extensions(log):
+                    return self._finish(job, wheel, None)
             except CommandError:
-                if not attempted_extensions(log):
+                if not backend.attempted_extensions(log):
                     raise
             remove(log)
-            source = self._unpack(package, archive, work, settings)
-        wheel = self._run(package, source, environment, self.compilers(source), settings)
-        if not (binaries_in(wheel) or attempted_extensions(log)) and source.languages:
-            self.reporter.warn(f"{package.name} has C or C++ sources, but compiled none; see {log}")
-        return self._finish(wheel, work)
-
-    def _unpack(
-        self, package: ResolvedPackage, archive: Path, work: Path, wanted: CrossSettings
-    ) -> Sdist:
-        remove(work / "src")
-        with self.reporter.task(f"Unpacking {archive.name}") as task:
-            source = Sdist.unpack(archive, work / "src", task)
-        apply_series(
-            [(PATCHES / package.name / name, False) for name in wanted.patches], source.root
-        )
-        return source
+            source = job.patched(job.fresh_source())
+        compilers = self.compilers(job, source)
+        wheel = self._run(job, source, environment, compilers)
+        if not (binaries_in(wheel) or backend.attempted_extensions(log)) and source.languages:
+            self.reporter.warn(f"{job.name} has C or C++ sources, but compiled none; see {log}")
+        return self._finish(job, wheel, compilers)
 
     def _run(
         self,
-        package: ResolvedPackage,
+        job: BuildJob,
         source: Sdist,
         environment: BuildEnvironment,
         compilers: Compilers | None,
-        settings: CrossSettings,
     ) -> Path:
-        work, options = source.root.parent, None
+        backend, built = backend_for(source), job.work / "built"
+        own = Configuration()
         if compilers:
-            options = backend_for(source).config_settings(source, compilers, settings, self.jobs)
-        python, built = describe_python(self.target, compilers), work / "built"
+            own = backend.configure(compilers, job.settings, self.jobs)
+        options = _merged(own.config_settings, job.settings.config_settings) or None
         built.mkdir(exist_ok=True)
-        with self.reporter.task(f"Building {package.name} {package.version}") as task:
-            show = partial(follow_ninja, task)
-            hook = "get_requires_for_build_wheel"
-            environment.install(environment.call(source, python, hook, options, on_line=show))
-            name = environment.call(
-                source, python, "build_wheel", str(built), options, on_line=show
+        with self.reporter.task(f"Building {job} for Python {self.target.name}") as task:
+            call = partial(
+                environment.call,
+                source,
+                python=describe_python(self.target, compilers),
+                pretence=backend.pretence(source),
+                variables=own.environment,
+                on_line=partial(follow_ninja, task),
             )
-        return built / str(name)
+            environment.install(call("get_requires_for_build_wheel", options))
+            return built / str(call("build_wheel", str(built), options))
 
-    def _finish(self, wheel: Path, work: Path) -> Path:
-        return wheel if wheel.name.endswith("-none-any.whl") else mark(wheel, self.target, work)
+    def _finish(self, job: BuildJob, wheel: Path, compilers: Compilers | None) -> Path:
+        if wheel.name.endswith("-none-any.whl"):
+            return wheel
+        stable = stable_from(wheel, self.target)
+        if stable and compilers and (obstacle := self._not_stable(wheel, compilers)):
+            self.reporter.warn(f"{job} is tagged for {self.target} alone, because {obstacle}")
+            stable = None
+        return mark(wheel, self.target, job.work, stable=stable)
+
+    def _not_stable(self, wheel: Path, compilers: Compilers) -> str:
+        """Why a wheel that claims the stable ABI cannot have it; empty if it can."""
+        stable_dll = compilers.python.stable_dll
+        if not stable_dll.is_file():
+            return f"there is no {stable_dll}"
+        names = unstable_imports(wheel, f"{self.target.library}.dll", stable_dll)
+        return f"it imports what the stable ABI lacks: {some_of(names)}" if names else ""
+
+
+def _merged(own: ConfigSettings, users: ConfigSettings) -> dict[str, str | Sequence[str]]:
+    merged = {**own, **users}
+    for key, value in users.items():
+        if key in own and not isinstance(own[key], str):
+            merged[key] = [*own[key], *([value] if isinstance(value, str) else value)]
+    return merged

@@ -5,6 +5,7 @@ import os
 import sys
 import sysconfig
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from woa.errors import CommandError, WoaError
 from woa.system.files import write_file
 from woa.system.pip import Venv
 from woa.system.process import Command, run
+from woa.wheelhouse.backends.backend import Pretence
+from woa.wheelhouse.build_job import BuildJob
 from woa.wheelhouse.quirks import quirks_of
 from woa.wheelhouse.resolver_errors import explanation
 from woa.wheelhouse.sdist import Sdist
@@ -27,25 +30,29 @@ _HOST_VARIABLES = {
     *("CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LDSHARED", "LDCXXSHARED", "ARCHFLAGS"),
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "INCLUDE", "LIB"),
     *("PKG_CONFIG", "PKG_CONFIG_PATH", "PYTHONPATH", "PYTHONHOME", "SETUPTOOLS_USE_DISTUTILS"),
+    *("CMAKE_ARGS", "CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE", "CMAKE_GENERATOR"),
+    *("PKG_CONFIG_SYSROOT_DIR", "SETUPTOOLS_EXT_SUFFIX", "_PYTHON_HOST_PLATFORM"),
 }
 # On Windows setuptools would look for Visual Studio.
 _DISTUTILS_SETTINGS = "[build_ext]\ncompiler = unix\n[build_clib]\ncompiler = unix\n"
 
 
 class BuildEnvironment:
-    def __init__(self, folder: Path, uv: Uv, log: Path) -> None:
-        self._folder = folder
+    def __init__(self, job: BuildJob, uv: Uv) -> None:
+        self._job = job
+        self._folder = folder = job.work / "env"
         self._uv = uv
-        self._log = log
+        self._log = job.log
         venv = Venv(folder, is_windows=os.name == "nt")
         self._python = Path(venv.python)
         self._site = Path(venv.site_packages(sysconfig.get_python_version()))
         # uv installs into it, as pip cannot choose wheels for another platform.
-        run(Command(venv.creation([sys.executable], "--without-pip")), log=log)
-        for name in ("backend", "disguise", "extensions"):
+        run(Command(venv.creation([sys.executable], "--without-pip")), log=job.log)
+        for name in ("backend", "disguise", "extensions", "pretence", "tools"):
             write_file(self._site / f"woa_{name}.py", (_GUEST / f"{name}.py").read_bytes())
         write_file(self._site / "woa.pth", "import woa_disguise\n")
         write_file(folder / "distutils.cfg", _DISTUTILS_SETTINGS)
+        job.libraries.write_pkg_config(folder / "pkgconfig")
 
     def install(self, requirements: Sequence[str]) -> None:
         if not requirements:
@@ -59,21 +66,24 @@ class BuildEnvironment:
     def call(
         self,
         source: Sdist,
-        python: Mapping[str, object],
         hook: str,
         *arguments: object,
+        python: Mapping[str, object],
+        pretence: Pretence,
+        variables: Mapping[str, str],
         on_line: Callable[[str], None],
     ) -> Any:
         answer = self._folder / "answer.json"
         call = {
             "backend": source.backend,
             "path": source.backend_path,
-            "setuptools": source.uses_setuptools,
+            "pretence": asdict(pretence),
             "hook": hook,
             "arguments": arguments,
             "answer": str(answer),
         }
         env = {name: value for name, value in os.environ.items() if name not in _HOST_VARIABLES}
+        env = self._job.variables(env | dict(variables))
         env |= {
             "PATH": f"{self._python.parent}{os.pathsep}{env.get('PATH', '')}",
             "WOA_TARGET_PYTHON": json.dumps(python),

@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from woa.errors import UsageError, WoaError
+from woa.errors import WoaError
 from woa.store.download import fetch
 from woa.store.pins import Pins
 from woa.store.store import Store
@@ -15,14 +15,11 @@ from woa.system.files import remove, staged
 from woa.system.host import Host
 from woa.system.progress import SILENT, Reporter
 from woa.wheelhouse.building import SourceBuilds
+from woa.wheelhouse.context import Context, target_of
 from woa.wheelhouse.files import File, best_wheel, local_files
 from woa.wheelhouse.model import Failure, Missing, Provided, WheelhouseRequest, WheelhouseResult
-from woa.wheelhouse.pip_settings import PipSettings
-from woa.wheelhouse.python_root import WindowsPython
 from woa.wheelhouse.requirements import parse_name, parse_requirement
 from woa.wheelhouse.resolve import ResolvedPackage, Resolver
-from woa.wheelhouse.target import PythonTarget
-from woa.wheelhouse.uv import Uv
 
 
 def fill_wheelhouse(
@@ -32,21 +29,17 @@ def fill_wheelhouse(
 
     A package that cannot be had is in the outcome. Bad input and conflicts are raised.
     """
-    target = PythonTarget.parse(request.python, request.platform)
-    wanted = [parse_requirement(given, target) for given in request.requirements]
+    wanted = [parse_requirement(given, target_of(request)) for given in request.requirements]
     request = replace(request, from_source=[parse_name(name) for name in request.from_source])
-    _check_folders(request, target, host)
-    host.home.create()
-    out, home = request.out.absolute(), Path(host.home.wheelhouse)
-    home.mkdir(exist_ok=True)
-    if not request.check:
-        out.mkdir(parents=True, exist_ok=True)
-    folders = [folder.absolute() for folder in (out, *request.find_links) if folder.is_dir()]
-    uv = Uv(PipSettings.read(), home / "uv", folders, request.offline)
-    logs = (request.logs or home / "logs").absolute()
-    filler = _Filler(
-        SourceBuilds(request, target, host, store, pins, uv, logs, reporter), out, home
+    context = Context.open(request, host, store, pins, reporter)
+    target, uv, out, home, logs = (
+        context.target,
+        context.uv,
+        context.out,
+        context.home,
+        context.logs,
     )
+    filler = _Filler(SourceBuilds(context), out, home)
     results: dict[tuple[str, str], Provided | Missing | Failure] = {}
     while True:
         with tempfile.TemporaryDirectory(dir=home) as scratch, reporter.task("Resolving"):
@@ -67,28 +60,18 @@ def fill_wheelhouse(
     return outcome
 
 
-def _check_folders(request: WheelhouseRequest, target: PythonTarget, host: Host) -> None:
-    if request.out.exists() and not request.out.is_dir():
-        raise UsageError("not-a-folder", f"{request.out} is not a folder", "Give -o a folder.")
-    for folder in (*request.find_links, request.python_root):
-        if folder and not folder.is_dir():
-            raise UsageError("not-a-folder", f"{folder} is not a folder", "Check the path.")
-    if request.python_root and host.name != target.host_name:
-        WindowsPython.inside(request.python_root, target)
-
-
 class _Filler:
     def __init__(self, builds: SourceBuilds, out: Path, home: Path) -> None:
         self._builds = builds
         self._out = out
         self._downloads = home / "downloads"
-        self._from_source = builds.request.from_source
+        self._from_source = builds.context.request.from_source
 
     def wheel_for(self, package: ResolvedPackage) -> File | None:
         if package.name in self._from_source:
             return None
         local = [file for file in package.files if file.path]
-        target = self._builds.target
+        target = self._builds.context.target
         return best_wheel(local, target) or best_wheel(package.files, target)
 
     def provide(self, package: ResolvedPackage) -> Provided | Missing | Failure:
@@ -96,7 +79,7 @@ class _Filler:
         wheel = self.wheel_for(package)
         if wheel and self._holds(wheel):
             return Provided(name, version, self._out / wheel.name, "found", required_by)
-        if self._builds.request.check:
+        if self._builds.context.request.check:
             if wheel is None:
                 return Missing(name, version, "build", required_by)
             return Missing(name, version, "copy" if wheel.path else "download", required_by)
@@ -119,7 +102,7 @@ class _Filler:
         """The file on this machine. A download is kept for later runs."""
         if file.path:
             return file.path
-        uv = self._builds.uv
+        uv = self._builds.context.uv
         key = hashlib.sha256((file.sha256 or file.location).encode()).hexdigest()
         path = self._downloads / key[:16] / file.name
         fetch(
@@ -127,7 +110,7 @@ class _Filler:
             path,
             file.sha256,
             offline=uv.offline,
-            reporter=self._builds.reporter,
+            reporter=self._builds.context.reporter,
             connection=uv.settings.connection,
         )
         return path
@@ -140,14 +123,14 @@ class _Filler:
                 "it has neither a wheel that fits nor a source archive",
                 "Make a wheel of it, and give its folder with --find-links.",
             )
-        result = self._builds.build(package, self._obtain(archive))
+        result = self._builds.build(self._obtain(archive), package.name, package.version)
         if isinstance(result, Provided) and package.name in self._from_source:
             self._remove_rivals(result)
         return result
 
     def _remove_rivals(self, built: Provided) -> None:
         """Delete the package's other wheels, one of which pip might prefer."""
-        for (name, _), files in local_files([self._out], self._builds.target).items():
+        for (name, _), files in local_files([self._out], self._builds.context.target).items():
             for file in files:
                 if name == built.package and file.is_wheel and file.name != built.path.name:
                     remove(self._out / file.name)

@@ -1,27 +1,57 @@
 """What a caller asks of the wheelhouse, and what comes of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from woa.errors import WoaError
+from woa.errors import UsageError, WoaError
 
 Origin = Literal["found", "downloaded", "built-natively", "cross-built"]
+ConfigSettings = Mapping[str, str | Sequence[str]]
+DEFAULT_PYTHON = "3.10"
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildOptions:
+    """What the user adds to every build.
+
+    `libraries` are folders that `woa build` has installed into. `patches` has a folder for each
+    package, laid out as woa's own.
+    """
+
+    environment: Mapping[str, str] = field(default_factory=dict)
+    config_settings: ConfigSettings = field(default_factory=dict)
+    libraries: Sequence[Path] = ()
+    patches: Path | None = None
+
+
+def parse_config_settings(pairs: Iterable[str]) -> dict[str, str | list[str]]:
+    """The settings of -C. A key that is repeated gets a list, as in pip."""
+    values: dict[str, list[str]] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not (key and equals):
+            raise UsageError("bad-option", f"-C {pair} is not KEY=VALUE", "Write -C KEY=VALUE.")
+        values.setdefault(key, []).append(value)
+    return {key: given if given[1:] else given[0] for key, given in values.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
 class WheelhouseRequest:
     """What to fill a folder with.
 
-    `requirements` are specifiers, or paths of wheels.
+    `requirements` are specifiers, or paths of wheels, source archives and projects. An empty
+    `python` means the version of `python_root`, or else the default.
 
     `native_env` is the whole environment of a native build. The projects named in `from_source`
     are built even if they have a wheel, and their other wheels for the target leave `out`.
     """
 
-    requirements: Sequence[str | Path]
-    python: str = "3.10"
+    requirements: Sequence[str | Path] = ()
+    requirement_files: Sequence[Path] = ()
+    constraint_files: Sequence[Path] = ()
+    python: str = ""
     out: Path
     platform: str = "win_arm64"
     python_root: Path | None = None
@@ -33,6 +63,7 @@ class WheelhouseRequest:
     logs: Path | None = None
     from_source: Sequence[str] = ()
     jobs: int | None = None
+    build: BuildOptions = field(default_factory=BuildOptions)
 
 
 @dataclass(frozen=True)
@@ -63,6 +94,7 @@ class Failure:
     """A package that could not be had.
 
     `required_by` is empty for what only the request names. `version` is empty if none fits.
+    `id` names the cause.
     """
 
     package: str
@@ -71,6 +103,11 @@ class Failure:
     first_error: str
     log: Path | None
     fix: str
+    id: str = "no-wheel"
+
+    @classmethod
+    def of(cls, package: str, version: str, error: WoaError) -> "Failure":
+        return cls(package, version, (), " ".join(error.message.split()), None, error.fix, error.id)
 
     def __str__(self) -> str:
         name = f"{self.package} {self.version}".rstrip()

@@ -9,7 +9,8 @@ from woa.errors import WoaError
 from woa.system.pip import index_options, pip
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
-from woa.wheelhouse.resolve import ResolvedPackage
+from woa.wheelhouse.build_job import BuildJob
+from woa.wheelhouse.sdist import Sdist
 from woa.wheelhouse.uv import Uv
 
 # pip fetches what the build requires, so its settings must survive a made environment.
@@ -23,24 +24,36 @@ class NativeBuild:
     uv: Uv
     reporter: Reporter
 
-    def build(self, package: ResolvedPackage, archive: Path, work: Path, log: Path) -> Path:
+    def build(self, job: BuildJob, source: Sdist) -> Path:
         # Without --verbose, pip hides a compiler's failure that the project survives.
-        options = ["--no-deps", "--verbose", "--wheel-dir", str(work)]
+        options = ["--no-deps", "--verbose", "--wheel-dir", str(job.work)]
+        for key, values in job.settings.config_settings.items():
+            for value in [values] if isinstance(values, str) else values:
+                options.append(f"--config-settings={key}={value}")
         places = index_options(self.uv.folders, self.uv.offline)
-        argv = pip([self.python], "wheel", *options, *places, archive)
-        with self.reporter.task(f"Building {package.name} {package.version}"):
-            run(Command(argv, work, self._environment()), log=log)
-        wheel = next(work.glob("*.whl"), None)
+        argv = pip([self.python], "wheel", *options, *places, source.root)
+        with self.reporter.task(f"Building {job}"):
+            run(Command(argv, job.work, self._environment(job)), log=job.log)
+        wheel = next(job.work.glob("*.whl"), None)
         if wheel is None:
             raise WoaError("no-wheel", "pip succeeded, but made no wheel")
         return wheel
 
-    def _environment(self) -> dict[str, str]:
+    def _environment(self, job: BuildJob) -> dict[str, str]:
         pips = {
             name: value
             for name, value in os.environ.items()
             if name in _PIP_VARIABLES or name.startswith("PIP_") or name.upper().endswith("_PROXY")
         }
-        env = pips | dict(os.environ if self.env is None else self.env)
+        env = job.variables(pips | dict(os.environ if self.env is None else self.env))
+        job.libraries.write_pkg_config(job.work / "pkgconfig")
+        offered = {
+            "INCLUDE": job.libraries.folders("include"),
+            "LIB": job.libraries.folders("lib"),
+            "CMAKE_PREFIX_PATH": job.libraries.prefixes,
+            "PKG_CONFIG_PATH": [job.work / "pkgconfig"],
+        }
+        for name, folders in offered.items() if job.libraries.prefixes else ():
+            env[name] = os.pathsep.join([*map(str, folders), *filter(None, [env.get(name)])])
         # A cached wheel would come without the log that shows whether its extensions compiled.
         return env | {"PIP_NO_CACHE_DIR": "1", "PIP_NO_INPUT": "1"}

@@ -13,6 +13,8 @@ from woa.system.process import Command, run
 from woa.system.text import read_text
 from woa.wheelhouse.target import PythonTarget
 
+_VERSION = re.compile(r'define PY_VERSION\s+"(\d+\.\d+)(\.\d+)?')
+
 
 @dataclass(frozen=True)
 class WindowsPython:
@@ -22,16 +24,15 @@ class WindowsPython:
     @classmethod
     def inside(cls, root: Path, target: PythonTarget) -> "WindowsPython":
         fix = (
-            f"Give --python-root the folder of a Windows CPython {target.version}, of any "
+            f"Give --python-root the folder of a Windows CPython {target.name}, of any "
             f"architecture, with include/Python.h and {target.library}.dll. "
             "The embeddable package and a venv have no headers."
         )
-        # NuGet's packages keep Python one level down.
-        root = _entry(root, "tools") if (root / "tools/python.exe").is_file() else root
+        root = _top(root)
         include, dll = _entry(root, "include"), _entry(root, f"{target.library}.dll")
         if not all((include / name).is_file() for name in ("Python.h", "patchlevel.h")):
             raise UsageError("bad-python-root", f"{root} has no include/Python.h", fix)
-        stated = re.search(r'define PY_VERSION\s+"(\d+\.\d+)', read_text(include / "patchlevel.h"))
+        stated = _VERSION.search(read_text(include / "patchlevel.h"))
         if stated and stated[1] != target.version:
             raise UsageError(
                 "bad-python-root", f"{root} is Python {stated[1]}, not {target.version}", fix
@@ -39,6 +40,11 @@ class WindowsPython:
         if not dll.is_file():
             raise UsageError("bad-python-root", f"{root} has no {dll.name}", fix)
         return cls(include, dll)
+
+    @property
+    def stable_dll(self) -> Path:
+        """The DLL of the stable ABI, which may not be there."""
+        return _entry(self.dll.parent, "python3.dll")
 
     def import_library(self, dlltool: PurePath, folder: Path) -> Path:
         """Make one in `folder`. The DLL exports the same names on every architecture."""
@@ -55,12 +61,35 @@ class WindowsPython:
         return library
 
 
+def version_of(root: Path) -> str:
+    """The version of the Python in a folder, such as 3.14.7, or 3.14.7t if only free-threaded."""
+    root = _top(root)
+    header = _entry(root, "include") / "patchlevel.h"
+    stated = _VERSION.search(read_text(header)) if header.is_file() else None
+    if stated is None:
+        raise UsageError(
+            "bad-python-root",
+            f"{root} has no include/patchlevel.h to tell its version",
+            "Give --python-root the folder of a Windows CPython. "
+            "The embeddable package and a venv have no headers.",
+        )
+    library = f"python{stated[1].replace('.', '')}"
+    usual, free_threaded = (_entry(root, f"{library}{flag}.dll").is_file() for flag in ("", "t"))
+    return stated[1] + (stated[2] or "") + ("t" if free_threaded and not usual else "")
+
+
 def pinned_root(target: PythonTarget, store: Store, pins: Pins) -> Path:
+    name = "python-nogil" if target.free_threaded else "python"
     try:
-        return store.install([pins.find("python", target.host_name, target.version)])[0].root
+        return store.install([pins.find(name, target.host_name, target.version)])[0].root
     except WoaError as error:
-        fix = f"Give --python-root the folder of any Windows CPython {target.version}."
+        fix = f"Give --python-root the folder of any Windows CPython {target.name}."
         raise WoaError(error.id, error.message, f"{fix}\nOr: {error.fix}") from error
+
+
+def _top(root: Path) -> Path:
+    """NuGet's packages keep Python one level down."""
+    return _entry(root, "tools") if (root / "tools/python.exe").is_file() else root
 
 
 def _entry(folder: Path, name: str) -> Path:

@@ -99,7 +99,7 @@ class Resolver:
     def _compile(self, uv: Uv, *arguments: str) -> str:
         target = [
             f"--python={sys.executable}",
-            f"--python-version={self._target.version}.{self._target.micro}",
+            f"--python-version={self._target.full_version}",
             f"--python-platform={self._target.machine.cpu}-pc-windows-msvc",
             *(f"--no-binary={name}" for name in self._request.from_source),
         ]

@@ -51,6 +51,8 @@ class Uv:
             "UV_LINK_MODE": "copy",
             "UV_NO_WRAP": "1",
             "NO_COLOR": "1",
+            # Asked for a source archive's requirements, maturin would download a Rust compiler.
+            "MATURIN_NO_INSTALL_RUST": "1",
             "UV_OFFLINE": "1" if self.offline else "",
             "UV_DEFAULT_INDEX": next(iter(main), ""),
             "UV_INDEX": " ".join(self.places("extra-index-url")),

@@ -1,9 +1,13 @@
 """setuptools, and any other backend that takes its compiler from sysconfig."""
 
-from woa.wheelhouse.backends.backend import Backend
-from woa.wheelhouse.compilers import Compilers
-from woa.wheelhouse.quirks import CrossSettings
+import re
+from pathlib import Path
+
+from woa.wheelhouse.backends.backend import Backend, Pretence
 from woa.wheelhouse.sdist import Sdist
+
+# setuptools says this before it looks for a compiler.
+ATTEMPT = re.compile(rb"^\s*building '([^'\s]+)' extension", re.MULTILINE)
 
 
 class Setuptools(Backend):
@@ -16,7 +20,11 @@ class Setuptools(Backend):
     def needs_cxx(self, source: Sdist) -> bool:
         return source.languages != {".c"}
 
-    def config_settings(
-        self, source: Sdist, compilers: Compilers, settings: CrossSettings, jobs: int
-    ) -> None:
-        """No settings: the build's Python describes the compilers."""
+    def pretence(self, source: Sdist) -> Pretence:
+        # A project's own backend mostly wraps setuptools', which it then has to require.
+        wraps = bool(source.backend_path) and source.builds_with("setuptools")
+        is_setuptools = wraps or source.backend.startswith("setuptools")
+        return Pretence(project=is_setuptools, setuptools=is_setuptools)
+
+    def attempted_extensions(self, log: Path) -> list[str]:
+        return sorted({name.decode(errors="replace") for name in ATTEMPT.findall(log.read_bytes())})

@@ -11,10 +11,10 @@ from typing import Any
 
 def main() -> None:
     call = json.loads(sys.argv[1])
-    if call["setuptools"]:
-        importlib.import_module("woa_extensions").prepare(
-            json.loads(os.environ["WOA_TARGET_PYTHON"])
-        )
+    target, told = json.loads(os.environ["WOA_TARGET_PYTHON"]), call["pretence"]
+    if told["setuptools"]:
+        importlib.import_module("woa_extensions").prepare(target)
+    importlib.import_module("woa_pretence").pretend(target, told)
     sys.path[:0] = map(os.path.abspath, call["path"])
     module, _, attributes = call["backend"].partition(":")
     backend = reduce(getattr, filter(None, attributes.split(".")), importlib.import_module(module))

@@ -3,6 +3,7 @@
 A .pth file imports this, so that it reaches every Python that the build starts, Meson's probe too.
 """
 
+import importlib
 import json
 import os
 import sysconfig
@@ -22,6 +23,7 @@ def _disguise(target: dict[str, Any]) -> None:
         get_platform=lambda: target["platform"],
         get_python_version=lambda: target["version"],
     )
+    importlib.import_module("woa_tools").watch(target)
 
 
 # uv must see the real Python when it installs the build's requirements.

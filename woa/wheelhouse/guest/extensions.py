@@ -1,17 +1,13 @@
 """Sets setuptools up to compile extensions for Windows, whatever machine it runs on."""
 
 import importlib
+import importlib.util
 import os
-import platform
 import re
-import sys
-from collections import namedtuple
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-_VersionInfo = namedtuple("_VersionInfo", "major minor micro releaselevel serial")
-_WindowsVersion = namedtuple("_WindowsVersion", "major minor build platform service_pack")
+# Many a setup.py names these whatever it builds for. They hold this machine's libraries.
+_HOST_FOLDER = re.compile(r"/(usr(/local)?|opt/(homebrew|local))/(include|lib(64)?)(/|$)")
 # What a setup.py hands to MSVC. Its other options tune warnings, exceptions and optimisation.
 _MSVC_OPTIONS = (
     (r"/([DIU].+)", r"-\1"),
@@ -26,7 +22,8 @@ _MSVC_OPTIONS = (
 def prepare(target: dict[str, Any]) -> None:
     importlib.import_module("setuptools")
     _use_cross_compiler(target)
-    _show_windows_to_the_project(target)
+    own = "setuptools.command.bdist_wheel"
+    _tag_for(target, own if importlib.util.find_spec(own) else "wheel.bdist_wheel")
 
 
 def for_clang(options: list[str]) -> list[str]:
@@ -39,6 +36,10 @@ def for_clang(options: list[str]) -> list[str]:
     return list(filter(None, map(translate, options)))
 
 
+def _without_host(folders: list[str] | None) -> list[str]:
+    return [folder for folder in folders or () if not _HOST_FOLDER.match(str(folder))]
+
+
 def _use_cross_compiler(target: dict[str, Any]) -> None:
     command = importlib.import_module("distutils.command.build_ext").build_ext
     real_build = command.build_extension
@@ -46,6 +47,8 @@ def _use_cross_compiler(target: dict[str, Any]) -> None:
     def build_extension(self: Any, extension: Any) -> None:
         extension.extra_compile_args = for_clang(extension.extra_compile_args or [])
         extension.extra_link_args = for_clang(extension.extra_link_args or [])
+        extension.include_dirs = _without_host(extension.include_dirs)
+        extension.library_dirs = _without_host(extension.library_dirs)
         real_build(self, extension)
 
     command.build_extension = build_extension
@@ -56,28 +59,20 @@ def _use_cross_compiler(target: dict[str, Any]) -> None:
     vars(settings)["get_python_inc"] = lambda *_, **__: target["include"]
 
 
-def _show_windows_to_the_project(target: dict[str, Any]) -> None:
-    """A setup.py chooses sources and requirements by these. setuptools must see the truth."""
-    minor = int(target["version"].split(".")[1])
-    _answer_the_project(os, name="nt")
-    _answer_the_project(
-        sys,
-        platform="win32",
-        version_info=_VersionInfo(3, minor, 0, "final", 0),
-        hexversion=0x030000F0 | minor << 16,
-        getwindowsversion=lambda: _WindowsVersion(10, 0, 22000, 2, ""),
-    )
-    _answer_the_project(platform, system=lambda: "Windows", machine=lambda: target["machine"])
+def _tag_for(target: dict[str, Any], module: str) -> None:
+    """bdist_wheel would refuse a tag that does not install on the Python that runs it."""
+    try:
+        command = importlib.import_module(module).bdist_wheel
+    except ImportError:
+        return
+    real_tag = command.get_tag
 
+    def get_tag(self: Any) -> Any:
+        if self.root_is_pure:
+            return real_tag(self)
+        platform = target["platform"].replace("-", "_")
+        if self.py_limited_api:
+            return self.py_limited_api, "abi3", platform
+        return target["interpreter"], target["abi"], platform
 
-def _answer_the_project(module: ModuleType, **answers: object) -> None:
-    project = str(Path.cwd()) + os.sep
-
-    def attribute(self: ModuleType, name: str) -> object:
-        if name in answers:
-            caller = sys._getframe(1).f_globals.get("__file__") or ""
-            if caller.startswith(project) or caller == "setup.py":
-                return answers[name]
-        return ModuleType.__getattribute__(self, name)
-
-    module.__class__ = type("module", (ModuleType,), {"__getattribute__": attribute})
+    command.get_tag = get_tag

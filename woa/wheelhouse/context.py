@@ -1,0 +1,101 @@
+"""A request whose options have been checked, with the tools that serve it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from woa.errors import UsageError
+from woa.store.pins import Pins
+from woa.store.store import Store
+from woa.system.host import Host
+from woa.system.progress import Reporter
+from woa.wheelhouse.libraries import Libraries
+from woa.wheelhouse.model import DEFAULT_PYTHON, WheelhouseRequest
+from woa.wheelhouse.pip_settings import PipSettings
+from woa.wheelhouse.python_root import WindowsPython, version_of
+from woa.wheelhouse.quirks import Settings, package_folders, quirks_of
+from woa.wheelhouse.repacking import source_date
+from woa.wheelhouse.target import PythonTarget
+from woa.wheelhouse.uv import Uv
+
+
+def target_of(request: WheelhouseRequest) -> PythonTarget:
+    python = request.python
+    if not python and request.python_root:
+        _check_folder(request.python_root)
+        python = version_of(request.python_root)
+    return PythonTarget.parse(python or DEFAULT_PYTHON, request.platform)
+
+
+@dataclass(frozen=True)
+class Context:
+    request: WheelhouseRequest
+    target: PythonTarget
+    host: Host
+    store: Store
+    pins: Pins
+    reporter: Reporter
+    libraries: Libraries
+    uv: Uv
+
+    @classmethod
+    def open(
+        cls, request: WheelhouseRequest, host: Host, store: Store, pins: Pins, reporter: Reporter
+    ) -> "Context":
+        """Refuse bad options, and only then make the folders."""
+        target, options, out = target_of(request), request.build, request.out.absolute()
+        if out.exists() and not out.is_dir():
+            raise UsageError("not-a-folder", f"{request.out} is not a folder", "Give -o a folder.")
+        for folder in (
+            *request.find_links,
+            *options.libraries,
+            request.python_root,
+            options.patches,
+        ):
+            _check_folder(folder)
+        if request.python_root and host.name != target.host_name:
+            WindowsPython.inside(request.python_root, target)
+        libraries = Libraries.checked(options.libraries, target)
+        _check_patches(options.patches)
+        source_date({**os.environ, **options.environment})
+        host.home.create()
+        home = Path(host.home.wheelhouse)
+        home.mkdir(exist_ok=True)
+        if not request.check:
+            out.mkdir(parents=True, exist_ok=True)
+        folders = [folder.absolute() for folder in (out, *request.find_links) if folder.is_dir()]
+        uv = Uv(PipSettings.read(), home / "uv", folders, request.offline)
+        return cls(request, target, host, store, pins, reporter, libraries, uv)
+
+    @property
+    def out(self) -> Path:
+        return self.request.out.absolute()
+
+    @property
+    def home(self) -> Path:
+        return Path(self.host.home.wheelhouse)
+
+    @property
+    def logs(self) -> Path:
+        return (self.request.logs or self.home / "logs").absolute()
+
+    def date(self, settings: Settings) -> int | None:
+        """The time of every file in a wheel that is built with these settings, if one is set."""
+        return source_date({**os.environ, **settings.environment})
+
+
+def _check_folder(folder: Path | None) -> None:
+    if folder and not folder.is_dir():
+        raise UsageError("not-a-folder", f"{folder} is not a folder", "Check the path.")
+
+
+def _check_patches(patches: Path | None) -> None:
+    packages = package_folders(patches)
+    if patches and not packages:
+        raise UsageError(
+            "bad-patches",
+            f"{patches} has no folder for any package",
+            f"Put each package's patches and wheelhouse.toml in {patches / 'NAME'}.",
+        )
+    for name in packages:
+        quirks_of(name, patches)
