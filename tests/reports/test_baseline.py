@@ -38,7 +38,7 @@ def test_writing_keeps_what_people_wrote(file, encoding):
         new=["//a:new"], known=["//a:old"], fixed=["//a/fixed:fixed"], absent=["//a:filtered"]
     )
     write_baseline(file, REPORT)
-    assert file.read_text().startswith(EDITED.replace('"//a/fixed" = ""\n', ""))
+    assert file.read_text(encoding).startswith(EDITED.replace('"//a/fixed" = ""\n', ""))
     assert read_baseline(file)["//a:new"] == REPORT.tests[3].first_error
 
 

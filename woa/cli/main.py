@@ -1,12 +1,13 @@
 """The entry point: loads the one command that was asked for, and turns errors into exit codes."""
 
+import errno
 import importlib
 import os
-import signal
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
 from woa import __version__
+from woa.cli import ending
 from woa.errors import UsageError, WoaError, from_os_error
 
 if TYPE_CHECKING:
@@ -43,18 +44,11 @@ _GROUPS = {
 
 
 def main() -> NoReturn:
-    # Children have a session of their own, so only woa can stop them. nohup is respected.
-    for name in ("SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
-    sys.exit(execute(sys.argv[1:]))
+    ending.prepare()
+    ending.leave(execute(sys.argv[1:]))
 
 
 def execute(arguments: list[str]) -> int:
-    if arguments == ["--version"]:
-        print(f"woa {__version__}")
-        return 0
     from woa.cli import output
 
     output.begin(arguments)
@@ -63,15 +57,20 @@ def execute(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return output.interrupted()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
         if os.environ.get("WOA_TRACEBACK"):
             raise
+        # Python and libraries wrap a Ctrl-C that comes at a bad moment in another error.
+        if ending.was_interrupted():
+            return output.interrupted()
         return output.failed(_as_woa_error(error))
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if arguments == ["--version"]:
+        print(f"woa {__version__}")
+        return 0
     if arguments[:1] in (["cc"], ["c++"]):
         # Every argument is the compiler's, --help too, and a build calls this for each file.
         from woa.cli.cc import compile_and_link
@@ -121,8 +120,15 @@ def _application(arguments: list[str]) -> "typer.Typer":
 def _as_woa_error(error: Exception) -> WoaError:
     if isinstance(error, WoaError):
         return error
+    # Before Python 3.13, Path.resolve hides a loop of links in a RuntimeError.
+    cause = error.__context__ if isinstance(error, RuntimeError) else error
+    if isinstance(cause, OSError) and cause.errno == errno.ELOOP:
+        message = f"{cause.filename} is a link that leads back to itself"
+        return UsageError("link-loop", message, "Delete that link, or point it at a file.")
     if isinstance(error, OSError):
         return from_os_error(error)
+    if isinstance(error, MemoryError):
+        return WoaError("out-of-memory", "out of memory", "Close other programs, and try again.")
     return WoaError(
         "internal",
         f"internal error: {error!r}",

@@ -7,10 +7,11 @@ import io
 import json
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from woa.errors import CommandError, Finding, Interrupted, WoaError, fix_lines, has_errors
 from woa.formats.plain import plain
-from woa.system.redact import redact
+from woa.system.redact import learn_secrets, redact
 
 SCHEMA = 1
 _LINES_SHOWN = 15
@@ -20,6 +21,7 @@ _wants_json = False
 def begin(arguments: list[str]) -> None:
     """Note whether errors go out as JSON, before parsing has had a chance to fail."""
     global _wants_json
+    learn_secrets(arguments)
     own = arguments[: arguments.index("--")] if "--" in arguments else arguments
     _wants_json = "--json" in own and own[0] not in ("cc", "c++")
     for stream in (sys.stdout, sys.stderr):
@@ -34,12 +36,17 @@ def say(text: str = "") -> None:
 
 def tell(text: str) -> None:
     """A line for the person, which must not mix with the result."""
-    print(redact(text), file=sys.stderr, flush=True)
+    with suppress(OSError):
+        print(f"{redact(text)}\n", end="", file=sys.stderr, flush=True)
 
 
 def print_json(fields: Mapping[str, object]) -> None:
     """Print a command's one object. Dataclasses and paths may stand anywhere in `fields`."""
-    print(json.dumps(plain({"schema": SCHEMA, **fields}), indent=2), flush=True)
+    global _wants_json
+    text = json.dumps(plain({"schema": SCHEMA, **fields}), indent=2)
+    # Whatever goes wrong from here on, no second object follows.
+    _wants_json = False
+    print(f"{text}\n", end="", flush=True)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
@@ -90,7 +97,8 @@ def failed(error: WoaError, **extra: object) -> int:
         if error.log:
             text += f"\n  log: {error.log}"
     if _wants_json:
-        print_json({"ok": False, "error": details, **extra})
+        with suppress(OSError):
+            print_json({"ok": False, "error": details, **extra})
     tell(text + fix_lines(error.fix))
     return error.exit_code
 

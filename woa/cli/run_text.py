@@ -12,6 +12,7 @@ from woa.errors import Interrupted, WoaError, fix_lines
 from woa.pipeline.failure import StageFailed
 from woa.pipeline.runner import StageReporter, StageSummary
 from woa.system.quoting import join
+from woa.system.redact import redact_words
 
 
 class StageConsole(Console, StageReporter):
@@ -33,7 +34,7 @@ class StageConsole(Console, StageReporter):
 
 def give_up(failure: WoaError, fields: dict[str, object], invocation: Invocation) -> NoReturn:
     """Report what stopped a run, and exit."""
-    again = join(invocation.again, invocation.request.chosen_host().shell)
+    again = join(redact_words(invocation.again), invocation.request.chosen_host().shell)
     if isinstance(failure, StageFailed):
         _report(failure, again, fields, invocation.as_json)
     elif isinstance(failure, Interrupted):

@@ -4,7 +4,8 @@ import dataclasses
 from collections.abc import Mapping
 from pathlib import PurePath
 
-from woa.system.redact import redact
+from woa.system.redact import MASK, redact
+from woa.system.secret_places import is_secret_variable
 
 
 def plain(value: object) -> object:
@@ -12,7 +13,11 @@ def plain(value: object) -> object:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): _plain_item(str(key), item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return redact(str(value)) if isinstance(value, str | PurePath) else value
+
+
+def _plain_item(key: str, item: object) -> object:
+    return MASK if isinstance(item, str) and is_secret_variable(key) else plain(item)

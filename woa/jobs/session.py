@@ -70,12 +70,13 @@ class Session:
         capture: bool = False,
         check: bool = True,
     ) -> Result:
-        """Run a command with a log of its own, and the user's proxy settings."""
+        """Run a command with a log of its own, with the user's proxy settings and WOA_HOME."""
         self.trace.commands.append(str(command))
         if command.env is not None:
-            command = replace(
-                command, env=network_environment(self.toolset.host) | dict(command.env)
-            )
+            # These stay out of the job's key. A woa that the command calls needs the same home.
+            host = self.toolset.host
+            passed_on = network_environment(host) | {"WOA_HOME": str(host.home)}
+            command = replace(command, env=passed_on | dict(command.env))
         with self.reporter.task(title) as task:
             on_line = partial(follow, task) if follow else None
             log = self.new_log(title)

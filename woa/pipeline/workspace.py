@@ -11,6 +11,7 @@ from woa.builders.project import Project
 from woa.formats.stored import read_stored, write_stored
 from woa.recipes.workspace import Workspace, short_id
 from woa.system.files import locked, remove
+from woa.system.orphans import after_orphans
 from woa.system.progress import Reporter
 
 _RUNS_WITH_LOGS = 50
@@ -24,6 +25,7 @@ def locking_workspace(workspace: Workspace, reporter: Reporter) -> Iterator[None
         for folder in (workspace.root, Path(os.path.realpath(workspace.tree))):
             lock = workspace.host.home.lock_file(short_id(folder))
             held.enter_context(locked(lock, str(folder), reporter))
+            held.enter_context(after_orphans(lock.with_suffix(".children")))
         yield
 
 

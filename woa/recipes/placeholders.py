@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from woa.errors import UsageError
 from woa.recipes.hardware import Hardware
-from woa.recipes.templates import MissingPlaceholder, Value, Values, fill
+from woa.recipes.templates import MissingPlaceholder, Value, Values, fill, within_limit
 from woa.recipes.toolset import Toolset
 from woa.system.cpu import FEATURES
 
@@ -22,7 +22,7 @@ class Placeholders:
 
     def text(self, template: str) -> str:
         try:
-            return fill(template, self._values())
+            return fill(template, self._all_values)
         except MissingPlaceholder as error:
             raise UsageError(
                 "bad-recipe",
@@ -33,8 +33,12 @@ class Placeholders:
 
     def words(self, templates: Iterable[str]) -> list[str]:
         """A command's arguments. One that its placeholders leave empty is left out."""
-        filled = [(template, self.text(template)) for template in templates]
-        return [word for template, word in filled if word or not template]
+        words, size = [], 0
+        for template in templates:
+            if (word := self.text(template)) or not template:
+                words.append(word)
+                size = within_limit(size + len(word))
+        return words
 
     def variables(
         self, templates: Mapping[str, str], only_tools: Collection[str] | None = None
@@ -43,7 +47,12 @@ class Placeholders:
 
         With `only_tools`, the other tools and the venv count as absent.
         """
-        return _filled(templates, self._values(only_tools))
+        values = self._all_values if only_tools is None else self._values(only_tools)
+        return _filled(templates, values)
+
+    @cached_property
+    def _all_values(self) -> Values:
+        return self._values()
 
     def _values(self, only_tools: Collection[str] | None = None) -> Values:
         toolset, workspace, host = self.toolset, self.toolset.workspace, self.toolset.host
@@ -68,8 +77,11 @@ class Placeholders:
             if version := workspace.recipe.python.version:
                 values["venv"] = workspace.venv.root
                 values["site-packages"] = workspace.venv.site_packages(version)
+        size = 0
         for name, template in workspace.recipe.vars.items():
-            values |= _filled({name: template}, values)
+            with suppress(MissingPlaceholder):
+                text = values[name] = fill(template, values)
+                size = within_limit(size + len(text))
         return values
 
     def _if_cpu_has(self, feature: str) -> str:
@@ -77,8 +89,9 @@ class Placeholders:
 
 
 def _filled(templates: Mapping[str, str], values: Values) -> dict[str, str]:
-    texts = {}
+    texts, size = {}, 0
     for name, template in templates.items():
         with suppress(MissingPlaceholder):
             texts[name] = fill(template, values)
+            size = within_limit(size + len(texts[name]))
     return texts

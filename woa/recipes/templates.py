@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
 
+from woa.errors import UsageError
 from woa.formats.toml import canonical_key
 from woa.recipes.model import Recipe
 from woa.system.cpu import FEATURES
@@ -36,6 +37,7 @@ _FILLED = (
     "test",
 )
 _NOT_FILLED = ("bazel.rc", "bazel.sdk", "bazel.version-file", "test.smoke", "test.requirements")
+_MOST_CHARACTERS = 4 << 20
 
 Value = str | PurePath | Callable[[], str | PurePath]
 Values = Mapping[str, Value]
@@ -52,8 +54,10 @@ def names_in(text: str) -> list[str]:
 
 def fill(text: str, values: Values) -> str:
     """Replace each placeholder by its value, which is not searched for more."""
+    size = 0
 
     def value_of(match: re.Match[str]) -> str:
+        nonlocal size
         name = match["name"] or match["feature"]
         if name is None:
             return match[0][0]
@@ -68,9 +72,21 @@ def fill(text: str, values: Values) -> str:
         else:
             path = value / match["rest"].lstrip("/")
             whole = path.as_posix() if match["style"] else str(path)
+        size = within_limit(size + len(whole))
         return shlex.quote(whole) if match["style"] == ":sh" else whole
 
     return _PLACEHOLDER.sub(value_of, text)
+
+
+def within_limit(size: int) -> int:
+    """The size of filled-in text, unless that is more than any command could take."""
+    if size > _MOST_CHARACTERS:
+        raise UsageError(
+            "too-large",
+            f"the recipe's placeholders give more than {_MOST_CHARACTERS >> 20} MiB of text",
+            "Look under [vars] for values that repeat one another.",
+        )
+    return size
 
 
 def templates_of(recipe: Recipe) -> Iterator[tuple[str, str]]:

@@ -11,8 +11,8 @@ from woa.errors import UsageError
 from woa.formats.toml import build, check_schema, read_toml
 from woa.reports.labels import canonical_label
 from woa.reports.report import Report
-from woa.system.files import write_file
-from woa.system.text import read_text
+from woa.system.files import is_stream, write_file
+from woa.system.text import encode_like, read_text
 
 SCHEMA = 1
 _LONGEST_NOTE = 200
@@ -65,9 +65,15 @@ def compare(report: Report, known: Mapping[str, str]) -> Comparison:
     )
 
 
-def write_baseline(path: Path, report: Report) -> None:
-    """Add the new failures and take out the fixed ones. Every other line stays as it is."""
-    known, text = (read_baseline(path), read_text(path)) if path.exists() else ({}, _EMPTY)
+def is_kept_in(path: Path) -> bool:
+    """Whether there is a baseline to update. A pipe or a device only takes a new one."""
+    return not is_stream(path) and path.exists()
+
+
+def write_baseline(path: Path, report: Report) -> dict[str, str]:
+    """Add the new failures, take out the fixed ones, and return all. Other lines stay as is."""
+    exists = is_kept_in(path)
+    known, text = (read_baseline(path), read_text(path)) if exists else ({}, _EMPTY)
     change = compare(report, known)
     added = {
         test.label: (test.first_error or test.status)[:_LONGEST_NOTE]
@@ -81,7 +87,8 @@ def write_baseline(path: Path, report: Report) -> None:
         # TOML has layouts that cannot be edited line by line.
         comments = [f"{line}\n" for line in lines if line.startswith("#") and line not in _EMPTY]
         edited = "".join(comments) + _EMPTY + _entries(wanted)
-    write_file(path, edited)
+    write_file(path, encode_like(edited, path.read_bytes() if exists else b""))
+    return wanted
 
 
 def _entries(notes: Mapping[str, str]) -> str:

@@ -10,9 +10,10 @@ from pathlib import Path
 from woa.errors import UsageError, WoaError
 from woa.formats.zip.parallel import check_members
 from woa.formats.zip.reader import DamagedZip, ZipReader
-from woa.formats.zip.writer import new_zip, remove_abandoned
+from woa.formats.zip.writer import new_zip
 from woa.runfiles.pack import estimate_packed_size, pack
 from woa.runfiles.params import InputFile, ParamsEntry, as_text, locate, read_params
+from woa.system.files import remove_abandoned
 from woa.system.progress import SILENT, Reporter
 
 # A member's two headers, with their Zip64 fields and without the name.

@@ -1,10 +1,11 @@
 """File operations that hold on Windows: read-only files and scanners' locks."""
 
+import errno
 import hashlib
 import os
-import secrets
 import shutil
 import stat
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,11 +13,15 @@ from pathlib import Path, PurePath
 
 from woa.errors import WoaError
 from woa.system.links import is_link, remove_link
+from woa.system.partials import abandoned_partials, new_partial
 from woa.system.progress import SILENT, Reporter
 
 # The first failure may only mean a read-only target.
 _PAUSES = (0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
 _EXTENDED_PREFIX = "\\\\?\\"
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_tidied: set[Path] = set()
 
 
 def sha256_of(path: Path) -> str:
@@ -27,30 +32,86 @@ def sha256_of(path: Path) -> str:
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """A path beside `target`. The file or folder made there becomes `target` if all goes well."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".woa-{secrets.token_hex(4)}.part")
-    try:
+    with scratch_in(target.parent) as partial:
         yield partial
         replace(partial, target)
-    finally:
-        remove(partial)
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """An unused path in a folder. What is made there goes at the end, or after a kill, later."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if folder not in _tidied:
+        _tidied.add(folder)
+        remove_abandoned(folder)
+    with new_partial(folder) as partial:
+        try:
+            yield partial
+        finally:
+            remove(partial)
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Delete what a killed woa left half written in a folder. It can be gigabytes."""
+    for path in abandoned_partials(folder):
+        with suppress(OSError):
+            remove(path)
+
+
+@contextmanager
+def writing(target: Path) -> Iterator[Path]:
+    """A new file that becomes the content of `target` if all goes well.
+
+    As with any Unix tool, the content goes through a link, and into a pipe or a device.
+    """
+    try:
+        if is_stream(target):
+            import tempfile
+
+            with scratch_in(Path(tempfile.gettempdir())) as partial:
+                yield partial
+                with partial.open("rb") as content, target.open("ab") as stream:
+                    shutil.copyfileobj(content, stream)
+        else:
+            with staged(Path(os.path.realpath(target)) if is_link(target) else target) as partial:
+                yield partial
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        # Python names the partial file, the file that it was copying from, or none.
+        raise OSError(error.errno, error.strerror, str(target)) from error
+
+
+def is_stream(path: Path) -> bool:
+    """Whether a path is a pipe, a device, or a file that the shell has opened for woa."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+        return True
+    return sys.platform != "win32" and str(path).startswith(_DESCRIPTORS)
 
 
 def write_file(path: Path, content: str | bytes, *, executable: bool = False) -> None:
-    """Write atomically. A file that already holds `content` keeps its time."""
+    """Write atomically. A file keeps its mode, and if it already holds `content`, its time."""
     data = content.encode() if isinstance(content, str) else content
+    exists = not is_stream(path) and path.is_file()
     with suppress(OSError):
-        if path.read_bytes() == data and (not executable or os.access(path, os.X_OK)):
+        if exists and path.read_bytes() == data and (not executable or os.access(path, os.X_OK)):
             return
-    with staged(path) as partial:
+    with writing(path) as partial:
         partial.write_bytes(data)
         if executable:
             partial.chmod(0o755)
+        elif exists and os.name != "nt":
+            with suppress(OSError):
+                shutil.copymode(path, partial)
 
 
 def copy_file(source: Path, target: Path, *, executable: bool = False) -> None:
     """Copy atomically."""
-    with staged(target) as partial:
+    with writing(target) as partial:
         shutil.copyfile(source, partial)
         if executable:
             partial.chmod(0o755)
@@ -78,32 +139,46 @@ def replace(source: Path, target: Path) -> None:
 
 def remove(path: Path) -> None:
     """Delete whatever is there, however deep or read-only. A link goes; its target stays."""
-    _remove(Path(extended_length(path)))
-
-
-def _remove(path: Path) -> None:
-    if is_link(path):
-        remove_link(path)
-    elif path.is_dir():
-        _make_writable(path)
-        for child in list(path.iterdir()):
-            _remove(child)
-        path.rmdir()
-    else:
-        try:
-            path.unlink(missing_ok=True)
-        except PermissionError:
+    waiting, folders = [Path(extended_length(path))], []
+    while waiting:
+        path = waiting.pop()
+        if is_link(path):
+            remove_link(path)
+        elif path.is_dir():
             _make_writable(path)
-            path.unlink()
+            folders.append(path)
+            waiting += path.iterdir()
+        else:
+            try:
+                path.unlink(missing_ok=True)
+            except PermissionError:
+                _make_writable(path)
+                path.unlink()
+    for folder in reversed(folders):
+        folder.rmdir()
+
+
+def discard(path: Path) -> None:
+    """Rename and then delete, so that a kill leaves no part of a folder under its name."""
+    if os.path.lexists(path):
+        with scratch_in(path.parent) as doomed:
+            replace(path, doomed)
 
 
 def walk(folder: Path) -> Iterator[Path]:
     """Every file and link below a folder, in order, without following links or junctions."""
-    for entry in sorted(Path(extended_length(folder)).iterdir()):
+    waiting = _children(folder)
+    while waiting:
+        path = waiting.pop()
+        entry = Path(extended_length(path))
         if is_link(entry) or not entry.is_dir():
-            yield folder / entry.name
+            yield path
         else:
-            yield from walk(folder / entry.name)
+            waiting += _children(path)
+
+
+def _children(folder: Path) -> list[Path]:
+    return sorted((folder / name for name in os.listdir(extended_length(folder))), reverse=True)
 
 
 def extended_length(path: str | Path) -> str:

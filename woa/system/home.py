@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from woa.errors import WoaError
+from woa.errors import UsageError, WoaError
 from woa.system.process import Command, run
 
 
@@ -86,9 +86,13 @@ def this_home() -> Home:
         return Home(Path(os.path.abspath(os.path.expanduser(setting))))
     if sys.platform == "win32":
         return Home(Path(os.environ.get("SYSTEMDRIVE", "C:") + "\\woa"))
-    if sys.platform == "darwin":
-        return Home(Path.home() / "Library/Caches/woa")
-    return Home(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "woa")
+    cache = "~/Library/Caches"
+    if sys.platform != "darwin":
+        cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    if (cache := os.path.expanduser(cache)).startswith("~"):
+        fix = "Set WOA_HOME to a folder that you can write."
+        raise UsageError("no-home", "this account has no home folder", fix)
+    return Home(Path(os.path.abspath(cache), "woa"))
 
 
 def _keep_to_owner(folder: Path) -> None:

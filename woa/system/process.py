@@ -12,8 +12,10 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from woa.errors import CommandError, CommandTimeout, WoaError
+from woa.system.orphans import breaking_away, ending_with_woa
 from woa.system.quoting import join, msys2_command_line
-from woa.system.redact import redact
+from woa.system.reaper import kill_family
+from woa.system.redact import learn_secrets, redact_words
 from woa.system.transcript import Transcript
 
 # Bazel needs a while to cancel its actions. A second Ctrl-C ends the wait.
@@ -38,7 +40,7 @@ class Command:
         return [str(word) for word in self.argv]
 
     def __str__(self) -> str:
-        return redact(join(self.words, "powershell" if os.name == "nt" else "bash"))
+        return join(redact_words(self.words), "powershell" if os.name == "nt" else "bash")
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,9 @@ def run(
         }
     own_group = os.name != "nt" and not (attached or terminal)
     heading = (f"# in {command.cwd}\n" if command.cwd else "") + f"$ {command}\n"
-    with Transcript(heading, log, on_line) as transcript:
-        child = start(command, start_new_session=own_group, **streams)
+    guard: Any = contextlib.nullcontext({}) if attached else ending_with_woa()
+    with Transcript(heading, log, on_line) as transcript, guard as guarded:
+        child = start(command, start_new_session=own_group, **streams, **guarded)
         pumps = transcript.follow(child, capture, stdin)
         timed_out = False
         try:
@@ -116,7 +119,7 @@ def start_detached(command: Command, log: Path | None = None) -> int:
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         # Windows' sshd kills every process in a connection's job.
         options = {"creationflags": flags | subprocess.CREATE_BREAKAWAY_FROM_JOB}
-    with open(log or os.devnull, "ab") as output:
+    with open(log or os.devnull, "ab") as output, breaking_away():
         return start(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options).pid
 
 
@@ -136,6 +139,7 @@ def which(name: str, env: Mapping[str, str] | None = None) -> Path | None:
 def start(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
     """Start a command, for a caller that talks with its child, and so must also stop it."""
     program, *arguments = command.words
+    learn_secrets(f"{name}={value}" for name, value in (command.env or {}).items())
     if PurePath(program).name == program:
         found = which(program, command.env)
         if found is None:
@@ -194,7 +198,9 @@ def _interrupt(child: "subprocess.Popen[bytes]", own_group: bool) -> None:
 
 def _kill(child: "subprocess.Popen[bytes]", own_group: bool) -> None:
     if sys.platform != "win32":
-        _signal(child, own_group, signal.SIGKILL)
+        if own_group:
+            kill_family(child.pid)
+        child.kill()
     elif child.poll() is None:
         taskkill = Path(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "taskkill.exe")
         subprocess.run([taskkill, "/T", "/F", "/PID", str(child.pid)], capture_output=True)

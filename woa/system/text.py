@@ -77,6 +77,14 @@ def read_text(path: Path, limit: int = LARGEST_TEXT_FILE) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def encode_like(text: str, model: bytes) -> bytes:
+    """Text with the encoding, the BOM and the line ends of a file that `read_text` has read."""
+    encoding = marked_encoding(model) or "utf-8"
+    if "\r\n" in model.decode(encoding):
+        text = text.replace("\n", "\r\n")
+    return text.encode(encoding)
+
+
 def utf8_blocks(stream: IO[bytes], encoding: str | None = None) -> Iterator[bytes]:
     """A stream of any size, in blocks of UTF-8. `encoding` is for one whose start names none."""
     first = stream.read(BLOCK)

@@ -4,17 +4,20 @@ import contextlib
 import os
 import subprocess
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
-from woa.system.redact import redact
+from woa.system.redact import redacted_lines
 
 # Servers that a child leaves behind (Bazel's, Wine's) can hold its pipes open for ever.
 _SECONDS_TO_DRAIN = 0.5
+# One that goes on printing is not waited for either. A pipe holds far less than this time takes.
+_MOST_SECONDS_TO_DRAIN = 10
 _LINES_KEPT = 200
-_LONGEST_LINE = 1 << 20
+_CHARACTERS_KEPT = 4 << 20
 
 
 class Transcript(contextlib.AbstractContextManager["Transcript"]):
@@ -22,7 +25,8 @@ class Transcript(contextlib.AbstractContextManager["Transcript"]):
         self, heading: str, log: Path | None, on_line: Callable[[str], None] | None
     ) -> None:
         self.stdout: list[bytes] = []
-        self.tail: deque[str] = deque(maxlen=_LINES_KEPT)
+        self.tail: deque[str] = deque()
+        self._kept = 0
         self._on_line = on_line
         self._pieces = 0
         self._failure: Exception | None = None
@@ -53,9 +57,10 @@ class Transcript(contextlib.AbstractContextManager["Transcript"]):
         return pumps
 
     def drain(self, pumps: list[threading.Thread]) -> None:
+        end = time.monotonic() + _MOST_SECONDS_TO_DRAIN
         for pump in pumps:
             seen = -1
-            while pump.is_alive() and seen != self._pieces:
+            while pump.is_alive() and seen != self._pieces and time.monotonic() < end:
                 seen = self._pieces
                 pump.join(_SECONDS_TO_DRAIN)
 
@@ -67,12 +72,10 @@ class Transcript(contextlib.AbstractContextManager["Transcript"]):
 
     def _relay(self, pipe: IO[bytes]) -> None:
         with pipe:
-            while raw := pipe.readline(_LONGEST_LINE):
+            for raw in redacted_lines(pipe):
                 self._pieces += 1
-                # Latin-1 carries any code page through to the log unchanged.
-                raw = redact(raw.decode("latin-1")).encode("latin-1")
                 line = raw.decode("utf-8", "replace").rstrip("\r\n")
-                self.tail.append(line)
+                self._keep(line)
                 try:
                     if self._log:
                         self._log.write(raw)
@@ -81,6 +84,12 @@ class Transcript(contextlib.AbstractContextManager["Transcript"]):
                 except Exception as error:
                     # Keep reading: a child whose pipe is full would hang.
                     self._failure = self._failure or error
+
+    def _keep(self, line: str) -> None:
+        self.tail.append(line)
+        self._kept += len(line)
+        while len(self.tail) > _LINES_KEPT or self._kept > _CHARACTERS_KEPT:
+            self._kept -= len(self.tail.popleft())
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:

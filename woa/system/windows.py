@@ -26,3 +26,17 @@ if sys.platform == "win32":
     def is_elevated() -> bool:
         """Whether this process has an administrator's rights, and not only the account."""
         return bool(ctypes.WinDLL("shell32").IsUserAnAdmin())
+
+    _kernel32.CreateJobObjectW.restype = wintypes.HANDLE
+    KILL_ON_CLOSE, BREAKAWAY_OK = 0x2000, 0x800
+
+    def join_new_job() -> wintypes.HANDLE:
+        """Put this process, and so all that it starts, into a job that only it has open."""
+        job = wintypes.HANDLE(_kernel32.CreateJobObjectW(None, None))
+        _kernel32.AssignProcessToJobObject(job, wintypes.HANDLE(-1))
+        return job
+
+    def set_job_limits(job: wintypes.HANDLE, flags: int) -> None:
+        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, class 9: two 64-bit times, then the flags.
+        limits = (ctypes.c_uint32 * (36 if sys.maxsize > 1 << 32 else 28))(0, 0, 0, 0, flags)
+        _kernel32.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))

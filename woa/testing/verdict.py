@@ -7,7 +7,7 @@ from woa.builders.project import Project
 from woa.errors import UsageError, WoaError
 from woa.pipeline.failure import StageFailed
 from woa.recipes.testing import Reference
-from woa.reports.baseline import Comparison, compare, read_baseline, write_baseline
+from woa.reports.baseline import Comparison, compare, is_kept_in, read_baseline, write_baseline
 from woa.reports.junit import write_junit
 from woa.reports.report import Problem, Report
 from woa.system.progress import Reporter
@@ -41,7 +41,7 @@ class Judge:
         for path in filter(None, (request.junit, request.write_baseline)):
             if path.is_dir() or any(parent.is_file() for parent in path.parents):
                 raise UsageError("cannot-write", f"cannot write the file {path}", "Check the path.")
-        if request.write_baseline and request.write_baseline.exists():
+        if request.write_baseline and is_kept_in(request.write_baseline):
             read_baseline(request.write_baseline, is_label)
         if baseline:
             self._known = read_baseline(baseline, is_label)
@@ -71,8 +71,7 @@ class Judge:
         if failure or report.problem or not report.tests:
             reporter.warn(f"the run is not whole, so {file} was not written")
             return
-        write_baseline(file, report)
-        self._known = read_baseline(file)
+        self._known = write_baseline(file, report)
         reporter.note(f"Wrote {file}, with {len(self._known)} known to fail")
 
     def _verdict(self, outcome: RunOutcome, report: Report) -> Verdict:

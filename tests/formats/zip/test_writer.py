@@ -9,9 +9,10 @@ from woa.errors import WoaError
 from woa.formats.zip import parallel
 from woa.formats.zip.layout import Member
 from woa.formats.zip.reader import PIECE, ZipReader
-from woa.formats.zip.writer import new_zip, remove_abandoned
+from woa.formats.zip.writer import new_zip
 from woa.runfiles.pack import estimate_packed_size, pack
 from woa.runfiles.params import ParamsEntry, locate
+from woa.system.files import remove_abandoned
 from woa.system.progress import Task
 
 

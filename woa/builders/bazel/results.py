@@ -10,10 +10,9 @@ from woa.devices.device import log_says_device_lost
 from woa.reports.logs import end_of, error_line, first_error, new_test_log
 from woa.reports.report import CaseResult, one_line
 from woa.system.progress import Reporter
-from woa.system.redact import redact
+from woa.system.redact import redact, redacted_lines
 
 _SECONDS_BETWEEN_LOOKS = 0.25
-_LONGEST_LINE = 1 << 20
 
 
 class ResultCollector(AbstractContextManager["ResultCollector"]):
@@ -86,6 +85,5 @@ class ResultCollector(AbstractContextManager["ResultCollector"]):
             kept.write_text(redact(outcome.words) + "\n", "utf-8", "replace")
             return kept
         with log.open("rb") as source, kept.open("wb") as copy:
-            while line := source.readline(_LONGEST_LINE):
-                copy.write(redact(line.decode("latin-1")).encode("latin-1"))
+            copy.writelines(redacted_lines(source))
         return kept

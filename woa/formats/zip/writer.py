@@ -1,13 +1,10 @@
 """Writes a zip from bytes that are already packed, with Zip64 only where it is needed."""
 
-import errno
 import os
-import secrets
 import shutil
 import struct
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -17,9 +14,8 @@ from zlib_ng import zlib_ng
 from woa.errors import WoaError
 from woa.formats.zip import layout
 from woa.formats.zip.layout import CENTRAL, END, END64, FULL_16, FULL_32, LOCAL, LOCATOR, Member
-from woa.system.files import remove, replace
+from woa.system.files import NO_ROOM, writing
 
-_PARTIAL = ".woa-{}.zip-part"
 _BUFFER = 1 << 16
 _DIRECTORY_IN_MEMORY = 2 << 20
 _PLAIN_VERSION, _ZIP64_VERSION = 20, 45
@@ -85,50 +81,23 @@ class ZipWriter:
 @contextmanager
 def new_zip(target: Path) -> Iterator[ZipWriter]:
     """A zip that takes the place of `target` once it is whole. Until then `target` stays."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(_PARTIAL.format(secrets.token_hex(4)))
     try:
         with (
+            writing(target) as partial,
             partial.open("xb", buffering=_BUFFER) as file,
-            SpooledTemporaryFile(_DIRECTORY_IN_MEMORY, dir=str(target.parent)) as directory,
+            SpooledTemporaryFile(_DIRECTORY_IN_MEMORY, dir=str(partial.parent)) as directory,
         ):
-            _hold(file)
             writer = ZipWriter(file, directory)
             yield writer
             writer.finish()
-        replace(partial, target)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno not in NO_ROOM:
             raise
         raise WoaError(
             "disk-space",
             f"no room to write {target}: {error.strerror}. Nothing has been changed",
             "Free some space on that disk and run this again.",
         ) from error
-    finally:
-        remove(partial)
-
-
-def remove_abandoned(folder: Path) -> None:
-    """Delete what a killed woa left half written. It can be gigabytes."""
-    for path in folder.glob(_PARTIAL.format("*")):
-        with suppress(OSError):
-            with path.open("rb") as file:
-                _hold(file)
-            path.unlink()
-
-
-def _hold(file: IO[bytes]) -> None:
-    """Claim a partial file. Windows needs no lock, as it does not delete an open file."""
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            # Any other error is a file system that has no locks.
-            if isinstance(error, BlockingIOError):
-                raise
 
 
 def _local_header(member: Member, wide: bool) -> bytes:
