@@ -85,7 +85,7 @@ def test_only_the_choosers_know_each_builder_and_device():
     [
         ("requests", {"store/web.py"}),
         ("git", {"sources/gitpython.py"}),
-        ("zipfile", {"store/unpack.py", "toolchain/wrappers.py", "wheelhouse/acceptance.py"}),
+        ("zipfile", {"store/unpack.py", "toolchain/wrappers.py"}),
     ],
 )
 def test_one_place_uses_each_library(library, users):
