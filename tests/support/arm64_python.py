@@ -5,6 +5,7 @@ does not start, and libffi, for ctypes, are built here. It has no ssl, bz2, lzma
 """
 
 import json
+import os
 import shutil
 import tarfile
 
@@ -88,6 +89,13 @@ def arm64_python_pins():
 def linux_python():
     """The program of a Linux Python of that version."""
     return conda_environment("linux-python-3.14", "python=3.14") / "bin/python3.14"
+
+
+def path_with_linux_python():
+    """A PATH on which woa finds python3.14, and so writes bytecode for the emulator."""
+    program = linux_python()
+    folder = cached("linux-python-3.14-bin", lambda it: (it / program.name).symlink_to(program))
+    return f"{folder}{os.pathsep}{os.environ['PATH']}"
 
 
 def cc(*arguments, cwd):

@@ -1,0 +1,1 @@
+"""woa wheel build: a project's wheels for each Python, tested on a device."""
