@@ -83,6 +83,12 @@ def sdist_giving(folder, wheel, script="", **options):
     return make_sdist(folder, name, files | {wheel.name: wheel.read_bytes()}, version, **options)
 
 
+def project_giving(folder, wheel, script="", project=""):
+    """The same as a folder. `project` is more of its pyproject.toml."""
+    files = {"pyproject.toml": _PYPROJECT + project, "backend.py": _BACKEND, "build.py": script}
+    return write_project(folder, files | {wheel.name: wheel.read_bytes()})
+
+
 def write_index(folder):
     """List the packages in `folder` as a simple index below it."""
     for path in [*folder.glob("*.whl"), *folder.glob("*.tar.gz")]:

@@ -37,7 +37,11 @@ def python_root(folder, version="3.10", include="include", dll="python310.dll"):
         ("absent-1-py3-none-any.whl", {}, "there is no file"),
         ("text-1-py3-none-any.whl", {}, "text-1-py3-none-any.whl"),
         ("x64-1.0-cp310-cp310-win_amd64.whl", {}, "does not install on Python 3.10 on win_arm64"),
-        ("requirements.txt", {}, "file of requirements"),
+        ("pyproject.toml", {}, "there is no file"),
+        ("setup.py", {}, "there is no file"),
+        ("./uv.lock", {}, "not a kind of file"),
+        (".", {}, "neither a pyproject.toml nor a setup.py"),
+        ("six", {"python": "3.12t"}, "no free-threaded"),
         ("six", {"python": "3.1"}, "not a version of Python"),
         ("six", {"python": "python.exe"}, "not a version of Python"),
         ("six", {"platform": "linux_x86_64"}, "unknown platform"),
@@ -46,7 +50,7 @@ def python_root(folder, version="3.10", include="include", dll="python310.dll"):
 )
 def test_refusals(tmp_path, requirement, options, said):
     make_wheel(tmp_path, "x64", tag="cp310-cp310-win_amd64")
-    for name in ("text-1-py3-none-any.whl", "requirements.txt"):
+    for name in ("text-1-py3-none-any.whl", "uv.lock"):
         (tmp_path / name).write_text("six")
     with pytest.raises(UsageError, match=said):
         fill(tmp_path / "out", requirement, **options)

@@ -7,7 +7,7 @@ import typer
 
 from woa.cli import options, output
 from woa.cli.progress import Console
-from woa.errors import WoaError
+from woa.errors import UsageError, WoaError
 
 if TYPE_CHECKING:
     from woa.wheelhouse.model import WheelhouseResult
@@ -30,11 +30,27 @@ Patches = Annotated[
 
 @commands.command()
 def wheelhouse(
-    requirements: Annotated[
-        list[str],
-        typer.Argument(metavar="REQUIREMENT_OR_WHEEL...", help="Such as 'numpy<2', or a wheel."),
-    ],
     out: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to fill.")],
+    requirements: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[REQUIREMENT_OR_WHEEL]...",
+            help="Such as 'numpy<2', a wheel, a source archive or a project's folder.",
+        ),
+    ] = None,
+    requirement_files: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "-r",
+            "--requirement",
+            metavar="FILE",
+            help="A requirements file, a pylock.toml or a pyproject.toml.",
+        ),
+    ] = None,
+    constraint_files: Annotated[
+        list[Path] | None,
+        typer.Option("-c", "--constraint", metavar="FILE", help="Limits on versions."),
+    ] = None,
     python: Annotated[
         str, typer.Option("--python", metavar="VERSION", help="The device's Python; 3.10 if unset.")
     ] = "",
@@ -66,10 +82,17 @@ def wheelhouse(
     from woa.store.store import Store
     from woa.system.host import this_host
     from woa.wheelhouse.fill import fill_wheelhouse
+    from woa.wheelhouse.install_list import write_install_list
     from woa.wheelhouse.model import BuildOptions, WheelhouseRequest, parse_config_settings
+    from woa.wheelhouse.requirements import path_if_there
 
+    if not (requirements or requirement_files):
+        fix = "Name a requirement or a project's folder, or give -r FILE."
+        raise UsageError("bad-option", "there is nothing to fill the folder with", fix)
     request = WheelhouseRequest(
-        requirements=requirements,
+        requirements=[path_if_there(argument) for argument in requirements or ()],
+        requirement_files=requirement_files or (),
+        constraint_files=constraint_files or (),
         python=python,
         out=out,
         platform=platform,
@@ -88,11 +111,18 @@ def wheelhouse(
     host, console = this_host(), Console()
     store = Store(host.home, offline=offline, reporter=console)
     outcome = fill_wheelhouse(request, host, store, load_pins(*filter(None, [pins])), console)
+    listing = (
+        write_install_list(out.absolute(), outcome.wheels) if outcome.ok and not check else None
+    )
     if as_json:
         lists = {name: getattr(outcome, name) for name in ("wheels", "missing", "failures")}
-        output.print_json({"ok": outcome.ok, **lists, "warnings": console.warnings})
+        output.print_json(
+            {"ok": outcome.ok, **lists, "list": listing, "warnings": console.warnings}
+        )
     else:
         _show(outcome, out)
+        if listing:
+            output.say(f"{out / listing.name} lists them, with their hashes.")
     raise typer.Exit(0 if outcome.ok else 1)
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from woa.errors import CommandError, WoaError
@@ -75,22 +74,10 @@ class SourceBuilds:
         return BuildJob(name, version, origin, skip, work, log, context.libraries, context.reporter)
 
     def _wheel_of(self, job: BuildJob, source: Sdist) -> Path:
-        self._check_python(source)
+        self.context.target.check(source.requires_python, "it")
         wheel = self._builder().build(job, source)
         wheel = job.libraries.add_dlls(wheel, job.work / "repaired", job.log)
         return repack(wheel, job.work / "wheel" / wheel.name, self.context.date(job.settings))
-
-    def _check_python(self, source: Sdist) -> None:
-        target = self.context.target
-        # A version that was given without its third number may be any release of it.
-        releases = [target.full_version, *([] if target.micro else [f"{target.version}.99"])]
-        with suppress(InvalidSpecifier):
-            if not any(map(SpecifierSet(source.requires_python).contains, releases)):
-                raise WoaError(
-                    "unsupported-python",
-                    f"it requires Python {source.requires_python}, not {target.name}",
-                    "Give --python a version that it supports.",
-                )
 
     @cached_property
     def _is_native(self) -> bool:

@@ -1,6 +1,7 @@
 """A request whose options have been checked, with the tools that serve it."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,9 +41,15 @@ class Context:
 
     @classmethod
     def open(
-        cls, request: WheelhouseRequest, host: Host, store: Store, pins: Pins, reporter: Reporter
+        cls,
+        request: WheelhouseRequest,
+        host: Host,
+        store: Store,
+        pins: Pins,
+        reporter: Reporter,
+        pip_settings: Iterable[tuple[str, str]] = (),
     ) -> "Context":
-        """Refuse bad options, and only then make the folders."""
+        """Refuse bad options, and only then make the folders. `pip_settings` add to pip's own."""
         target, options, out = target_of(request), request.build, request.out.absolute()
         if out.exists() and not out.is_dir():
             raise UsageError("not-a-folder", f"{request.out} is not a folder", "Give -o a folder.")
@@ -64,7 +71,7 @@ class Context:
         if not request.check:
             out.mkdir(parents=True, exist_ok=True)
         folders = [folder.absolute() for folder in (out, *request.find_links) if folder.is_dir()]
-        uv = Uv(PipSettings.read(), home / "uv", folders, request.offline)
+        uv = Uv(PipSettings.read().updated(pip_settings), home / "uv", folders, request.offline)
         return cls(request, target, host, store, pins, reporter, libraries, uv)
 
     @property

@@ -13,14 +13,16 @@ from woa.wheelhouse.target import PythonTarget
 
 @dataclass(frozen=True)
 class File:
-    """A wheel or a source archive. `location` is a path or a URL."""
+    """A wheel or a source archive. `location` is a path or a URL, which mostly ends in its name."""
 
     location: str
     sha256: str | None = None
+    stated_name: str = ""
 
     @property
     def name(self) -> str:
-        return locations.last_name(self.location)
+        # Twice, since an address may hide a slash in an escape.
+        return locations.last_name(self.stated_name or locations.last_name(self.location))
 
     @property
     def is_wheel(self) -> bool:
@@ -39,6 +41,16 @@ class File:
     @property
     def path(self) -> Path | None:
         return None if locations.is_remote(self.location) else locations.local_path(self.location)
+
+
+@dataclass(frozen=True)
+class ResolvedPackage:
+    """A chosen version. `files` has those in the user's folders first."""
+
+    name: str
+    version: str
+    required_by: tuple[str, ...]
+    files: tuple[File, ...]
 
 
 def local_files(

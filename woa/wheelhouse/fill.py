@@ -1,25 +1,25 @@
 """Fills a folder from which `pip install --no-index` succeeds on the device."""
 
-import filecmp
-import hashlib
-import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from woa.errors import WoaError
-from woa.store.download import fetch
 from woa.store.pins import Pins
 from woa.store.store import Store
-from woa.system.files import remove, staged
 from woa.system.host import Host
 from woa.system.progress import SILENT, Reporter
 from woa.wheelhouse.building import SourceBuilds
 from woa.wheelhouse.context import Context, target_of
-from woa.wheelhouse.files import File, best_wheel, local_files
+from woa.wheelhouse.default_python import DefaultPython
+from woa.wheelhouse.files import ResolvedPackage, best_wheel, local_files
+from woa.wheelhouse.local_project import LocalProject
 from woa.wheelhouse.model import Failure, Missing, Provided, WheelhouseRequest, WheelhouseResult
-from woa.wheelhouse.requirements import parse_name, parse_requirement
-from woa.wheelhouse.resolve import ResolvedPackage, Resolver
+from woa.wheelhouse.provenance import options_digest, provenance_of
+from woa.wheelhouse.providing import Outcome, Provider
+from woa.wheelhouse.quirks import package_folders
+from woa.wheelhouse.resolve import Resolver
+from woa.wheelhouse.wanted import Wanted
 
 
 def fill_wheelhouse(
@@ -29,108 +29,115 @@ def fill_wheelhouse(
 
     A package that cannot be had is in the outcome. Bad input and conflicts are raised.
     """
-    wanted = [parse_requirement(given, target_of(request)) for given in request.requirements]
-    request = replace(request, from_source=[parse_name(name) for name in request.from_source])
-    context = Context.open(request, host, store, pins, reporter)
-    target, uv, out, home, logs = (
-        context.target,
-        context.uv,
-        context.out,
-        context.home,
-        context.logs,
-    )
-    filler = _Filler(SourceBuilds(context), out, home)
-    results: dict[tuple[str, str], Provided | Missing | Failure] = {}
-    while True:
-        with tempfile.TemporaryDirectory(dir=home) as scratch, reporter.task("Resolving"):
-            packages, failures = Resolver(request, target, uv, Path(scratch), logs).resolve(wanted)
-        new = [package for package in packages if (package.name, package.version) not in results]
-        # Downloads first: they are quick, and a build may need them.
-        for package in sorted(new, key=lambda package: filler.wheel_for(package) is None):
-            results[package.name, package.version] = filler.provide(package)
-        # A wheel that was just built may require more on Windows than its source said here.
-        fresh = (results[package.name, package.version] for package in new)
-        if request.no_deps or not any(isinstance(it, Provided) and it.was_built for it in fresh):
-            break
-    outcome = WheelhouseResult(failures=failures)
-    for package in packages:
-        outcome.add(
-            replace(results[package.name, package.version], required_by=package.required_by)
-        )
-    return outcome
-
-
-class _Filler:
-    def __init__(self, builds: SourceBuilds, out: Path, home: Path) -> None:
-        self._builds = builds
-        self._out = out
-        self._downloads = home / "downloads"
-        self._from_source = builds.context.request.from_source
-
-    def wheel_for(self, package: ResolvedPackage) -> File | None:
-        if package.name in self._from_source:
-            return None
-        local = [file for file in package.files if file.path]
-        target = self._builds.context.target
-        return best_wheel(local, target) or best_wheel(package.files, target)
-
-    def provide(self, package: ResolvedPackage) -> Provided | Missing | Failure:
-        name, version, required_by = package.name, package.version, package.required_by
-        wheel = self.wheel_for(package)
-        if wheel and self._holds(wheel):
-            return Provided(name, version, self._out / wheel.name, "found", required_by)
-        if self._builds.context.request.check:
-            if wheel is None:
-                return Missing(name, version, "build", required_by)
-            return Missing(name, version, "copy" if wheel.path else "download", required_by)
+    default = DefaultPython(request)
+    try:
+        wanted = Wanted.read(request, target_of(request))
+    except WoaError as error:
+        raise default.explain_refusal(error) from None
+    context = Context.open(request, host, store, pins, reporter, wanted.pip_settings)
+    wanted.no_binary |= _built_otherwise(context)
+    builds = SourceBuilds(context)
+    with tempfile.TemporaryDirectory(dir=context.home) as folder:
+        scratch = Path(folder)
+        projects = [_take_project(project, builds, scratch) for project in wanted.projects]
+        resolver = Resolver(context, wanted, [line for _, line in projects if line], scratch)
+        own = {outcome.package: outcome for outcome, _ in projects if outcome}
         try:
-            if wheel is None:
-                return self._build(package)
-            path = self._out / wheel.name
-            with staged(path) as partial:
-                shutil.copy2(self._obtain(wheel), partial)
+            outcomes = _provide(resolver, Provider(builds, wanted), own)
         except WoaError as error:
-            first_error = " ".join(error.message.split())
-            return Failure(name, version, required_by, first_error, None, error.fix)
-        return Provided(name, version, path, "found" if wheel.path else "downloaded", required_by)
+            raise default.explain_conflict(error, resolver) from None
+        outcomes = default.explain_failures(outcomes, resolver)
+    result = WheelhouseResult()
+    for outcome in outcomes:
+        result.add(_with_way_out(outcome) if isinstance(outcome, Failure) else outcome)
+    _warn_of_unused_patches(context, result)
+    return result
 
-    def _holds(self, wheel: File) -> bool:
-        held = self._out / wheel.name
-        return bool(wheel.path and held.is_file() and filecmp.cmp(wheel.path, held))
 
-    def _obtain(self, file: File) -> Path:
-        """The file on this machine. A download is kept for later runs."""
-        if file.path:
-            return file.path
-        uv = self._builds.context.uv
-        key = hashlib.sha256((file.sha256 or file.location).encode()).hexdigest()
-        path = self._downloads / key[:16] / file.name
-        fetch(
-            [uv.settings.with_login(file.location)],
-            path,
-            file.sha256,
-            offline=uv.offline,
-            reporter=self._builds.context.reporter,
-            connection=uv.settings.connection,
-        )
-        return path
+def _provide(resolver: Resolver, provider: Provider, own: dict[str, Outcome]) -> list[Outcome]:
+    """Resolve and provide. `own` has what came of the user's projects, which are built already."""
+    context, results = resolver.context, dict[tuple[str, str], Outcome]()
+    while True:
+        with context.reporter.task("Resolving"):
+            packages, failures = resolver.resolve()
+        packages = [package for package in packages if package.name not in own]
+        new = [package for package in packages if (package.name, package.version) not in results]
+        for package in new:
+            if failure := _check_hashed(package, resolver):
+                results[package.name, package.version] = failure
+        new = [package for package in new if (package.name, package.version) not in results]
+        fresh = provider.provide_all(new)
+        results |= {(it.name, it.version): got for it, got in zip(new, fresh, strict=True)}
+        # A wheel that was just built may require more on Windows than its source said here.
+        built = any(isinstance(it, Provided) and it.was_built for it in fresh)
+        if context.request.no_deps or not built:
+            break
+    found = (replace(results[it.name, it.version], required_by=it.required_by) for it in packages)
+    return [*own.values(), *failures, *found]
 
-    def _build(self, package: ResolvedPackage) -> Provided | Failure:
-        archive = next((file for file in package.files if not file.is_wheel), None)
-        if archive is None:
-            raise WoaError(
-                "no-wheel",
-                "it has neither a wheel that fits nor a source archive",
-                "Make a wheel of it, and give its folder with --find-links.",
+
+def _check_hashed(package: ResolvedPackage, resolver: Resolver) -> Failure | None:
+    hashes = resolver.wanted.hashes
+    if not hashes or package.name in hashes:
+        return None
+    if not hashes.required:
+        if package.required_by:
+            resolver.context.reporter.warn(f"no hash was given for {package.name}")
+        return None
+    fix = "Make the hashes for all platforms: uv pip compile --universal --generate-hashes"
+    error = WoaError("missing-hash", "--require-hashes is set, and it has no hash", fix)
+    return Failure.of(package.name, package.version, error)
+
+
+def _take_project(
+    project: LocalProject, builds: SourceBuilds, scratch: Path
+) -> tuple[Outcome | None, str]:
+    """Build it, if its wheel is wanted. The line that is returned stands for it in resolving."""
+    context, source, outcome = builds.context, project.source, None
+    if project.build:
+        outcome = _held(project, context) if context.request.check else builds.build(source.root)
+    if project.locked or (isinstance(outcome, Failure) and project.dependencies is None):
+        return outcome, ""
+    if isinstance(outcome, Provided):
+        return outcome, f"{outcome.package}{project.extras} @ {outcome.path.as_uri()}"
+    return outcome, project.stand_in(scratch, [Path(context.host.home.root), context.out])
+
+
+def _held(project: LocalProject, context: Context) -> Outcome:
+    """Its wheel in the folder, which a run without `check` would build again."""
+    source, target = project.source, context.target
+    held = local_files([context.out] if context.out.is_dir() else [], target)
+    for (name, version), files in sorted(held.items(), reverse=True):
+        wheel = best_wheel(files, target)
+        if wheel and name == source.name and source.version in ("", str(version)):
+            return Provided(name, str(version), context.out / wheel.name, "found", ())
+    return Missing(source.name or source.root.name, source.version, "build", ())
+
+
+def _built_otherwise(context: Context) -> set[str]:
+    """The packages in the folder that woa built with other patches, settings or libraries."""
+    stale = set()
+    held = local_files([context.out] if context.out.is_dir() else [], context.target)
+    for (name, version), files in held.items():
+        if digest := options_digest(context, name, str(version)):
+            records = (provenance_of(context, Path(file.location)) for file in files)
+            if any(made and made.options != digest for made in records):
+                stale.add(name)
+    return stale
+
+
+def _with_way_out(failure: Failure) -> Failure:
+    if not (failure.required_by and failure.version) or "hash" in failure.id:
+        return failure
+    way = f"Or do without it: woa wheel fix WHEEL -o DIR --drop {failure.package}"
+    return replace(failure, fix=f"{failure.fix}\n{way}".lstrip())
+
+
+def _warn_of_unused_patches(context: Context, result: WheelhouseResult) -> None:
+    patched = package_folders(context.request.build.patches)
+    for wheel in result.wheels:
+        if wheel.package in patched and not (wheel.was_built or provenance_of(context, wheel.path)):
+            context.reporter.warn(
+                f"{wheel.path.name} was taken as it is, without {patched[wheel.package]}. "
+                f"To build it, give --no-binary {wheel.package}."
             )
-        result = self._builds.build(self._obtain(archive), package.name, package.version)
-        if isinstance(result, Provided) and package.name in self._from_source:
-            self._remove_rivals(result)
-        return result
-
-    def _remove_rivals(self, built: Provided) -> None:
-        """Delete the package's other wheels, one of which pip might prefer."""
-        for (name, _), files in local_files([self._out], self._builds.context.target).items():
-            for file in files:
-                if name == built.package and file.is_wheel and file.name != built.path.name:
-                    remove(self._out / file.name)

@@ -3,8 +3,9 @@
 import ast
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from woa.store import locations
@@ -35,6 +36,23 @@ class PipSettings:
                 if key.startswith(f"{section}.") and value != "''"
             }
         )
+
+    def updated(self, settings: Iterable[tuple[str, str]]) -> "PipSettings":
+        """With a requirements file's options. As in pip, its index replaces all the others."""
+        values = dict(self.values)
+        for key, value in settings:
+            if key == "index-url":
+                values.pop("extra-index-url", None)
+            elif key != "no-index":
+                earlier = PipSettings(values)
+                kept = [earlier.get(key)] if key == "trusted-host" else earlier.addresses(key)
+                value = " ".join([*kept, value])
+            values[key] = value
+        return PipSettings(values)
+
+    def addresses(self, key: str) -> list[str]:
+        """A setting's places as addresses, which have no spaces."""
+        return [it if locations.scheme(it) else Path(it).as_uri() for it in self.places(key)]
 
     def get(self, key: str) -> str:
         return self.values.get(key, "").strip()

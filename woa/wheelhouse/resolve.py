@@ -3,7 +3,7 @@
 import sys
 import tomllib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,40 +13,56 @@ from packaging.version import Version
 
 from woa.errors import CommandError
 from woa.system.process import run
-from woa.wheelhouse.files import File, local_files
-from woa.wheelhouse.model import Failure, WheelhouseRequest
+from woa.wheelhouse.context import Context
+from woa.wheelhouse.files import File, ResolvedPackage, local_files
+from woa.wheelhouse.local_project import empty_wheel
+from woa.wheelhouse.model import Failure
 from woa.wheelhouse.resolver_errors import blocking_package, unresolvable
 from woa.wheelhouse.target import PythonTarget
 from woa.wheelhouse.uv import Uv
-from woa.wheels.writer import new_wheel
-
-
-@dataclass(frozen=True)
-class ResolvedPackage:
-    """A chosen version. `files` has those in the user's folders first."""
-
-    name: str
-    version: str
-    required_by: tuple[str, ...]
-    files: tuple[File, ...]
+from woa.wheelhouse.wanted import Wanted
 
 
 class Resolver:
+    """`projects` are the lines that stand for the user's projects; stand-ins lie in `scratch`."""
+
     def __init__(
-        self, request: WheelhouseRequest, target: PythonTarget, uv: Uv, scratch: Path, logs: Path
+        self, context: Context, wanted: Wanted, projects: Sequence[str], scratch: Path
     ) -> None:
-        self._request = request
-        self._target = target
-        self._uv = uv
+        self.context = context
+        self.wanted = wanted
+        self._projects = projects
+        self._target = context.target
+        self._uv = context.uv
         self._scratch = scratch
-        self._logs = logs
-        self._local = local_files(uv.folders, target)
+        self._local: dict[tuple[str, Version], list[File]] = {}
         self._set_aside: dict[str, Failure] = {}
 
-    def resolve(self, wanted: Sequence[Requirement]) -> tuple[list[ResolvedPackage], list[Failure]]:
-        self._write("wanted.in", map(str, wanted))
+    def for_target(self, target: PythonTarget) -> "Resolver":
+        context = replace(self.context, target=target)
+        return Resolver(context, self.wanted, self._projects, self._scratch)
+
+    def resolve(self) -> tuple[list[ResolvedPackage], list[Failure]]:
+        """What is wanted. A lock file's packages are taken as they are."""
+        self._local, self._set_aside = local_files(self._uv.folders, self._target), {}
+        locked = self.wanted.locked
+        packages, failures = (
+            self._resolve() if self.wanted.requirements or self._projects else ([], [])
+        )
+        packages = [package for package in packages if package.name not in locked]
+        for name, package in locked.items():
+            at_hand = self._local.get((name, Version(package.version or "0")), [])
+            packages.append(replace(package, files=(*at_hand, *package.files)))
+        return packages, failures
+
+    def _resolve(self) -> tuple[list[ResolvedPackage], list[Failure]]:
+        wanted = self.wanted
+        self._write("wanted.in", [*map(str, wanted.requirements), *self._projects])
+        pins = (f"{it.name}=={it.version}" for it in wanted.locked.values() if it.version)
+        self._write("limits.txt", [*map(str, wanted.constraints), *pins])
         uv = self._choose_versions()
-        given = {canonicalize_name(requirement.name) for requirement in wanted if requirement.url}
+        named = [*wanted.requirements, *wanted.constraints]
+        given: dict[str, str] = {canonicalize_name(it.name): it.url for it in named if it.url}
         packages, failures = [], []
         for pin, parents in self._chosen():
             if pin.name in self._set_aside:
@@ -56,16 +72,25 @@ class Resolver:
                 files = self._local.get((pin.name, Version(version)), [])
                 packages.append(ResolvedPackage(pin.name, version, parents, tuple(files)))
             elif pin.name in given:
-                packages.append(
-                    ResolvedPackage(pin.name, File(pin.url).version, parents, (File(pin.url),))
-                )
-            else:
+                file = File(given[pin.name])
+                packages.append(ResolvedPackage(pin.name, file.version, parents, (file,)))
+            elif not self._is_project(pin.url):
                 problem = f"it is required by address, which pip fetches even offline: {pin.url}"
                 fix = f"Run: woa wheel fix WHEEL -o DIR --drop {pin.name} --require {pin.name}"
                 failures.append(Failure(pin.name, "", parents, problem, None, fix))
-        lacking = [p for p in packages if not (p.name in given or self._is_ready(p.name, p.files))]
+        settled = given.keys() | wanted.locked.keys()
+        lacking = [
+            p for p in packages if not (p.name in settled or self._is_ready(p.name, p.files))
+        ]
         listed = self._listed(uv, lacking)
         return [replace(p, files=p.files + listed.get(p.name, ())) for p in packages], failures
+
+    def _is_project(self, url: str) -> bool:
+        path = File(url).path
+        places = (self._scratch, self.context.out)
+        return path is not None and any(
+            path.resolve().is_relative_to(it.resolve()) for it in places
+        )
 
     def _choose_versions(self) -> Uv:
         """Write chosen.txt. No index is asked if the user's folders have everything."""
@@ -74,7 +99,9 @@ class Resolver:
             if self._obstacle(offline) is None:
                 return offline
         while (report := self._obstacle(self._uv)) is not None:
-            failure = blocking_package(report, self._target, self._logs, offline=self._uv.offline)
+            failure = blocking_package(
+                report, self._target, self.context.logs, offline=self._uv.offline
+            )
             if failure is None or failure.package in self._set_aside:
                 raise unresolvable(report, self._target)
             self._set_aside[failure.package] = failure
@@ -83,11 +110,16 @@ class Resolver:
     def _obstacle(self, uv: Uv) -> str | None:
         # uv keeps the versions in its output file where it can.
         self._write("chosen.txt", self._preferences())
-        self._write("aside.txt", map(self._stand_in, self._set_aside))
-        options = ["--output-file=chosen.txt", "--annotation-style=line"]
+        # An empty wheel in a package's place lets uv go on, and say who requires the package.
+        self._write("aside.txt", (empty_wheel(self._scratch, it, "0") for it in self._set_aside))
+        options = [
+            "--output-file=chosen.txt",
+            "--annotation-style=line",
+            "--constraints=limits.txt",
+        ]
         if self._set_aside:
             options += ["--overrides=aside.txt"]
-        if self._request.no_deps:
+        if self.context.request.no_deps:
             options += ["--no-deps"]
         options += [f"--constraints={place}" for place in uv.places("constraint")]
         try:
@@ -101,29 +133,23 @@ class Resolver:
             f"--python={sys.executable}",
             f"--python-version={self._target.full_version}",
             f"--python-platform={self._target.machine.cpu}-pc-windows-msvc",
-            *(f"--no-binary={name}" for name in self._request.from_source),
+            *(f"--no-binary={name}" for name in sorted(self.wanted.no_binary)),
+            *(f"--only-binary={name}" for name in sorted(self.wanted.only_binary)),
+            *(["--prerelease=allow"] if self.wanted.prereleases else []),
+            "--no-sources",
         ]
         command = uv.pip("compile", *arguments, *target, "--no-header", cwd=self._scratch)
         return run(command, capture=True).text
 
     def _is_ready(self, name: str, files: Iterable[File]) -> bool:
-        return any(file.is_wheel != (name in self._request.from_source) for file in files)
+        return any(file.is_wheel != self.wanted.from_source(name) for file in files)
 
     def _preferences(self) -> list[str]:
         """The local versions that need no build, or else any that can be built."""
         ready = [key for key, files in self._local.items() if self._is_ready(key[0], files)]
-        covered = {name for name, _ in ready} | set(self._request.from_source)
+        covered = {name for name, _ in ready} | self.wanted.no_binary
         preferred = ready + [release for release in self._local if release[0] not in covered]
         return [f"{name}=={version}" for name, version in sorted(preferred, reverse=True)]
-
-    def _stand_in(self, name: str) -> str:
-        """An override by an empty wheel, which lets uv go on and say who requires the package."""
-        stem = f"{name.replace('-', '_')}-0"
-        path = self._scratch / f"{stem}-py3-none-any.whl"
-        with new_wheel(path, f"{stem}.dist-info") as wheel:
-            metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: 0\n"
-            wheel.write(f"{stem}.dist-info/METADATA", metadata.encode())
-        return f"{name} @ {path.as_uri()}"
 
     def _chosen(self) -> list[tuple[Requirement, tuple[str, ...]]]:
         """Each pin, with the packages that require it."""

@@ -1,9 +1,11 @@
 """The Windows CPython that the wheels are for."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import Tag, compatible_tags, cpython_tags
 
 from woa.errors import UsageError
@@ -109,6 +111,18 @@ class PythonTarget:
             *cpython_tags(version, [self.abi], platforms),
             *compatible_tags(version, self.interpreter, platforms),
         ]
+
+    def check(self, requires_python: str, who: str) -> None:
+        """Refuse what requires another version of Python."""
+        # A version that was given without its third number may be any release of it.
+        releases = [self.full_version, *([] if self.micro else [f"{self.version}.99"])]
+        with suppress(InvalidSpecifier):
+            if not any(map(SpecifierSet(requires_python).contains, releases)):
+                raise UsageError(
+                    "unsupported-python",
+                    f"{who} requires Python {requires_python}, not {self.name}",
+                    "Give --python a version that it supports.",
+                )
 
     def rank(self, tags: frozenset[Tag]) -> int | None:
         """A wheel's rank.

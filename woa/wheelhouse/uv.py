@@ -27,11 +27,8 @@ class Uv:
 
     def places(self, key: str) -> list[str]:
         """One of pip's settings as addresses, because uv splits these at spaces."""
-        return [
-            place if locations.scheme(place) else Path(place).as_uri()
-            for place in self.settings.places(key)
-            if not (self.offline and locations.is_remote(place))
-        ]
+        places = self.settings.addresses(key)
+        return [place for place in places if not (self.offline and locations.is_remote(place))]
 
     def _indexes(self) -> list[str]:
         return self.places("index-url") + self.places("extra-index-url")
