@@ -26,11 +26,12 @@ _MODULES = {
     "cc": ["cc"],
     "c++": ["cc"],
     "run": ["run"],
+    "python": ["python"],
     "audit": ["audit"],
     "bundle": ["bundle"],
     "patch": ["patch"],
     "zip": ["zip"],
-    "wheel": ["wheel"],
+    "wheel": ["wheel_build", "wheel"],
     "wheelhouse": ["wheelhouse"],
     "explain": ["explain"],
 }
@@ -39,7 +40,7 @@ _GROUPS = {
     "bundle": "Carry a recipe's downloads to another machine.",
     "patch": "Apply patch files.",
     "zip": "Mend Bazel's runfiles zips.",
-    "wheel": "Fix and audit wheels.",
+    "wheel": "Build, test, fix and audit wheels.",
 }
 
 
