@@ -39,5 +39,5 @@ class MesonPython(Backend):
                 "compile-args": [f"-j{jobs}"],
             },
             # In a cross build, Meson uses only a pkg-config that is named.
-            {"PKG_CONFIG": "pkg-config"} if compilers.libraries.prefixes else {},
+            {"PKG_CONFIG": "pkg-config"},
         )
