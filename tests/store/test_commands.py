@@ -128,7 +128,7 @@ def test_concurrent_runs_download_once(pins, server):
 @pytest.mark.slow
 def test_the_real_zig_installs_and_runs(shared_home):
     (tool,) = woa("toolchain", "install", "zig", "--require-pins", "--json").json["tools"]
-    assert call(Path(tool["path"], "zig"), "version").strip() == "0.13.0"
+    assert call(Path(tool["path"], "zig"), "version").strip() == "0.17.1"
     assert Path(tool["path"], "lib/libc/mingw").is_dir()
 
 

@@ -23,7 +23,7 @@ def pin(name="tool", version="1.0", platform="any", urls=(URL,), **keys):
         ("bazel", "windows-arm64", "7.7.1", "7.7.1"),
         ("JDK", "Windows-X64", "11", "11.0.6"),
         ("llvm", "windows-arm64", None, "14.0.0"),
-        ("zig", "windows-arm64", None, "0.13.0"),
+        ("zig", "windows-arm64", None, "0.17.1"),
     ],
 )
 def test_own_pins(name, platform, asked, version):

@@ -141,7 +141,7 @@ def test_ld_answers_what_libtool_asks(toolchain):
 
 def test_windres_reads_windows_headers_and_gnu_quoting(toolchain):
     Path("a.rc").write_text("#include <windows.h>\nSTRINGTABLE { IDOK TEXT_OF }\n")
-    call(toolchain.tool("windres"), r"-DTEXT_OF=\"v1\"", "-O", "coff", "a.rc", "a.o")
+    call(toolchain.tool("windres"), r"-DTEXT_OF=\"v1\"", "-O", "res", "a.rc", "a.o")
     assert "v1".encode("utf-16-le") in Path("a.o").read_bytes()
 
     call(toolchain.tool("rc"), "/d", 'TEXT_OF="v1"', "a.rc")

@@ -11,6 +11,8 @@ from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.host import this_host
 from woa.system.process import Command, run
+from woa.toolchain.mingw.compiler import Mingw
+from woa.toolchain.mingw.resinator import build_resinator
 from woa.toolchain.toolchain import choose_toolchain, prepare, prepare_to_compile
 
 if TYPE_CHECKING:
@@ -30,7 +32,9 @@ def compile_and_link(name: str, arguments: list[str]) -> int:
     store = Store(host.home, reporter=console)
     asked = re.fullmatch(r"--?print-prog-name=(.*)", " ".join(arguments))
     if asked and asked[1] in toolchain.wrappers:
-        prepare(toolchain, store, console, cxx=asked[1] in ("c++", "rc", "windres"))
+        prepare(toolchain, store, console, cxx=asked[1] == "c++")
+        if asked[1] in ("rc", "windres") and isinstance(toolchain.compiler, Mingw):
+            build_resinator(toolchain.compiler, console)
         output.say(str(toolchain.tool(asked[1])))
         return 0
     if _NO_LINK.intersection(arguments) or all(word.startswith(_QUESTIONS) for word in arguments):

@@ -1,53 +1,111 @@
 """What the toolchain's wrappers run. Only the standard library can be imported here.
 
 Wrappers that earlier releases wrote call `main` and `forward`, so their names and arguments stay.
+Each compilation and link starts this, so imports wait until they are needed.
 """
 
 import os
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import NoReturn
 
-from woa.errors import CommandError, WoaError
-from woa.system.process import Command, run
+from woa.toolchain.mingw.tool import ToolContext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import NoReturn
 
 
-def main(arguments: list[str]) -> NoReturn:
-    """Be `ld` or `windres`."""
-    from woa.toolchain.mingw import ld_options, linker, windres
-    from woa.toolchain.mingw.compiler import Mingw
-    from woa.toolchain.targets import TARGETS
+def main(arguments: list[str]) -> "NoReturn":
+    """Be one of the tools that are written in woa, or build what one of them lacks."""
+    if arguments[0] in ("nm", "objdump", "strip"):
+        from woa.cli.binutils import run_tool
 
+        _finish(arguments[0], lambda: run_tool(arguments[0], arguments[1], arguments[2:]))
     name, target, zig, sysroot, *rest = arguments
-    mingw = Mingw(TARGETS[target], Path(zig), Path(sysroot))
-
-    def work() -> int:
-        if "--version" in rest or rest in (["-v"], ["-V"]):
-            print(linker.version(mingw) if name == "ld" else windres.VERSION)
-            return 0
-        if "--help" in rest:
-            # libtool makes DLLs only if it finds auto-import in this list.
-            print("\n".join(ld_options.known_options() if name == "ld" else windres.OPTIONS))
-            return 0
-        return (linker.link if name == "ld" else windres.compile_resources)(mingw, rest)
-
-    _finish(name, work)
+    work = {"cc": _cc, "ld": _ld, "rc": _rc, "windres": _windres, "build": _build}[name]
+    _finish(name, lambda: work(ToolContext(target, zig, sysroot), rest))
 
 
-def forward(argv: list[str], variables: dict[str, str]) -> NoReturn:
+def forward(argv: list[str], variables: dict[str, str]) -> "NoReturn":
     """Run a wrapper's tool and exit with its code. Windows has no exec."""
+    from woa.system.process import Command, run
+
     command = Command(argv, env={**os.environ, **variables})
     _finish("woa", lambda: run(command, attached=True, check=False).returncode)
 
 
-def _finish(name: str, work: Callable[[], int]) -> NoReturn:
+def _cc(tool: ToolContext, arguments: list[str]) -> int:
+    from woa.toolchain.mingw.driver import compile_sources
+
+    return compile_sources(tool, arguments)
+
+
+def _ld(tool: ToolContext, arguments: list[str]) -> int:
+    from woa.toolchain.mingw import ld_options, linker
+
+    if _asks_for_version(arguments):
+        from woa.system.process import Command, run
+
+        said = run(Command([tool.zig, "lld-link", "--version"]), capture=True).text
+        # Meson and libtool choose their flags by the last words.
+        print(f"{' '.join(said.split()[:2])} (compatible with GNU linkers)")
+    elif "--help" in arguments:
+        # libtool makes DLLs only if it finds auto-import in this list.
+        print("\n".join(ld_options.known_options()))
+    else:
+        return linker.link(tool, arguments)
+    return 0
+
+
+def _rc(tool: ToolContext, arguments: list[str]) -> int:
+    from woa.toolchain.mingw.resinator import run_resinator
+
+    return run_resinator(tool, ["/:auto-includes", "gnu", *arguments])
+
+
+def _windres(tool: ToolContext, arguments: list[str]) -> int:
+    from woa.toolchain.mingw import windres
+
+    if _asks_for_version(arguments):
+        print(windres.VERSION)
+    elif "--help" in arguments:
+        print("\n".join(windres.OPTIONS))
+    else:
+        return windres.compile_resources(tool, arguments)
+    return 0
+
+
+def _build(tool: ToolContext, arguments: list[str]) -> int:
+    """This alone runs with woa's dependencies at hand."""
+    from pathlib import Path
+
+    from woa.cli.progress import Console
+    from woa.toolchain.mingw.resinator import build_resinator
+    from woa.toolchain.mingw.runtime import build_runtime
+
+    if arguments == ["rc"]:
+        build_resinator(tool.mingw(), Console())
+    else:
+        cache = Path(tool.sysroot).with_name("zig-cache")
+        build_runtime(tool.mingw(), cache, Console(), cxx=arguments == ["c++"])
+    return 0
+
+
+def _asks_for_version(arguments: list[str]) -> bool:
+    return "--version" in arguments or arguments in (["-v"], ["-V"])
+
+
+def _finish(name: str, work: "Callable[[], int]") -> "NoReturn":
     try:
         sys.exit(work())
     except KeyboardInterrupt:
         sys.exit(130)
     except OSError as error:
         sys.exit(f"{name}: error: {error}")
-    except WoaError as error:
+    except Exception as error:
+        from woa.errors import CommandError, WoaError
+
+        if not isinstance(error, WoaError):
+            raise
         detail = error.output if isinstance(error, CommandError) else error.fix
         sys.exit(f"{name}: error: {error.message}\n{detail}".rstrip())

@@ -12,12 +12,14 @@ from woa.system.files import write_file
 from woa.system.host import Host
 from woa.system.progress import Reporter
 from woa.system.resources import PACKAGE
+from woa.toolchain import binutils
 from woa.toolchain.clang_cl.compiler import ClangCl, find_clang_cl
 from woa.toolchain.clang_cl.sdk import case_overlay
 from woa.toolchain.mingw import runtime
-from woa.toolchain.mingw.compiler import Mingw
+from woa.toolchain.mingw.compiler import Mingw, sysroot_name
+from woa.toolchain.mingw.headers import install_headers
 from woa.toolchain.targets import TARGETS, Target
-from woa.toolchain.wrappers import Wrapper, write_wrapper
+from woa.toolchain.wrappers import Wrapper, own_tool, write_wrapper
 
 FLAVOURS = ("mingw", "clang-cl")
 
@@ -39,13 +41,15 @@ class Toolchain:
 
     @property
     def wrappers(self) -> dict[str, Wrapper]:
+        own = {name: own_tool(self.host.python, name, self.tool("cc")) for name in binutils.NAMES}
         if isinstance(self.compiler, Mingw):
-            return self.compiler.wrappers(self.folder, self.host.python)
-        return self.compiler.wrappers(self.folder, self.host.exe)
+            return self.compiler.wrappers(self.folder, self.host.python) | own
+        return self.compiler.wrappers(self.folder, self.host.exe) | own
 
     def tool(self, name: str) -> PurePath:
-        """The wrapper for cc, c++, ar, ranlib, rc or dlltool; cc and c++ take GCC's options.
+        """The wrapper for cc, c++, ar, ranlib, rc, dlltool, nm, objdump or strip.
 
+        cc and c++ take GCC's options.
         mingw also has ld and windres. clang-cl also has clang-cl, lld-link, llvm-lib and llvm-rc.
         """
         return self.folder / f"{name}{self.host.exe}"
@@ -87,12 +91,12 @@ def choose_toolchain(
             return _toolchain(host, find_clang_cl(host, TARGETS[target], None))
     pin = pins.find("zig", host.name)
     zig = tool_dir(host.home, pin) / f"zig{host.exe}"
-    sysroot = host.home.toolchains / f"sysroot{runtime.FORMAT}-{target}-{pin.version}"
+    sysroot = host.home.toolchains / sysroot_name(target, pin.version)
     return _toolchain(host, Mingw(TARGETS[target], zig, sysroot), pin)
 
 
 def prepare(toolchain: Toolchain, store: Store, reporter: Reporter, *, cxx: bool = True) -> None:
-    """Make the toolchain ready to link. Without `cxx`, C++ and resources are left for later."""
+    """Make the toolchain ready to link. Without `cxx`, C++ is left for later."""
     prepare_to_compile(toolchain, store)
     if isinstance(toolchain.compiler, Mingw):
         host = toolchain.host
@@ -109,6 +113,8 @@ def prepare_to_compile(toolchain: Toolchain, store: Store) -> None:
         overlay = compiler.overlay(toolchain.folder)
         if overlay and not Path(overlay).exists():
             write_file(Path(overlay), case_overlay(compiler.sdk))
+    else:
+        install_headers(compiler)
     for name, wrapper in toolchain.wrappers.items():
         write_wrapper(Path(toolchain.tool(name)), wrapper, host)
 

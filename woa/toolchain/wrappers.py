@@ -30,8 +30,12 @@ def quietly(*options: str | PurePath) -> list[str | PurePath]:
 
 def own_tool(python: PurePath, *arguments: str | PurePath) -> Wrapper:
     """A tool that is written in woa."""
-    code = f"{_import_line()}; cross_tools.main(sys.argv[1:])"
-    return Wrapper([python, *_PYTHON_OPTIONS, "-c", code, *arguments])
+    return Wrapper([python, *_PYTHON_OPTIONS, "-c", _main_line(), *arguments])
+
+
+def own_tool_with_packages(python: str, *arguments: str) -> list[str]:
+    """The command for one that needs woa's dependencies, wherever they are installed."""
+    return [python, "-E", "-P", "-c", _main_line(), *arguments]
 
 
 def write_wrapper(path: Path, wrapper: Wrapper, host: Host) -> None:
@@ -41,6 +45,10 @@ def write_wrapper(path: Path, wrapper: Wrapper, host: Host) -> None:
 
 def _import_line() -> str:
     return _IMPORT.format(root=str(PACKAGE.parent))
+
+
+def _main_line() -> str:
+    return f"{_import_line()}; cross_tools.main(sys.argv[1:])"
 
 
 def _script(wrapper: Wrapper) -> bytes:
@@ -57,6 +65,10 @@ def _windows_program(wrapper: Wrapper, host: Host) -> bytes:
 
     argv = [str(word) for word in wrapper.argv]
     code = f"{_import_line()}; cross_tools.forward({argv!a} + sys.argv[1:], {dict(wrapper.env)!a})"
+    if _main_line() in argv:
+        # The launcher has started the Python that the tool needs.
+        own = argv[argv.index(_main_line()) + 1 :]
+        code = f"{_import_line()}; cross_tools.main({own!a} + sys.argv[1:])"
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as contents:
         contents.writestr(zipfile.ZipInfo("__main__.py"), code)

@@ -45,7 +45,8 @@ struct string {
 def windows_zig():
     """A WOA_HOME with the pinned zig for Windows. Wine takes ten times as long to unpack it."""
     pin = load_pins().find("zig", "windows-x64")
-    return cached("zig-for-windows", lambda folder: Store(Home(folder)).install([pin]))
+    name = f"zig-{pin.version}-for-windows"
+    return cached(name, lambda folder: Store(Home(folder)).install([pin]))
 
 
 def llvm_root():

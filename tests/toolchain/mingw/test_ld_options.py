@@ -7,7 +7,8 @@ import pytest
 from tests.support.cross import attempt
 from tests.support.microsoft_sdk import LLVM
 from woa.errors import UsageError
-from woa.toolchain.mingw.ld_options import LinkInput, read_link, split_words
+from woa.toolchain.mingw.ld_options import LinkInput, read_link
+from woa.toolchain.mingw.response_files import split_words
 
 # Each gives lld-link a setting that the others do not.
 LINES = [
@@ -21,6 +22,7 @@ LINES = [
     "--disable-auto-import --disable-runtime-pseudo-reloc --no-demangle --kill-at --appcontainer",
     "--pdb=a.pdb -plugin-opt=O3 --threads=2 --error-limit=3 --thinlto-cache-dir=x --no-seh",
     "-S --guard-cf",
+    "--guard-cf --no-guard-longjmp",
 ]
 
 
@@ -28,7 +30,7 @@ LINES = [
 @pytest.mark.parametrize("line", LINES)
 def test_llvms_own_driver_says_the_same(line):
     said = attempt(LLVM / "ld.lld", "-m", "i386pep", "-###", *line.split(), "a.o").out
-    theirs = {re.sub(r"^(-guard:cf),.*", r"\1", word) for word in said.split()}
+    theirs = set(said.split())
     ours = set(read_link(line.split()).options) - set(read_link([]).options)
     assert ours
     assert ours <= theirs, said

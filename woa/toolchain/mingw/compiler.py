@@ -5,22 +5,55 @@ Nothing that a user types reaches `zig cc`. That driver changes what flags mean 
 call zig's plain clang, and link against one runtime that is built once.
 """
 
+import os
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from woa.errors import UsageError
+from woa.toolchain.mingw.layout import ZIG13_SYSROOT
 from woa.toolchain.targets import Target
 from woa.toolchain.wrappers import Wrapper, own_tool, quietly
 
-# zig has no __config_site; these are the settings with which it compiles libc++.
+# By zig's series. A woa that puts other contents in a sysroot must give it another number.
+_SYSROOTS = {"0.13": ZIG13_SYSROOT, "0.17": "sysroot2-"}
+# zig's libc++ has no __config_site, so these stand for it.
 _LIBCXX_SETTINGS = (
     "-D_LIBCPP_ABI_NAMESPACE=__1",
     "-D_LIBCPP_ABI_VERSION=1",
     "-D_LIBCPP_DISABLE_VISIBILITY_ANNOTATIONS",
     "-D_LIBCPP_HARDENING_MODE_DEFAULT=_LIBCPP_HARDENING_MODE_NONE",
-    "-D_LIBCPP_HAS_NO_VENDOR_AVAILABILITY_ANNOTATIONS",
-    "-D_LIBCPP_PSTL_CPU_BACKEND_SERIAL",
     "-D_LIBCXXABI_DISABLE_VISIBILITY_ANNOTATIONS",
 )
+_LIBCXX_18 = (
+    "-D_LIBCPP_HAS_NO_VENDOR_AVAILABILITY_ANNOTATIONS",
+    "-D_LIBCPP_PSTL_CPU_BACKEND_SERIAL",
+)
+_LIBCXX_22 = (
+    "-D_LIBCPP_ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_HARDENING_DEPENDENT",
+    "-D_LIBCPP_PSTL_BACKEND_STD_THREAD",
+    *(f"-D_LIBCPP_HAS_{part}=1" for part in ("FILESYSTEM", "LOCALIZATION", "MONOTONIC_CLOCK")),
+    *(f"-D_LIBCPP_HAS_{part}=1" for part in ("RANDOM_DEVICE", "TERMINAL", "THREADS", "UNICODE")),
+    "-D_LIBCPP_HAS_WIDE_CHARACTERS=1",
+    "-D_LIBCPP_HAS_MUSL_LIBC=0",
+    "-D_LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS=0",
+)
+
+
+def sysroot_name(target: str, zig_version: str) -> str:
+    series = ".".join(zig_version.split(".")[:2])
+    if series not in _SYSROOTS:
+        raise UsageError(
+            "bad-pin",
+            f"woa cannot build a runtime from zig {zig_version}",
+            f"Take zig out of your pins, or pin a release of {' or '.join(_SYSROOTS)}.",
+        )
+    return f"{_SYSROOTS[series]}{target}-{zig_version}"
+
+
+def build_environment() -> dict[str, str]:
+    """The user's CPATH or ZIG_LIB_DIR must not shape a runtime that every later build shares."""
+    kept = ("PATH", "HOME", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
+    return {name: os.environ[name] for name in kept if name in os.environ}
 
 
 @dataclass(frozen=True)
@@ -28,6 +61,14 @@ class Mingw:
     target: Target
     zig: PurePath
     sysroot: PurePath
+
+    @property
+    def is_zig13(self) -> bool:
+        return self.sysroot.name.startswith(ZIG13_SYSROOT)
+
+    @property
+    def triple(self) -> str:
+        return f"{self.target.cpu}-w64-windows-gnu"
 
     @property
     def sources(self) -> PurePath:
@@ -46,36 +87,47 @@ class Mingw:
         return self.sources / "libc/include/any-windows-any"
 
     @property
-    def include_folders(self) -> tuple[PurePath, ...]:
-        return (self.sources,)
+    def own_headers(self) -> PurePath:
+        return self.sysroot / "include"
 
-    def compiler(self, linker: PurePath, *, cxx: bool = False) -> list[str | PurePath]:
-        settings = quietly(
+    @property
+    def header_map(self) -> PurePath:
+        """It holds this machine's paths, and a sysroot can serve several hosts."""
+        return self.sysroot / f"{self.zig.parent.name}.hmap"
+
+    @property
+    def include_folders(self) -> tuple[PurePath, ...]:
+        return (self.sources,) if self.is_zig13 else (self.sources, self.own_headers)
+
+    def preprocessor(self) -> list[str]:
+        """clang's options for the target and its headers."""
+        headers = [self.own_headers, self.windows_headers, self.header_map]
+        return [
             "--no-default-config",
-            f"--target={self.target.cpu}-w64-windows-gnu",
+            f"--target={self.triple}",
             f"--sysroot={self.sysroot}",
             f"-resource-dir={self.sources}",
             "-nostdlibinc",
             f"-stdlib++-isystem{self.sources / 'libcxx/include'}",
             f"-stdlib++-isystem{self.sources / 'libcxxabi/include'}",
-            f"-idirafter{self.windows_headers}",
+            *(f"-idirafter{at}" for at in ([self.windows_headers] if self.is_zig13 else headers)),
             *_LIBCXX_SETTINGS,
+            *(_LIBCXX_18 if self.is_zig13 else _LIBCXX_22),
             "-stdlib=libc++",
-            "-fuse-ld=lld",
-            f"--ld-path={linker}",
-        )
-        return [self.zig, "clang", *(["--driver-mode=g++"] if cxx else []), *settings]
+        ]
 
     def wrappers(self, folder: PurePath, python: PurePath) -> dict[str, Wrapper]:
-        linker = folder / f"ld{self.zig.suffix}"
         identity = (self.target.name, self.zig, self.sysroot)
+        linker = ["-fuse-ld=lld", f"--ld-path={folder / f'ld{self.zig.suffix}'}"]
+        # By -B, -print-prog-name finds the other wrappers and not the host's tools.
+        settings = quietly(*self.preprocessor(), *linker, f"-B{folder}")
         return {
-            "cc": Wrapper(self.compiler(linker)),
-            "c++": Wrapper(self.compiler(linker, cxx=True)),
+            "cc": own_tool(python, "cc", *identity, *settings),
+            "c++": own_tool(python, "cc", *identity, "--driver-mode=g++", *settings),
             "ld": own_tool(python, "ld", *identity),
             "ar": Wrapper([self.zig, "ar"]),
             "ranlib": Wrapper([self.zig, "ranlib"]),
             "dlltool": Wrapper([self.zig, "dlltool", "-m", self.target.dlltool_machine]),
-            "rc": Wrapper([self.resinator, self.sources, "/:auto-includes", "gnu"]),
+            "rc": own_tool(python, "rc", *identity),
             "windres": own_tool(python, "windres", *identity),
         }

@@ -1,19 +1,17 @@
 """Reads a GNU ld command line, and says the same in lld-link's words.
 
 LLVM has a driver for this, but zig leaves it out.
+Every link reads one, so this imports next to nothing.
 """
 
-import os
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from types import SimpleNamespace
 
-from woa.errors import UsageError
+from woa.toolchain.mingw.response_files import expand_response_files
+from woa.toolchain.mingw.response_files import split_words as split_words
 
-_DEEPEST_RESPONSE_FILE = 16
-_WORD = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^\s"'\\])+""", re.S | re.A)
-_QUOTED = re.compile(r"""\\(.)|"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'""", re.S)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 # lld-link obeys the last of two options that disagree, as ld does.
 _DEFAULTS = ("-opt:noref", "-opt:noicf", "-Brepro")
@@ -35,7 +33,6 @@ _SWITCHES = {
     "export-all-symbols": "-export-all-symbols",
     "fatal-warnings": "-WX",
     "gc-sections": "-opt:ref",
-    "guard-cf": "-guard:cf",
     "high-entropy-va": "-highentropyva",
     "kill-at": "-kill-at",
     "large-address-aware": "-largeaddressaware",
@@ -86,38 +83,44 @@ _IDLE_SWITCHES = {
         "pic-executable",
     ),
     *("no-insert-timestamp", "Bsymbolic", "Bsymbolic-functions", "color-diagnostics", "v"),
+    *("insert-timestamp", "disable-stdcall-fixup", "enable-reloc-section", "no-color-diagnostics"),
+    *("enable-long-section-names", "enable-runtime-pseudo-reloc-v2", "full-shutdown"),
 }
 _IDLE_SETTINGS = {"m", "O", "plugin", "rpath", "rpath-link", "soname", "sysroot", "exclude-libs"}
 _STATIC = dict.fromkeys(("Bstatic", "static", "dn", "non_shared"), True)
 _STATIC |= dict.fromkeys(("Bdynamic", "dy", "call_shared"), False)
 _STRIP = {"s": "none", "strip-all": "none", "S": "symtab", "strip-debug": "symtab"}
+_GUARDS = ("guard-cf", "no-guard-cf", "guard-longjmp", "no-guard-longjmp")
 _WITH_VALUE = {*_SETTINGS, *_KEPT_SETTINGS, *_IDLE_SETTINGS, "plugin-opt"}
 _WITH_VALUE |= {"l", "library", "L", "library-path"}
 _BARE = {*_SWITCHES, *_IDLE_SWITCHES, *_STATIC, *_STRIP, "whole-archive", "no-whole-archive"}
+_BARE |= set(_GUARDS)
 
 
-@dataclass(frozen=True)
-class LinkInput:
+class LinkInput(SimpleNamespace):
     """A file, or under `searched` the name that followed -l."""
 
-    name: str
-    searched: bool = False
-    whole: bool = False
-    static: bool = False
+    def __init__(
+        self, name: str, searched: bool = False, whole: bool = False, static: bool = False
+    ) -> None:
+        self.name = name
+        self.searched = searched
+        self.whole = whole
+        self.static = static
 
 
-@dataclass
-class Link:
-    options: list[str] = field(default_factory=lambda: list(_DEFAULTS))
-    inputs: list[LinkInput] = field(default_factory=list)
-    folders: list[str] = field(default_factory=list)
+class Link(SimpleNamespace):
+    def __init__(self) -> None:
+        self.options: list[str] = list(_DEFAULTS)
+        self.inputs: list[LinkInput] = []
+        self.folders: list[str] = []
 
 
 def read_link(arguments: list[str]) -> Link:
     link = Link()
     kept: dict[str, str] = {}
     whole = static = False
-    for name, value in _options(iter(_expand_response_files(arguments))):
+    for name, value in _options(iter(expand_response_files(arguments))):
         if not name and value.lower().endswith(".def"):
             link.options.append(f"-def:{value}")
         elif name in ("", "l", "library"):
@@ -130,6 +133,8 @@ def read_link(arguments: list[str]) -> Link:
             static = _STATIC[name]
         elif name in _STRIP:
             kept["debug"] = "none" if kept.get("debug") == "none" else _STRIP[name]
+        elif name in _GUARDS:
+            kept[name.removeprefix("no-")] = name
         elif name in _SWITCHES:
             link.options.append(_SWITCHES[name])
         elif name in _SETTINGS:
@@ -146,29 +151,13 @@ def known_options() -> list[str]:
     return [f"{'-' if len(name) == 1 else '--'}{name}" for name in sorted(_BARE | _WITH_VALUE)]
 
 
-def _expand_response_files(arguments: list[str], depth: int = 0) -> list[str]:
-    words = []
-    for argument in arguments:
-        if not (argument.startswith("@") and os.path.isfile(argument[1:])):
-            words.append(argument)
-        elif depth == _DEEPEST_RESPONSE_FILE:
-            raise UsageError("bad-option", f"the response file {argument[1:]} includes itself")
-        else:
-            text = Path(argument[1:]).read_text("utf-8-sig", "surrogateescape")
-            words += _expand_response_files(split_words(text), depth + 1)
-    return words
+def _bad_option(message: str, fix: str = "") -> Exception:
+    from woa.errors import UsageError
+
+    return UsageError("bad-option", message, fix)
 
 
-def split_words(text: str) -> list[str]:
-    """Split by GNU's rules, in which a backslash escapes even inside quotes."""
-
-    def unquote(match: re.Match[str]) -> str:
-        return match[1] or re.sub(r"(?s)\\(.)", r"\1", match[2] or match[3] or "")
-
-    return [_QUOTED.sub(unquote, word) for word in _WORD.findall(text)]
-
-
-def _options(words: Iterator[str]) -> Iterator[tuple[str, str]]:
+def _options(words: "Iterator[str]") -> "Iterator[tuple[str, str]]":
     """Each option's name and value. A file has no name."""
     for word in words:
         name, equals, value = word.removeprefix("-").removeprefix("-").partition("=")
@@ -179,27 +168,26 @@ def _options(words: Iterator[str]) -> Iterator[tuple[str, str]]:
         elif name in _WITH_VALUE:
             given = value if equals else next(words, None)
             if given is None:
-                raise UsageError("bad-option", f"{word} needs a value")
+                raise _bad_option(f"{word} needs a value")
             yield name, given
         elif word[1:2] in ("l", "L", "O"):
             yield word[1], word[2:]
         else:
-            raise UsageError(
-                "bad-option",
+            raise _bad_option(
                 f"unknown argument: {word}",
                 "Leave it out for Windows, or pass an option of lld-link's as -Wl,--Xlink=OPTION.",
             )
 
 
 def _lto_options(value: str) -> list[str]:
-    if re.fullmatch("O[0-3]", value):
+    if value in ("O0", "O1", "O2", "O3"):
         return [f"-opt:lldlto={value[1]}"]
     if value.startswith("jobs="):
         return [f"-opt:lldlto{value}"]
     return [f"-mllvm:{value}"] if value.startswith("-") else []
 
 
-def _combined(kept: dict[str, str], dll: bool) -> Iterator[str]:
+def _combined(kept: dict[str, str], dll: bool) -> "Iterator[str]":
     """The options that depend on more than one of ld's."""
 
     def version(of: str, major: str) -> str:
@@ -212,6 +200,9 @@ def _combined(kept: dict[str, str], dll: bool) -> Iterator[str]:
         yield from ["-debug", *([f"-pdb:{kept['pdb']}"] if kept["pdb"] else [])]
     else:
         yield f"-debug:{kept.get('debug', 'dwarf')}"
+    if kept.get("guard-cf") == "guard-cf":
+        longjmp = kept.get("guard-longjmp") != "no-guard-longjmp"
+        yield "-guard:cf,longjmp" if longjmp else "-guard:cf,nolongjmp"
     if kept.get("icf") in ("all", "safe"):
         yield "-opt:icf" if kept["icf"] == "all" else "-opt:safeicf"
     if image := version("image", "0"):

@@ -1,97 +1,94 @@
 """The `ld` of the MinGW flavour: finds the libraries, and hands the link to lld-link.
 
-It writes only its output and a temporary folder, so it works in Bazel's sandbox.
+Every link starts this, so the usual path imports next to nothing. With a complete runtime it
+writes only its output and a temporary folder, so it works in Bazel's sandbox.
 """
 
-import subprocess
-import tempfile
-from pathlib import Path
+import os
 
-from woa.errors import WoaError
-from woa.system.process import Command, run
-from woa.toolchain.mingw.compiler import Mingw
-from woa.toolchain.mingw.import_libraries import make_import_library
+from woa.toolchain.mingw import layout
 from woa.toolchain.mingw.ld_options import Link, LinkInput, read_link
+from woa.toolchain.mingw.tool import ToolContext
 
 _CXX = ("c++", "c++abi", "unwind")
-# What zig's runtime has in place of the libraries that clang and build scripts ask for.
+# The runtime's files in place of the libraries that clang and build scripts ask for.
 _STAND_INS = {
+    **dict.fromkeys(("c++", "stdc++", "supc++", "c++fs", "stdc++fs", "c++experimental"), _CXX),
+    **dict.fromkeys(("gcc_eh", "gcc_s", "unwind"), ("unwind",)),
+    **dict.fromkeys(("msvcrt", "ucrt"), ("ucrt",)),
+    **{name: (name,) for name in ("mingw32", "mingwex", "c++abi")},
+    "gcc": ("woa", "gcc"),
+}
+_ZIG13_STAND_INS = {
     **dict.fromkeys(("c++", "stdc++", "supc++"), _CXX),
     **dict.fromkeys(("m", "mingwex", "mingwthrd", "moldname", "pthread", "uuid"), ()),
     **dict.fromkeys(("gcc", "gcc_eh", "gcc_s", "ssp", "ssp_nonshared"), ()),
     # zig's libgcc has slow copies of memcpy, sin and more, so Windows' own must come first.
     **dict.fromkeys(("msvcrt", "ucrt"), ("ucrt", "ntdll", "gcc")),
+    "mingw32": ("mingw32",),
 }
-_ABSENT_OBJECTS = ("crtbegin.o", "crtend.o")
+# Longer command lines go in a response file.
+_LONGEST_LINE = 30_000
 
 
-def version(mingw: Mingw) -> str:
-    """The answer to --version. Meson and libtool choose their flags by the last words."""
-    said = run(Command([mingw.zig, "lld-link", "--version"]), capture=True).text
-    return f"{' '.join(said.split()[:2])} (compatible with GNU linkers)"
-
-
-def link(mingw: Mingw, arguments: list[str]) -> int:
+def link(tool: ToolContext, arguments: list[str]) -> int:
     wanted = read_link(arguments)
-    with tempfile.TemporaryDirectory(prefix="woa-ld-") as temporary:
-        scratch = Path(temporary)
-        words = [
-            "-lldmingw",
-            f"-machine:{mingw.target.name}",
-            "-lldignoreenv",
-            "-alternatename:__image_base__=__ImageBase",
-            *wanted.options,
-            *_files(mingw, wanted, scratch),
+    files = [(item, _find(tool, item, wanted.folders)) for item in wanted.inputs]
+    if all(paths is not None for _, paths in files):
+        words = _words(tool, wanted, [(item, paths or []) for item, paths in files])
+        if sum(map(len, words)) + 3 * len(words) < _LONGEST_LINE:
+            return tool.become("lld-link", *words)
+
+    import subprocess
+    import tempfile
+
+    from woa.toolchain.mingw.other_libraries import make_library
+
+    with tempfile.TemporaryDirectory(prefix="woa-ld-") as scratch:
+        found = [
+            (item, [make_library(tool, item.name, scratch)] if paths is None else paths)
+            for item, paths in files
         ]
-        response = scratch / "arguments"
-        response.write_text(subprocess.list2cmdline(words), "utf-8", "surrogateescape")
-        command = Command([mingw.zig, "lld-link", "--rsp-quoting=windows", f"@{response}"])
-        return run(command, attached=True, check=False).returncode
+        response = os.path.join(scratch, "arguments")
+        with open(response, "w", encoding="utf-8", errors="surrogateescape") as file:
+            file.write(subprocess.list2cmdline(_words(tool, wanted, found)))
+        return tool.run("lld-link", "--rsp-quoting=windows", f"@{response}")
 
 
-def _files(mingw: Mingw, wanted: Link, scratch: Path) -> list[str]:
-    folders = [*map(Path, wanted.folders), Path(mingw.libraries), scratch]
-    files = []
-    for item in wanted.inputs:
-        if not item.searched:
-            paths = [] if item.name in _ABSENT_OBJECTS else [Path(item.name)]
-        elif item.name in _STAND_INS:
-            paths = [_from_runtime(mingw, name) for name in _STAND_INS[item.name]]
-        else:
-            paths = [_search(item, folders) or _from_windows(mingw, item.name, scratch)]
+def _words(tool: ToolContext, wanted: Link, files: list[tuple[LinkInput, list[str]]]) -> list[str]:
+    words = ["-lldmingw", f"-machine:{tool.target}", "-lldignoreenv"]
+    words += ["-alternatename:__image_base__=__ImageBase", *wanted.options]
+    # These are for the libraries that objects name.
+    words += [f"-libpath:{folder}" for folder in (*wanted.folders, tool.libraries)]
+    if not tool.is_zig13:
+        words.append(f"-vfsoverlay:{tool.runtime_file(layout.LIBRARY_OVERLAY)}")
+    for item, paths in files:
         # lld-link would take /opt/x.o or /lib/x.a for one of its options.
-        names = [f"/.{path}" if str(path).startswith("/") else str(path) for path in paths]
-        files += [f"-wholearchive:{name}" if item.whole else name for name in names]
-    return files
+        names = [f"/.{path}" if path.startswith("/") else path for path in paths]
+        words += [f"-wholearchive:{name}" if item.whole else name for name in names]
+    return words
 
 
-def _search(library: LinkInput, folders: list[Path]) -> Path | None:
+def _find(tool: ToolContext, item: LinkInput, folders: list[str]) -> list[str] | None:
+    stand_ins = _ZIG13_STAND_INS if tool.is_zig13 else _STAND_INS
+    if not item.searched:
+        # clang gives only the name of a file that it could not find.
+        if item.name in layout.STARTUP_OBJECTS and not os.path.exists(item.name):
+            return [tool.runtime_file(item.name)]
+        return [] if item.name in layout.EMPTY_OBJECTS else [item.name]
+    if item.name in stand_ins:
+        return [tool.runtime_file(f"lib{name}.a") for name in stand_ins[item.name]]
+    names = _file_names(item)
+    candidates = [os.path.join(at, name) for at in (*folders, tool.libraries) for name in names]
+    candidates.append(os.path.join(tool.libraries, f"lib{item.name.lower()}.a"))
+    return next(([path] for path in candidates if os.path.isfile(path)), None)
+
+
+def _file_names(library: LinkInput) -> list[str]:
     name = library.name
     if name.startswith(":"):
-        names = [name[1:]]
-    elif library.static:
-        names = [f"lib{name}.a", f"{name}.lib"]
-    else:
-        names = [f"lib{name}.dll.a", f"{name}.dll.a", f"lib{name}.a", f"{name}.lib"]
-        names += [f"lib{name}.dll", f"{name}.dll"]
-    candidates = (folder / file for folder in folders for file in names)
-    return next(filter(Path.is_file, candidates), None)
-
-
-def _from_runtime(mingw: Mingw, name: str) -> Path:
-    path = Path(mingw.libraries, f"lib{name}.a")
-    if not path.is_file():
-        raise WoaError(
-            "runtime-missing",
-            f"{path} has not been built",
-            "Link once with 'woa c++', which builds the runtime.",
-        )
-    return path
-
-
-def _from_windows(mingw: Mingw, name: str, scratch: Path) -> Path:
-    if library := make_import_library(mingw, name, scratch):
-        return library
-    raise WoaError(
-        "library-missing", f"unable to find library -l{name}", "Name its folder with -L."
-    )
+        return [name[1:]]
+    if library.static:
+        return [f"lib{name}.a", f"{name}.lib"]
+    imports = [f"lib{name}.dll.a", f"{name}.dll.a", f"lib{name}.a", f"{name}.lib", f"lib{name}.lib"]
+    return [*imports, f"lib{name}.dll", f"{name}.dll"]

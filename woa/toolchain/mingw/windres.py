@@ -5,7 +5,9 @@ from pathlib import Path, PurePath
 
 from woa.errors import UsageError
 from woa.system.process import Command, run
-from woa.toolchain.mingw.compiler import Mingw
+from woa.toolchain.mingw.resinator import run_resinator
+from woa.toolchain.mingw.tool import ToolContext
+from woa.toolchain.wrappers import quietly
 
 # Meson knows the dialect by these words.
 VERSION = "woa windres (compatible with GNU windres)"
@@ -30,11 +32,12 @@ _SHORT = {f"--{name.rstrip('=')}": short for name, short in _LONG.items()}
 OPTIONS = tuple(_SHORT)
 
 
-def compile_resources(mingw: Mingw, arguments: list[str]) -> int:
+def compile_resources(tool: ToolContext, arguments: list[str]) -> int:
     """Do what windres would.
 
-    The output is a .res file under any name. lld-link takes that where ld takes an object.
+    From zig 0.13 the output is a .res file under any name. lld-link takes that for an object.
     """
+    mingw = tool.mingw()
     try:
         given, files = getopt.gnu_getopt(arguments, "i:o:I:D:U:c:l:J:O:F:v", list(_LONG))
     except getopt.GetoptError as error:
@@ -54,11 +57,16 @@ def compile_resources(mingw: Mingw, arguments: list[str]) -> int:
 
     # The script is preprocessed by clang, which can list the headers that it read for Meson.
     expanded = Path(f"{output}.i")
-    preprocess = [*mingw.compiler(mingw.zig), "-E", "-xc", "-DRC_INVOKED", "-o", expanded]
+    preprocess: list[str | PurePath] = [mingw.zig, "clang", *quietly(*mingw.preprocessor())]
+    preprocess += ["-E", "-xc", "-DRC_INVOKED", "-o", expanded]
     # By these lines the resource compiler knows which text came from a header, and skips it.
     preprocess.append("-fuse-line-directives")
-    translate: list[str | PurePath] = [mingw.resinator, mingw.sources, "/:no-preprocess"]
+    translate: list[str | PurePath] = ["/:no-preprocess"]
     translate += ["/:auto-includes", "none", "/i", Path(source).parent]
+    if not mingw.is_zig13:
+        form = last.get("-O", "res" if output.lower().endswith(".res") else "coff")
+        translate += ["/:input-format", "rcpp", "/:output-format", form]
+        translate += ["/:target", mingw.target.name]
     for name, value in options:
         if name in ("-I", "-D", "-U"):
             # GNU's windres passes these through a shell, so its callers escape quotes.
@@ -68,9 +76,7 @@ def compile_resources(mingw: Mingw, arguments: list[str]) -> int:
         if name in ("-I", "-c", "-l"):
             translate += [f"/{name[1].lower()}", value]
     try:
-        for argv in ([*preprocess, source], [*translate, "--", expanded, output]):
-            if code := run(Command(argv), attached=True, check=False).returncode:
-                return code
+        code = run(Command([*preprocess, source]), attached=True, check=False).returncode
+        return code or run_resinator(tool, [*translate, "--", expanded, output])
     finally:
         expanded.unlink(missing_ok=True)
-    return 0

@@ -1,0 +1,110 @@
+"""One program for each kind of source that needs more than the compiler, run on the emulator."""
+
+from pathlib import Path
+
+import pefile
+import pytest
+
+from tests.support.cli import woa
+
+pytestmark = pytest.mark.slow
+PROGRAMS = Path(__file__).with_name("programs")
+STRICT = ("-Wall", "-Werror")
+
+
+@pytest.fixture(autouse=True)
+def folder(shared_home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def checks_passed():
+    word, count = woa("run", "a.exe").out.split()
+    assert word == "passed"
+    return int(count)
+
+
+@pytest.mark.parametrize("flags", ["-O0 -pthread -latomic", "-O2 -mguard=cf"])
+def test_c(flags):
+    quiet = "-Wno-atomic-alignment"
+    woa("cc", *STRICT, quiet, "-fexceptions", PROGRAMS / "c_runtime.c", *flags.split())
+    assert checks_passed() == 26
+
+
+def test_cxx_across_a_dll_and_through_c():
+    woa("c++", "-shared", "-O2", PROGRAMS / "thrower.cc", "-o", "thrower.dll")
+    woa("cc", "-c", "-fexceptions", PROGRAMS / "through.c")
+    woa("c++", "-std=c++20", "-mguard=cf", PROGRAMS / "cxx_runtime.cc", "through.o", "thrower.dll")
+    assert checks_passed() == 11
+
+
+@pytest.mark.parametrize(
+    "flags", ["-O0", "-O2 -xc++", "-O0 -xc++ -fms-extensions", "-O2 -fms-extensions"]
+)
+def test_intrinsics(flags):
+    woa("cc", *STRICT, "-Wextra", "-pedantic", *flags.split(), PROGRAMS / "intrinsics.c")
+    assert checks_passed() == 27
+
+
+@pytest.mark.parametrize("flags", ["", "-fms-extensions"])
+def test_source_that_was_written_on_windows(flags):
+    woa("cc", *STRICT, *flags.split(), "-MD", "-c", PROGRAMS / "windows_source.c")
+    woa("cc", "windows_source.o")
+    assert checks_passed() == 5
+    assert "/winsock2.h" in Path("windows_source.d").read_text()
+
+
+def test_a_pragma_finds_the_users_own_library_and_names_one_that_is_missing():
+    Path("five.c").write_text("int five(void) { return 5; }")
+    Path("a.c").write_text('#pragma comment(lib, "five")\nint five(void); int main() { five(); }')
+    assert "libfive.a" in woa("cc", "a.c", code=1).err
+    woa("cc", "-c", "five.c")
+    woa("cc", "-shared", "five.o", "-o", "five.dll", "-Wl,--out-implib,libfive.a")
+    woa("cc", "a.c", "-L.")
+    woa("run", "a.exe")
+
+
+def test_control_flow_guard_gives_windows_its_tables():
+    woa("cc", "-w", "-mguard=cf", "-fexceptions", PROGRAMS / "c_runtime.c")
+    with pefile.PE("a.exe") as image:
+        config = image.DIRECTORY_ENTRY_LOAD_CONFIG.struct
+        assert image.OPTIONAL_HEADER.IMAGE_DLLCHARACTERISTICS_GUARD_CF
+    assert config.GuardCFCheckFunctionPointer
+    assert config.GuardCFFunctionCount > 0
+    assert config.GuardLongJumpTargetCount > 0
+
+
+def test_overflows_stop_a_hardened_program():
+    woa("cc", "-w", "-O2", "-D_FORTIFY_SOURCE=2", "-fstack-protector-strong", PROGRAMS / "faults.c")
+    assert woa("run", "a.exe").out.strip() == "4567899"
+    for fault in ("smash", "memcpy", "mempcpy", "strcpy", "strcat"):
+        ended = woa("run", "a.exe", fault, code=None)
+        assert ended.code != 0
+        assert (
+            "stack smashing" if fault == "smash" else "buffer overflow"
+        ) + " detected" in ended.err
+
+
+def test_ubsan_reports_each_place_once_and_goes_on():
+    woa("cc", "-w", "-fsanitize=undefined", PROGRAMS / "faults.c")
+    assert woa("run", "a.exe").err == ""
+
+    ran = woa("run", "a.exe", "arithmetic")
+
+    found = [line.split("faults.c:")[1] for line in ran.err.splitlines() if "runtime error" in line]
+    assert found[0] == (
+        "20:58: runtime error: signed integer overflow: "
+        "2147483647 + 1 cannot be represented in type 'int'"
+    )
+    assert "shift exponent 41 is too large for 32-bit type 'int'" in found[1]
+    assert "1e+30 is outside the range" in found[2]
+    assert "load of misaligned address" in found[3]
+    assert len(found) == 4
+    assert "went on" in ran.out
+
+
+def test_ubsan_stops_when_it_is_told_to():
+    flags = ("-w", "-fsanitize=undefined,integer,nullability", "-fno-sanitize-recover=undefined")
+    woa("c++", *flags, "-xc++", PROGRAMS / "faults.c")
+    ran = woa("run", "a.exe", "arithmetic", code=1)
+    assert "signed integer overflow" in ran.err
+    assert "went on" not in ran.out

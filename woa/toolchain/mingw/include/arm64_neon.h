@@ -1,0 +1,2 @@
+/* Microsoft's name for the NEON intrinsics. */
+#include <arm_neon.h>

@@ -1,0 +1,43 @@
+"""@FILE arguments, as GNU's tools read them. Most commands have none, so imports wait."""
+
+import os
+
+_DEEPEST = 16
+_WORD = r"""(?sa)(?:\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^\s"'\\])+"""
+_QUOTED = r"""(?s)\\(.)|"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'"""
+
+
+def expand_response_files(arguments: list[str], depth: int = 0) -> list[str]:
+    words = []
+    for argument in arguments:
+        if not (argument.startswith("@") and os.path.isfile(argument[1:])):
+            words.append(argument)
+        elif depth == _DEEPEST:
+            from woa.errors import UsageError
+
+            raise UsageError("bad-option", f"the response file {argument[1:]} includes itself")
+        else:
+            with open(argument[1:], "rb") as file:
+                data = file.read()
+            wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+            text = (
+                data.decode("utf-16", "replace")
+                if wide
+                else data.decode("utf-8-sig", "surrogateescape")
+            )
+            words += expand_response_files(split_words(text), depth + 1)
+    return words
+
+
+def split_words(text: str) -> list[str]:
+    """Split by GNU's rules, in which a backslash escapes even inside quotes."""
+    import re
+
+    def unquote(match: re.Match[str]) -> str:
+        return match[1] or re.sub(r"(?s)\\(.)", r"\1", match[2] or match[3] or "")
+
+    return [re.sub(_QUOTED, unquote, word) for word in re.findall(_WORD, text)]
+
+
+def join_words(words: list[str]) -> str:
+    return "\n".join('"' + word.replace("\\", "\\\\").replace('"', '\\"') + '"' for word in words)

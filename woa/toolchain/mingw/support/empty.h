@@ -1,0 +1,1 @@
+/* The source of crtbegin.o and crtend.o, which have nothing to do on Windows. */
