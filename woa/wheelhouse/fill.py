@@ -12,7 +12,7 @@ from woa.system.progress import SILENT, Reporter
 from woa.wheelhouse.building import SourceBuilds
 from woa.wheelhouse.context import Context, target_of
 from woa.wheelhouse.default_python import DefaultPython
-from woa.wheelhouse.files import ResolvedPackage, best_wheel, local_files
+from woa.wheelhouse.files import best_wheel, local_files
 from woa.wheelhouse.local_project import LocalProject
 from woa.wheelhouse.model import Failure, Missing, Provided, WheelhouseRequest, WheelhouseResult
 from woa.wheelhouse.provenance import options_digest, provenance_of
@@ -50,6 +50,8 @@ def fill_wheelhouse(
     result = WheelhouseResult()
     for outcome in outcomes:
         result.add(_with_way_out(outcome) if isinstance(outcome, Failure) else outcome)
+    if not outcomes:
+        reporter.warn(f"nothing is required for {context.target}")
     _warn_of_unused_patches(context, result)
     return result
 
@@ -62,10 +64,6 @@ def _provide(resolver: Resolver, provider: Provider, own: dict[str, Outcome]) ->
             packages, failures = resolver.resolve()
         packages = [package for package in packages if package.name not in own]
         new = [package for package in packages if (package.name, package.version) not in results]
-        for package in new:
-            if failure := _check_hashed(package, resolver):
-                results[package.name, package.version] = failure
-        new = [package for package in new if (package.name, package.version) not in results]
         fresh = provider.provide_all(new)
         results |= {(it.name, it.version): got for it, got in zip(new, fresh, strict=True)}
         # A wheel that was just built may require more on Windows than its source said here.
@@ -74,19 +72,6 @@ def _provide(resolver: Resolver, provider: Provider, own: dict[str, Outcome]) ->
             break
     found = (replace(results[it.name, it.version], required_by=it.required_by) for it in packages)
     return [*own.values(), *failures, *found]
-
-
-def _check_hashed(package: ResolvedPackage, resolver: Resolver) -> Failure | None:
-    hashes = resolver.wanted.hashes
-    if not hashes or package.name in hashes:
-        return None
-    if not hashes.required:
-        if package.required_by:
-            resolver.context.reporter.warn(f"no hash was given for {package.name}")
-        return None
-    fix = "Make the hashes for all platforms: uv pip compile --universal --generate-hashes"
-    error = WoaError("missing-hash", "--require-hashes is set, and it has no hash", fix)
-    return Failure.of(package.name, package.version, error)
 
 
 def _take_project(

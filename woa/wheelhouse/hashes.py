@@ -9,6 +9,7 @@ from pathlib import Path
 from woa.errors import UsageError, WoaError
 
 _DIGITS = {"sha256": 64, "sha384": 96, "sha512": 128}
+FOR_ALL = "Make the hashes for all platforms: uv pip compile --universal --generate-hashes"
 
 
 @dataclass
@@ -23,6 +24,9 @@ class Hashes:
 
     def __contains__(self, package: str) -> bool:
         return package in self._lists
+
+    def lacks(self, package: str) -> bool:
+        return self.required and package not in self
 
     def add(self, package: str, hashes: Iterable[str]) -> None:
         """Add one list, of ALGORITHM:DIGITS. An empty one says nothing."""
@@ -67,9 +71,8 @@ def wrong_hash(names: Iterable[str]) -> WoaError:
     return WoaError(
         "wrong-hash",
         f"none of the hashes that were given fits {', '.join(names)}",
-        "If that is a file on this machine, delete it. If the hashes were made for another "
-        "platform, make them for all: uv pip compile --universal --generate-hashes. "
-        "Otherwise the file has been changed, and is not to be trusted.",
+        "If that is a file on this machine, delete it. If the hashes are right, the file has been "
+        f"changed and is not to be trusted.\nOr: {FOR_ALL}",
     )
 
 

@@ -13,7 +13,7 @@ from woa.system.files import remove, staged
 from woa.system.progress import SILENT, Reporter
 from woa.wheelhouse.building import SourceBuilds
 from woa.wheelhouse.files import File, ResolvedPackage, best_wheel, local_files
-from woa.wheelhouse.hashes import wrong_hash
+from woa.wheelhouse.hashes import FOR_ALL, wrong_hash
 from woa.wheelhouse.model import Failure, Missing, Provided
 from woa.wheelhouse.provenance import provenance_of, record
 from woa.wheelhouse.wanted import Wanted
@@ -41,6 +41,10 @@ class Provider:
     def _allowed(self, package: ResolvedPackage) -> tuple[File, ...]:
         """Its files without those that the user's hashes rule out."""
         hashes, name = self._wanted.hashes, package.name
+        if hashes.lacks(name):
+            return ()
+        if hashes and name not in hashes and package.required_by:
+            self._context.reporter.warn(f"no hash was given for {name}")
 
         def is_allowed(file: File) -> bool:
             if file.path is None or not file.path.is_file():
@@ -111,6 +115,8 @@ class Provider:
 
     def _no_source(self, package: ResolvedPackage, wheel: File | None) -> WoaError:
         """Why a package is left with no file."""
+        if self._wanted.hashes.lacks(package.name):
+            return WoaError("missing-hash", "--require-hashes is set, and it has none", FOR_ALL)
         if files := [file for file in package.files if file == wheel or not file.is_wheel]:
             return wrong_hash(str(file.path or file.name) for file in files)
         fix = "Make a wheel of it, and give its folder with --find-links."
