@@ -17,7 +17,7 @@ from woa.jobs.session import Session
 from woa.jobs.steps import Call, Run, Step
 from woa.recipes import prefixes
 from woa.recipes.templates import Values, names_in, templates_of
-from woa.sources.checkout import exclude_from_status
+from woa.sources.users_repository import exclude_from_status
 from woa.system.process import Command
 
 

@@ -18,7 +18,7 @@ from woa.pipeline.workspace import new_log_folder, using_workspace
 from woa.recipes.toolset import Toolset
 from woa.stages.bazel import built_bazel
 from woa.stages.patch import mirror_with
-from woa.stages.sources import fetch_commit
+from woa.stages.sources import archive_pin, fetch_commit
 from woa.store.msys2 import fetch_packages, packages_folder
 from woa.store.pins import Pin
 from woa.system.files import sha256_of, walk
@@ -90,13 +90,18 @@ class _BundleContents:
     def add_tools(self) -> None:
         tools = self._there.tools.values()
         for pin in self._there.downloads:
-            member = f"downloads/{pin.name}/{pin.file_name}"
-            self.members[member] = self._session.store.download(pin)
-            # URLs may hold passwords, and the store has no need of them.
-            self._tools[member] = replace(pin, urls=(pin.file_name,), file=pin.file_name)
+            self._add_download(pin)
         self._missing += [f"{tool.name}, which has no pin" for tool in tools if not tool.pin]
         if year := self._there.recipe.visual_studio.year:
             self._missing.append(f"Visual Studio {year}, which is licensed")
+
+    def _add_download(self, pin: Pin) -> None:
+        member = f"downloads/{pin.name}/{pin.file_name}"
+        if member in self.members:  # Two archives may both be called v1.0.tar.gz.
+            member = f"downloads/{pin.name}-{len(self.members)}/{pin.file_name}"
+        self.members[member] = self._session.store.download(pin)
+        # URLs may hold passwords, and the store has no need of them.
+        self._tools[member] = replace(pin, urls=(pin.file_name,), file=pin.file_name)
 
     def add_sources(self) -> None:
         session = self._session
@@ -106,6 +111,8 @@ class _BundleContents:
             if source.path:
                 self._missing.append(f"the source {name}, which is your own folder")
             mirrors = [mirror_with(session, source, p) for p in source.series if p.commit]
+            if source.archive_is_url:
+                self._add_download(archive_pin(source))
             if source.url:
                 mirrors.append(session.mirror(source.url, session.new_log(name)))
                 fetch_commit(mirrors[-1], source)

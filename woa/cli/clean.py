@@ -1,12 +1,18 @@
 """woa clean."""
 
+from pathlib import Path
+
 import typer
 
+from woa.builders.project import Project
 from woa.cli import options, output, run_options
 from woa.cli.progress import Console
+from woa.errors import UsageError
 from woa.pipeline.clean import clean_workspace
 from woa.pipeline.request import RunRequest
-from woa.pipeline.workspace import with_other_trees
+from woa.pipeline.workspace import with_other_trees, workspaces_of
+from woa.sources.own_tree import some_of
+from woa.system.home import Home, this_home
 
 commands = typer.Typer()
 
@@ -19,14 +25,29 @@ def clean(
     as_json: options.Json = False,
 ) -> None:
     """Free a recipe's disk space. Your checkouts, edits and wheels stay."""
-    projects = with_other_trees(RunRequest(recipe=recipe, source=source, pins=pins).project())
-    console = Console()
-    results = [clean_workspace(project, console) for project in projects]
+    home, console = this_home(), Console()
+    workspaces = _workspaces(home, RunRequest(recipe=recipe, source=source, pins=pins))
+    results = [clean_workspace(home, *workspace, console) for workspace in workspaces.items()]
     freed = sum(result.freed_bytes for result in results)
-    kept = [tree for result in results for tree in result.kept]
+    kept = [entry for result in results for entry in result.kept]
     if as_json:
-        output.print_json({"ok": True, "freed_bytes": freed, "kept": kept})
+        paths = [entry.path for entry in kept]
+        output.print_json({"ok": True, "freed_bytes": freed, "kept": paths, "why_kept": kept})
         return
-    for tree in kept:
-        output.say(f"Kept {tree}: it holds edits")
+    for entry in kept:
+        output.say(f"Kept {entry.path}: {entry.reason}")
+        if entry.files:
+            output.say(f"  {some_of(entry.files)}")
     output.say(f"Freed {output.format_size(freed)}")
+
+
+def _workspaces(home: Home, request: RunRequest) -> dict[Path, Project | None]:
+    """Each workspace's project. One that has been deleted or given another name has none."""
+    try:
+        projects = with_other_trees(request.project())
+    except UsageError as error:
+        if error.id == "no-recipe" and (left := workspaces_of(home, request.recipe or "")):
+            return dict.fromkeys(left)
+        raise
+    former = [] if request.source else workspaces_of(home, str(projects[0].file))
+    return dict.fromkeys(former) | {Path(project.workspace.root): project for project in projects}

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import typer
 
+from woa.builders.project import Project
 from woa.cli import options, output, run_options
 from woa.pipeline.request import RunRequest
 from woa.pipeline.status import last_wheel, stage_statuses
 from woa.pipeline.workspace import with_other_trees
-from woa.recipes.workspace import Workspace
 
 commands = typer.Typer()
 
@@ -21,34 +21,36 @@ def status(
 ) -> None:
     """Show what is done, and where it lies."""
     projects = with_other_trees(RunRequest(recipe=recipe, source=source).project())
-    first, *others = (project.workspace for project in projects)
+    first, *others = projects
     if as_json:
         output.print_json({**_fields(first), "other_trees": list(map(_fields, others))})
         return
     _print(first)
-    for workspace in others:
+    for project in others:
         output.say()
-        _print(workspace)
+        _print(project)
 
 
-def _print(workspace: Workspace) -> None:
+def _print(project: Project) -> None:
+    workspace = project.workspace
     output.say(f"{workspace.recipe.name} in {workspace.tree}")
     output.say(f"workspace: {workspace.root}")
     if wheel := last_wheel(workspace):
         output.say(f"wheel: {wheel}")
     rows = []
-    for stage in stage_statuses(workspace):
+    for stage in stage_statuses(project):
         took = output.format_duration(stage.seconds) if stage.status in ("done", "changed") else ""
         rows.append((stage.name, stage.status, stage.finished or "", took, stage.log or ""))
     output.print_table(("STAGE", "STATUS", "ENDED", "TOOK", "LOG"), rows)
 
 
-def _fields(workspace: Workspace) -> dict[str, object]:
+def _fields(project: Project) -> dict[str, object]:
+    workspace = project.workspace
     return {
         "recipe": workspace.recipe.name,
         "workspace": workspace.root,
         "source": workspace.tree,
         "logs": Path(workspace.logs),
         "wheel": last_wheel(workspace),
-        "stages": stage_statuses(workspace),
+        "stages": stage_statuses(project),
     }

@@ -40,10 +40,12 @@ class ToolOrigin(TypedDict, total=False):
 
 
 class SourceOrigin(TypedDict, total=False):
-    """Where a source came from. A source has a `path`, a `copy`, or the other three."""
+    """Where a source came from. It has the keys of one kind: path, copy, archive or url."""
 
     path: str
     copy: str
+    archive: str
+    sha256: str
     url: str
     branch: str | None
     commit: str

@@ -27,6 +27,8 @@ class Job:
     always: bool = False
     # Whether the result is still there, where sizes and times cannot show that.
     holds: Callable[[], bool] = lambda: True
+    # Called as the run ends, however it does, if this job was done or skipped.
+    after_run: Callable[[], None] | None = None
     # It changes nothing, so --from a later stage passes over it.
     check: bool = False
 

@@ -38,6 +38,7 @@ class Session:
     forced: bool = False
     trace: JobTrace = field(default_factory=JobTrace)
     facts: Facts = field(default_factory=Facts)
+    after_run: list[Callable[[], None]] = field(default_factory=list)
     _log_count: int = 0
 
     @cached_property

@@ -81,7 +81,7 @@ class Install(Step):
             pin = tool.pin
             origin = ToolOrigin(version=pin.version, platform=pin.platform, sha256=tool.sha256)
             session.learn(TOOLS[pin.name], origin)
-            session.made(tool.root)
+            session.made(tool.root, tool.receipt)
 
 
 @dataclass(frozen=True)

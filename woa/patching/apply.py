@@ -1,6 +1,7 @@
 """Applies patch files: the same tree as `git apply`, or a refusal with nothing changed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from woa.patching.attempt import Attempt
 from woa.patching.line_ends import restore_line_ends
 from woa.patching.model import Commit, inverse
 from woa.patching.moving import move_into_place, recover
+from woa.patching.names import objection
 from woa.patching.reading import read_patch
 from woa.patching.tree import Tree
 from woa.system.files import extended_length
@@ -54,8 +56,7 @@ def apply_series(
         raise UsageError(
             "not-a-folder", f"{tree} is not a folder", "Name the top folder of the source tree."
         )
-    staged = Tree(Path(extended_length(tree.resolve())))
-    recover(staged.root, check=check)
+    staged = open_tree(tree, check=check)
     results = []
     for patch, reverse in steps:
         commits = restore_line_ends(read_patch(patch), staged)
@@ -63,28 +64,45 @@ def apply_series(
         patched = _step(patch, inverse(commits) if reverse else commits, staged, git)
         results.append(Applied(patched.edits != staged.edits, sorted(files)))
         staged = patched
-    if staged.edits and not check:
+    if not check:
         move_into_place(staged)
     return results
 
 
-def restore_files(patch: Path, tree: Path, *, git: Path | None = None) -> list[str]:
-    """Give each file its part of the patch if it lacks it. Returns those that it does not fit."""
+def open_tree(tree: Path, *, check: bool = False) -> Tree:
+    """A folder as a staged tree, once what a killed run left half done is undone."""
     staged = Tree(Path(extended_length(tree.resolve())))
-    recover(staged.root, check=False)
+    recover(staged.root, check=check)
+    return staged
+
+
+def files_of(patch: Path) -> list[str]:
+    """The files in a tree that a patch reads or writes."""
+    changes = (change for commit in read_patch(patch) for change in commit)
+    names = {name for change in changes for name in (change.old, change.new) if name}
+    return sorted(name for name in names if not objection(name))
+
+
+def apply_by_file(
+    patch: Path, staged: Tree, reverse: bool, skip: Collection[str] = (), git: Path | None = None
+) -> tuple[Tree, list[str]]:
+    """Give each file its part of the patch if it lacks it. Also returns those that do not fit."""
+    commits = restore_line_ends(read_patch(patch), staged)
+    commits = inverse(commits) if reverse else commits
     parts: dict[frozenset[str], list[Commit]] = {}
-    for commit in restore_line_ends(read_patch(patch), staged):
-        for change in commit:
-            parts.setdefault(frozenset(change.names), []).append([change])
+    for change in (change for commit in commits for change in commit):
+        parts.setdefault(frozenset(change.names), []).append([change])
+    wanted = [part for names, part in parts.items() if not names.issubset(skip)]
+    if len(wanted) == len(parts):
+        with suppress(PatchConflict):
+            return _step(patch, commits, staged, git), []
     conflicts = []
-    for commits in parts.values():
+    for part in wanted:
         try:
-            staged = _step(patch, commits, staged, git)
+            staged = _step(patch, part, staged, git)
         except PatchConflict as conflict:
             conflicts += conflict.files
-    if staged.edits:
-        move_into_place(staged)
-    return conflicts
+    return staged, conflicts
 
 
 def _step(patch: Path, commits: list[Commit], tree: Tree, git: Path | None) -> Tree:

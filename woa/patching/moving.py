@@ -35,6 +35,8 @@ class _Journal:
 
 
 def move_into_place(tree: Tree) -> None:
+    if not tree.edits:
+        return
     work = tree.root / WORK_FOLDER
     try:
         with _holding(work, left_over=False):

@@ -91,11 +91,16 @@ def _run_stages(
             write_record(workspace, name, StageRecord())
         logs = new_log_folder(workspace)
         session = Session(plan.project.toolset, reporter, logs, facts=summary.facts)
-        for stage, jobs in plan.stages.items():
-            session.stage, session.forced = stage, stage in forced
-            before_first = bool(forced) and stage not in forced
-            _StageRun(session, reporter, summary, before_first).run(jobs)
-        summary.manifest = str(write_manifest(workspace, plan.stages, summary.facts))
+        try:
+            for stage, jobs in plan.stages.items():
+                session.stage, session.forced = stage, stage in forced
+                before_first = bool(forced) and stage not in forced
+                _StageRun(session, reporter, summary, before_first).run(jobs)
+            summary.manifest = str(write_manifest(workspace, plan.stages, summary.facts))
+        finally:
+            for action in session.after_run:
+                with suppress(OSError):
+                    action()
 
 
 class _StageRun:
@@ -138,6 +143,8 @@ class _StageRun:
             self._session.facts.stored.update(past.facts)
         else:
             self._run_job(job, key)
+        if job.after_run:
+            self._session.after_run.append(job.after_run)
 
     def _run_job(self, job: Job, key: str) -> None:
         session = self._session

@@ -1,11 +1,15 @@
 """What a workspace's records say has been done."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from woa.builders.project import Project
+from woa.errors import WoaError
 from woa.jobs.records import read_record
-from woa.recipes.names import STAGES
+from woa.recipes.names import STAGES, StageName
 from woa.recipes.workspace import Workspace
+from woa.stages import configure, patch, tools
 
 
 @dataclass(frozen=True)
@@ -17,9 +21,11 @@ class StageStatus:
     log: str | None
 
 
-def stage_statuses(workspace: Workspace) -> list[StageStatus]:
-    statuses = []
+def stage_statuses(project: Project) -> list[StageStatus]:
+    workspace, statuses = project.workspace, []
     for stage in filter(workspace.recipe.hosts_of, STAGES):
+        if _is_empty(project, stage):
+            continue
         record = read_record(workspace, stage)
         status: str = record.state
         if workspace.host.name not in workspace.recipe.hosts_of(stage):
@@ -28,6 +34,15 @@ def stage_statuses(workspace: Workspace) -> list[StageStatus]:
             status = "changed"
         statuses.append(StageStatus(stage, status, record.finished, record.seconds, record.log))
     return statuses
+
+
+def _is_empty(project: Project, stage: StageName) -> bool:
+    """Whether the recipe gives no work to one of the stages that every recipe has."""
+    planners = {"tools": tools.plan, "patch": patch.plan, "configure": configure.plan}
+    if stage in planners and project.host.name in project.recipe.hosts_of(stage):
+        with suppress(WoaError):
+            return not planners[stage](project)
+    return False
 
 
 def last_wheel(workspace: Workspace) -> Path | None:

@@ -8,8 +8,12 @@ from pathlib import Path, PurePath
 
 from woa.recipes.load import BUILT_IN
 from woa.recipes.model import Recipe, Source
+from woa.sources.own_tree import OwnTree
 from woa.system.host import Host
 from woa.system.pip import Venv
+
+# The folder of a workspace for the inventories of the trees that woa has made.
+TREE_NOTES = "trees"
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,9 @@ class Workspace:
 
     def tree_of(self, source: str) -> PurePath:
         return self.users_tree(source) or self.root / "src" / source
+
+    def own_tree(self, source: str) -> OwnTree:
+        return OwnTree(Path(self.root, "src", source), Path(self.root, TREE_NOTES, source))
 
     def users_tree(self, source: str) -> PurePath | None:
         """A source's folder if it is the user's own, which woa neither fetches nor deletes."""

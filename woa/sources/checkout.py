@@ -1,136 +1,120 @@
-"""Working trees that woa makes: from a commit, or by copying a folder. Users' edits stay."""
+"""Source trees that are checkouts of a commit, with a repository for the user to work in."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from woa.errors import CommandError, WoaError
-from woa.formats.stored import read_stored, write_stored
 from woa.sources.git import Git
+from woa.sources.inventory import Inventory, take_inventory
 from woa.sources.mirror import Mirror
-from woa.system.files import extended_length, remove, sha256_of, staged, walk, write_file
+from woa.sources.own_tree import OwnTree
+from woa.system.files import remove, scratch_in, walk
+from woa.system.files import replace as rename
 from woa.system.progress import Task
 
 _CHECKED_OUT = "refs/woa/checked-out"
-_COPY_RECORD = ".woa-copy.json"
+_ORIGIN = "commit "
 
 
 def check_out(
-    mirror: Mirror, commit: str, tree: Path, before_change: Callable[[], None], task: Task
+    mirror: Mirror, commit: str, tree: OwnTree, before_change: Callable[[], None], task: Task
 ) -> None:
     """Make `tree` a checkout of `commit`. `before_change` is called unless it is one already."""
-    git = replace(mirror.git, folder=tree)
-    if not tree.exists():
-        before_change()
-        with staged(tree) as new:
-            fresh = replace(git, folder=new)
-            fresh.init()
-            _move_to(fresh, mirror, commit, task)
+    git = replace(mirror.git, folder=tree.folder, repository=tree.folder / ".git")
+    finish_checkout(git, tree)
+    if tree.origin == _ORIGIN + commit:
         return
-    if not (tree / ".git").exists():
-        raise WoaError(
-            "in-the-way", f"{tree} is in the way of a checkout", "Move it away, or run 'woa clean'."
-        )
-    previous = git.answer("rev-parse", _CHECKED_OUT)
-    if previous == commit:
+    incoming = tree.new_incoming()
+    fresh = replace(git, folder=incoming, repository=incoming / ".git")
+    fresh.init()
+    _fetch(fresh, mirror, commit, task)
+    fresh.checkout(commit, task)
+    fresh("update-ref", _CHECKED_OUT, commit)
+    if is_checkout(tree):
+        _leave_users_commits(git, tree)
+        _marker(tree).touch()
+        _fetch(git, mirror, commit, task)
+    elif tree.exists and tree.files is not None and not os.path.lexists(git.repository):
+        _marker(tree).touch()
+        rename(fresh.repository, git.repository)  # Until now it was a copy or an archive's.
+    tree.take_in(take_inventory(incoming, without=".git"), _ORIGIN + commit, before_change)
+    finish_checkout(git, tree)
+
+
+def is_checkout(tree: OwnTree) -> bool:
+    """Whether the tree has a repository that woa made."""
+    return (tree.folder / ".git/refs/woa").is_dir() or tree.origin.startswith(_ORIGIN)
+
+
+def finish_checkout(git: Git, tree: OwnTree) -> None:
+    """Complete a move that was cut short, and give an earlier release's tree its inventory."""
+    if tree.files is None and is_checkout(tree):
+        commit = _commit_of(git, _CHECKED_OUT)
+        tree.adopt(_inventory_of(git, commit, tree), _ORIGIN + commit)
+    tree.finish()
+    if not _marker(tree).exists():
         return
-    on_branch = git.answer("symbolic-ref", "-q", "HEAD")
-    if git("rev-parse", "HEAD") not in (previous, commit) and not on_branch:
+    if tree.origin.startswith(_ORIGIN):
+        # Only the git of a woa that was killed can have left these.
+        for lock in (*git.repository.glob("*.lock"), *git.repository.glob("refs/woa/**/*.lock")):
+            remove(lock)
+        commit = tree.origin.removeprefix(_ORIGIN)
+        if _commit_of(git, _CHECKED_OUT) != commit:
+            # What the user has staged stays, unless these very files have changed.
+            if git.answer("read-tree", "-m", "-i", "HEAD", commit) is None:
+                git("read-tree", commit)
+            git("update-ref", "--no-deref", "HEAD", commit)
+            git("update-ref", _CHECKED_OUT, commit)
+    remove(_marker(tree))
+
+
+def work_in_repository(git: Git) -> bool:
+    """Whether woa's repository holds commits, stashes, staged changes or hooks of the user's."""
+    folders = [git.repository / name for name in ("hooks", "modules", "worktrees")]
+    return bool(
+        git("rev-list", "--all", "--reflog", "HEAD", "--not", "--glob=refs/woa")
+        or git("diff-index", "--cached", "--name-only", "HEAD")
+        or any(next(walk(folder), None) for folder in folders if folder.is_dir())
+    )
+
+
+def _leave_users_commits(git: Git, tree: OwnTree) -> None:
+    """Start from the user's last commit, if its branch keeps it. Such work is not an edit."""
+    head = _commit_of(git, "HEAD")
+    if _ORIGIN + head == tree.origin or not tree.origin.startswith(_ORIGIN):
+        return
+    if not git("for-each-ref", "--contains", head):
         raise WoaError(
             "edits-in-the-way",
-            f"{tree} has commits of yours that are on no branch",
+            f"{tree.folder} has commits of yours that are on no branch",
             "Keep them with 'git switch -c NAME' there, then run this again.",
         )
-    before_change()
+    tree.files = _inventory_of(git, head, tree)
+
+
+def _inventory_of(git: Git, commit: str, tree: OwnTree) -> Inventory:
+    with scratch_in(tree.notes) as scratch:
+        (scratch / "files").mkdir(parents=True)
+        aside = replace(git, folder=scratch / "files", index=scratch / "index")
+        aside("read-tree", "--reset", "-u", commit)
+        return take_inventory(aside.folder)
+
+
+def _commit_of(git: Git, name: str) -> str:
     try:
-        _move_to(git, mirror, commit, task)
+        return git("rev-parse", "--verify", name)
     except CommandError as error:
-        error.message = f"cannot move {tree} to {commit}"
-        error.fix = "Commit or stash your edits there, then run this again."
-        raise
+        message = f"{git.repository} is damaged, so woa cannot tell what is yours in that tree"
+        fix = f"Move {git.folder} away, and run this again."
+        raise WoaError("in-the-way", message, fix) from error
 
 
-def copy_folder(origin: Path, tree: Path, before_change: Callable[[], None]) -> None:
-    """Bring over the files that changed in `origin` since the last copy."""
-    wanted = folder_hashes(origin)
-    if not tree.exists():
-        before_change()
-        with staged(tree) as new:
-            _copy(origin, new, wanted, list(wanted))
-        return
-    copied = _copied(tree)
-    changed = [name for name in {*wanted, *copied} if wanted.get(name) != copied.get(name)]
-    if not changed:
-        return
-    before_change()
-    edited = [n for n in changed if _hash_of(tree / n) not in (copied.get(n), wanted.get(n))]
-    if edited:
-        raise WoaError(
-            "edits-in-the-way",
-            f"{origin} has newer versions of files that you edited in {tree}: "
-            + ", ".join(sorted(edited)),
-            "Move that folder away, and build it with --source to keep your edits.",
-        )
-    _copy(origin, tree, wanted, changed)
+def _fetch(git: Git, mirror: Mirror, commit: str, task: Task) -> None:
+    git.fetch(mirror.git.folder, f"{commit}:refs/woa/commits/{commit}", 1, task)
 
 
-def folder_hashes(folder: Path) -> dict[str, str]:
-    if not folder.is_dir():
-        raise WoaError(
-            "not-a-folder", f"{folder} is not a folder", "Correct the source's copy key."
-        )
-    folder = Path(extended_length(folder))
-    files = (path for path in walk(folder) if path.is_file() and "__pycache__" not in path.parts)
-    return {path.relative_to(folder).as_posix(): sha256_of(path) for path in files}
-
-
-def has_edits(tree: Path, git_program: Callable[[], Path]) -> bool:
-    """Whether an unpatched tree holds anything that woa could not make again."""
-    if not (tree / ".git").exists():
-        return {**_copied(tree), _COPY_RECORD: _hash_of(tree / _COPY_RECORD)} != folder_hashes(tree)
-    git = Git(git_program(), tree)
-    # Bazel's links lead to folders, and are nobody's work.
-    changes = git("status", "--porcelain", "--", ".").splitlines()
-    commits = git("rev-list", "--all", "HEAD", "--not", "--glob=refs/woa")
-    return bool(commits or [line for line in changes if not line.startswith("?? bazel-")])
-
-
-def exclude_from_status(tree: Path, name: str) -> None:
-    """Keep a path that woa made out of `git status`, without touching a tracked file."""
-    folder = tree / ".git"
-    if folder.is_file():  # a worktree or a submodule
-        folder = tree / folder.read_text("utf-8").removeprefix("gitdir:").strip()
-        if (common := folder / "commondir").is_file():
-            folder /= common.read_text("utf-8").strip()
-    if not folder.is_dir():
-        return
-    file = folder / "info" / "exclude"
-    pattern = "/" + "".join("\\" + char if char in "*?[\\ " else char for char in name)
-    old = file.read_bytes() if file.is_file() else b""
-    if pattern.encode() not in old.splitlines():
-        write_file(file, b"\n".join([*old.splitlines(), pattern.encode(), b""]))
-
-
-def _move_to(git: Git, mirror: Mirror, commit: str, task: Task) -> None:
-    ref = f"refs/woa/commits/{commit}"
-    git.fetch(mirror.git.folder, f"{commit}:{ref}", 1, task)
-    git.checkout(commit, task)
-    git("update-ref", _CHECKED_OUT, commit)
-
-
-def _copy(origin: Path, tree: Path, hashes: dict[str, str], names: list[str]) -> None:
-    for name in names:
-        if name in hashes:
-            executable = bool((origin / name).stat().st_mode & 0o100)
-            write_file(tree / name, (origin / name).read_bytes(), executable=executable)
-        else:
-            remove(tree / name)
-    write_stored(tree / _COPY_RECORD, {"files": hashes})
-
-
-def _copied(tree: Path) -> dict[str, str]:
-    return dict(read_stored(tree / _COPY_RECORD).get("files", {}))
-
-
-def _hash_of(path: Path) -> str | None:
-    return sha256_of(path) if path.is_file() else None
+def _marker(tree: OwnTree) -> Path:
+    """The file that exists while woa's git is at work in the tree's repository."""
+    return tree.notes / "moving"

@@ -1,4 +1,4 @@
-"""git, in one folder."""
+"""git, in one repository. No setting of the user's decides where it works or what it writes."""
 
 import os
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from woa.errors import CommandError, WoaError
+from woa.system.orphans import ending_with_woa
 from woa.system.process import Command, which
 from woa.system.progress import Task
 from woa.system.redact import redact
@@ -14,32 +15,60 @@ from woa.system.redact import redact
 if TYPE_CHECKING:
     from woa.sources.gitpython import GitCommands
 
-# The user's settings must not change what a checkout holds.
+# A new repository gets these, so that the user's own git treats its files as woa's does.
 _SETTINGS = {"core.autocrlf": "false", "core.eol": "lf", "core.longpaths": "true", "gc.auto": "0"}
-_VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1"}
+# These win over any setting. Git for Windows knows /dev/null too.
+_OVERRIDES = {
+    **_SETTINGS,
+    "core.attributesFile": "/dev/null",
+    "core.hooksPath": "/dev/null",
+    "core.fscache": "true",
+    "core.fsmonitor": "",
+    "core.sparseCheckout": "false",
+    "fetch.recurseSubmodules": "false",
+    "maintenance.auto": "false",
+}
+_VARIABLES = {
+    "GIT_ATTR_NOSYSTEM": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+}
+_WITHOUT_USERS_SETTINGS = {
+    "GIT_CONFIG_COUNT": "0",
+    "GIT_CONFIG_GLOBAL": "/dev/null",
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_PARAMETERS": "",
+}
 
 
 @dataclass(frozen=True)
 class Git:
-    """Runs git in one folder. What it prints about itself is appended to `log`."""
+    """Runs git on the files in `folder`. A bare `repository` is that folder itself.
+
+    What git prints about itself is appended to `log`.
+    """
 
     program: Path
     folder: Path
+    repository: Path
     log: Path | None = None
-    env: Mapping[str, str] | None = None
+    index: Path | None = None
 
-    def init(self, *, bare: bool = False) -> None:
+    def init(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        self("init", "--quiet", "--template=", *(["--bare"] if bare else []))
+        self("init", "--quiet", "--template=", *(["--bare"] if self._is_bare else []))
         for key, value in _SETTINGS.items():
             self("config", key, value)
 
     def fetch(self, url: str | PurePath, refspec: str, depth: int, task: Task) -> None:
+        """Fetch. Only a URL, not a path, gets the user's settings: logins, proxy, certificates."""
         options = {"depth": depth, "progress": True, "no_tags": True, "no_write_fetch_head": True}
-        self._with_progress("fetch", task, "--", url, refspec, **options)
+        commands = self._commands({} if isinstance(url, str) else _WITHOUT_USERS_SETTINGS)
+        self._with_progress(commands, "fetch", task, "--", url, refspec, **options)
 
     def checkout(self, commit: str, task: Task) -> None:
-        self._with_progress("checkout", task, commit, detach=True, quiet=True)
+        self._with_progress(self._commands(), "checkout", task, commit, detach=True, quiet=True)
 
     def __call__(self, verb: str, *arguments: str | PurePath) -> str:
         return os.fsdecode(self.raw(verb, *arguments)).rstrip("\n")
@@ -53,33 +82,49 @@ class Git:
 
     def raw(self, verb: str, *arguments: str | PurePath) -> bytes:
         commands = self._commands()
-        code, output, said = getattr(commands, verb)(
-            *arguments,
-            with_extended_output=True,
-            with_exceptions=False,
-            stdout_as_string=False,
-            strip_newline_in_stdout=False,
-        )
+        with ending_with_woa() as guarded:
+            commands.popen_options = guarded
+            code, output, said = getattr(commands, verb)(
+                *arguments,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
         self._check(verb, commands, code, said)
         return bytes(output)
 
+    @property
+    def _is_bare(self) -> bool:
+        return self.repository == self.folder
+
     def _with_progress(
-        self, verb: str, task: Task, *arguments: str | PurePath, **options: Any
+        self, commands: "GitCommands", verb: str, task: Task, *words: str | PurePath, **options: Any
     ) -> None:
         from woa.sources.gitpython import follow
 
-        commands = self._commands()
-        start = getattr(commands, verb)
-        process = start(*arguments, **options, as_process=True, universal_newlines=True)
-        self._check(verb, commands, *follow(process, task))
+        with ending_with_woa() as guarded:
+            commands.popen_options = guarded
+            start = getattr(commands, verb)
+            process = start(*words, **options, as_process=True, universal_newlines=True)
+            code, said = follow(process, task)
+        self._check(verb, commands, code, said)
 
-    def _commands(self) -> "GitCommands":
+    def _commands(self, variables: Mapping[str, str] = _WITHOUT_USERS_SETTINGS) -> "GitCommands":
         from woa.sources.gitpython import GitCommands
 
         if not self.program.is_file():
             fix = "Run 'woa doctor' on the recipe."
             raise WoaError("not-installed", f"{self.program} is not there", fix)
-        return GitCommands(self.program, self.folder, {**_VARIABLES, **(self.env or {})})
+        # Always named, lest git look for a repository in the folders above.
+        env = {**_VARIABLES, **variables, "GIT_DIR": "."}
+        if not self._is_bare:
+            inside = self.repository.parent == self.folder
+            env["GIT_DIR"] = self.repository.name if inside else str(self.repository)
+            env["GIT_WORK_TREE"] = "."
+        if self.index:
+            env["GIT_INDEX_FILE"] = str(self.index)
+        return GitCommands(self.program, self.folder, env, _OVERRIDES)
 
     def _check(self, verb: str, commands: "GitCommands", code: int, said: str) -> None:
         """Log a command that has ended, and raise if it failed."""

@@ -1,7 +1,7 @@
 """The store's shallow copy of one git repository. Checkouts and bundles are made from it."""
 
-import dataclasses
 import hashlib
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +11,16 @@ from woa.errors import CommandError, WoaError
 from woa.sources.git import Git
 from woa.system.files import locked, replace, staged, walk, write_file
 from woa.system.home import Home
+from woa.system.orphans import after_orphans
 from woa.system.progress import Reporter
+from woa.system.redact import learn_secrets, redact
+from woa.system.secret_places import without_login
 
 
 def mirror_folder(home: Home, url: str) -> PurePath:
     """The folder for a URL's mirror. A password has no part in its name, so it may change."""
-    address = re.sub(r"(?<=://)[^/]*@", "", url).rstrip("/\\").removesuffix(".git")
-    name = re.sub(r"[^A-Za-z0-9-]+", "-", re.split(r"[/\\:]", address)[-1])[:24]
+    address = without_login(url).rstrip("/\\").removesuffix(".git")
+    name = re.sub(r"[^A-Za-z0-9-]+", "-", re.split(r"[/\\:]", redact(address))[-1])[:24]
     return home.mirrors / f"{name}-{hashlib.sha256(address.encode()).hexdigest()[:8]}.git"
 
 
@@ -33,7 +36,9 @@ class Mirror:
         log: Path | None = None,
     ) -> None:
         self.url = url
-        self.git = Git(program, Path(mirror_folder(home, url)), log)
+        folder = Path(mirror_folder(home, url))
+        self.git = Git(program, folder, folder, log)
+        learn_secrets([url])
         self._reporter = reporter
         self._offline = offline
 
@@ -63,11 +68,14 @@ class Mirror:
     @contextmanager
     def _open(self) -> Iterator[None]:
         folder = self.git.folder
-        with locked(folder.with_suffix(".lock"), self.url, self._reporter):
+        with (
+            locked(folder.with_suffix(".lock"), self.url, self._reporter),
+            after_orphans(folder.with_suffix(".children")),
+        ):
             if not folder.is_dir():
                 with staged(folder) as new:
-                    fresh = Git(self.git.program, new, self.git.log)
-                    fresh.init(bare=True)
+                    fresh = Git(self.git.program, new, new, self.git.log)
+                    fresh.init()
                     fresh("config", "uploadpack.allowAnySHA1InWant", "true")
             # Only a git that was killed can have left these: we hold the lock.
             for stale in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
@@ -75,7 +83,7 @@ class Mirror:
             yield
 
     def _fetch(self, name: str, ref: str, depth: int) -> None:
-        if self._offline:
+        if self._offline and not _is_folder(self.url):
             raise WoaError(
                 "offline",
                 f"{name} of {self.url} is not in the store, and --offline forbids fetching it",
@@ -90,9 +98,7 @@ class Mirror:
             raise
 
     def _id_of(self, name: str) -> str | None:
-        # Named, lest git look for a repository in the folders above.
-        git = dataclasses.replace(self.git, env={"GIT_DIR": "."})
-        return git.answer("rev-parse", "--verify", "-q", f"{name}^0")
+        return self.git.answer("rev-parse", "--verify", "-q", f"{name}^0")
 
     def _required(self, name: str) -> str:
         if found := self._id_of(name):
@@ -100,6 +106,10 @@ class Mirror:
         raise WoaError(
             "no-such-commit", f"{self.url} has no commit {name}", "Check the recipe's commit."
         )
+
+
+def _is_folder(url: str) -> bool:
+    return url.startswith("file://") or os.path.exists(url)
 
 
 def merge_mirror(source: Path, target: Path, reporter: Reporter) -> None:

@@ -1,6 +1,5 @@
 """Has git fit an upstream commit to a tree, without writing to the tree or its repository."""
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from woa.errors import CommandError, WoaError
 from woa.patching.apply import PatchConflict
 from woa.sources.git import Git
 from woa.sources.mirror import Mirror
-from woa.system.files import remove
+from woa.system.files import scratch_in
 
 _DIFF = ("diff-tree", "-r", "--no-renames")
 _AS_PATCH = (*_DIFF, "-p", "--binary", "--full-index")
@@ -17,8 +16,7 @@ _AS_PATCH = (*_DIFF, "-p", "--binary", "--full-index")
 def fitted_patch(mirror: Mirror, commit: str, tree: Path) -> bytes:
     """The patch that merges `commit` into the files as they are now; empty if they have it."""
     parent = mirror.parent(commit)
-    scratch = Path(tempfile.mkdtemp(prefix=".woa-", dir=mirror.git.folder.parent))
-    try:
+    with scratch_in(mirror.git.folder.parent) as scratch:
         git = _borrowing(mirror, scratch, tree)
         touched = _names(git, parent, commit)
         git("read-tree", parent)
@@ -38,19 +36,20 @@ def fitted_patch(mirror: Mirror, commit: str, tree: Path) -> bytes:
                 "Nothing was changed. Try another version of git.",
             )
         return git.raw(*_AS_PATCH, before, after)
-    finally:
-        remove(scratch)
+
+
+def files_of_commit(mirror: Mirror, commit: str) -> list[str]:
+    return _names(mirror.git, mirror.parent(commit), commit)
 
 
 def _borrowing(mirror: Mirror, scratch: Path, tree: Path) -> Git:
     """A repository of our own, over the mirror's objects and the user's files."""
-    replace(mirror.git, folder=scratch).init(bare=True)
+    replace(mirror.git, folder=scratch, repository=scratch).init()
     objects = (mirror.git.folder / "objects").as_posix()
     (scratch / "objects/info/alternates").write_bytes(f"{objects}\n".encode())
     (scratch / "info").mkdir(exist_ok=True)
     (scratch / "info/attributes").write_bytes(b"* -text -filter -ident\n")
-    places = {"GIT_DIR": scratch, "GIT_WORK_TREE": tree, "GIT_INDEX_FILE": scratch / "index"}
-    return replace(mirror.git, folder=tree, env={key: str(path) for key, path in places.items()})
+    return replace(mirror.git, folder=tree, repository=scratch)
 
 
 def _names(git: Git, old: str, new: str) -> list[str]:

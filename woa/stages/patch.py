@@ -12,10 +12,13 @@ from woa.jobs.session import Session
 from woa.jobs.steps import Call
 from woa.recipes.model import Patch, Source
 from woa.recipes.workspace import Workspace
+from woa.sources.edits import MadeEdits
 from woa.sources.mirror import Mirror
-from woa.sources.patch_stack import PatchStack, WantedPatch, stack_folder
-from woa.sources.three_way import fitted_patch
+from woa.sources.notes import PATCH_RECORD, Notes
+from woa.sources.patch_stack import PatchStack, WantedPatch
+from woa.sources.three_way import files_of_commit, fitted_patch
 from woa.system.files import sha256_of
+from woa.system.progress import SILENT
 
 
 def plan(project: Project) -> list[Job]:
@@ -46,23 +49,30 @@ def mirror_with(session: Session, source: Source, patch: Patch) -> Mirror:
 
 def _was_patched(workspace: Workspace, name: str) -> bool:
     """Whether woa has patched the tree. A patch that has left the recipe must leave it too."""
-    return (
-        workspace.host.live and stack_folder(workspace.host.home, workspace.tree_of(name)).is_dir()
-    )
+    if not workspace.host.live:
+        return False
+    return bool(Notes(workspace.host.home, workspace.tree_of(name)).read(PATCH_RECORD))
 
 
 def _job(workspace: Workspace, name: str, source: Source) -> Job:
-    tree = workspace.tree_of(name)
+    tree, home = workspace.tree_of(name), workspace.host.home
 
     def apply(session: Session) -> None:
-        stack = PatchStack(workspace.host.home, Path(tree), session.toolset.git, session.reporter)
-        stack.become([_wanted(session, source, patch, Path(tree)) for patch in source.series])
-        session.made(stack.record, *(tree / file for kept in stack.kept for file in kept.files))
+        wanted = [_wanted(session, source, patch, Path(tree)) for patch in source.series]
+        # The recipe's edits lie on top of the patches, and configure makes them again.
+        MadeEdits(home, Path(tree)).take_back_in_tree(links=False)
+        stack = PatchStack(home, Path(tree), session.toolset.git, session.reporter)
+        stack.become(wanted)
         states = [
-            PatchState(patch=kept.label, id=kept.id, applied=not kept.skipped)
-            for kept in stack.kept
+            PatchState(patch=k.label, id=k.id, applied=not (k.skipped or k.id in stack.edited))
+            for k in stack.kept
         ]
         session.learn(PATCHES[name], states)
+
+    def holds() -> bool:
+        stack, edits = PatchStack(home, Path(tree), None, SILENT), MadeEdits(home, Path(tree))
+        same = [kept.id for kept in stack.kept] == list(map(patch_id, source.series))
+        return same and stack.is_current(edits.signature_without_edits)
 
     lines = [_describe(patch, source) for patch in source.series] or ["none"]
     step = Call("\n  ".join([f"patch {tree} with:", *lines]), apply)
@@ -70,7 +80,7 @@ def _job(workspace: Workspace, name: str, source: Source) -> Job:
     def inputs(session: Session) -> object:
         return [tree, *([patch_id(patch), asdict(patch)] for patch in source.series)]
 
-    return Job(name, [step], inputs)
+    return Job(name, [step], inputs, holds=holds)
 
 
 def _describe(patch: Patch, source: Source) -> str:
@@ -86,4 +96,7 @@ def _wanted(session: Session, source: Source, patch: Patch, tree: Path) -> Wante
     def fit() -> bytes:
         return fitted_patch(mirror_with(session, source, patch), patch.commit, tree)
 
-    return WantedPatch(patch_id(patch), f"commit {patch.commit[:12]}", fit, patch.optional)
+    def names() -> list[str]:
+        return files_of_commit(mirror_with(session, source, patch), patch.commit)
+
+    return WantedPatch(patch_id(patch), f"commit {patch.commit[:12]}", fit, patch.optional, names)

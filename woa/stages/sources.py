@@ -1,5 +1,6 @@
 """Puts each source in place, at its commit."""
 
+import re
 from pathlib import Path
 
 from woa.builders.project import Project
@@ -11,10 +12,16 @@ from woa.jobs.session import Session
 from woa.jobs.steps import Call
 from woa.recipes.model import Source
 from woa.recipes.workspace import Workspace
-from woa.sources.checkout import check_out, copy_folder, folder_hashes
+from woa.sources.archive import unpack_source
+from woa.sources.checkout import check_out
+from woa.sources.copy import copy_folder, folder_inventory
+from woa.sources.edits import MadeEdits
 from woa.sources.mirror import Mirror
 from woa.sources.patch_stack import PatchStack
 from woa.stages.preflight import stop_on_errors
+from woa.store import locations
+from woa.store.pins import Pin
+from woa.system.files import sha256_of
 from woa.system.redact import redact
 
 
@@ -36,15 +43,46 @@ def fetch_commit(mirror: Mirror, source: Source) -> str:
     return mirror.branch(source.branch) if source.branch else mirror.parent(_first_patch(source))
 
 
+def archive_pin(source: Source) -> Pin:
+    """An archive at a URL, as the store knows it."""
+    file = locations.last_name(source.archive)
+    plain = re.sub(r"[^A-Za-z0-9_.+-]+", "-", file).strip(".") or "archive"
+    return Pin("source", "0", "any", (source.archive,), source.sha256, file=plain[-100:])
+
+
+def fetch_archive(session: Session, name: str, source: Source) -> Path:
+    if not source.archive_is_url:
+        return _local_archive(source)
+    try:
+        return session.store.download(archive_pin(source))
+    except WoaError as error:
+        if error.id == "wrong-hash":
+            error.fix = f"If you trust that file, give its hash as sources.{name}.sha256."
+        raise
+
+
+def _local_archive(source: Source) -> Path:
+    if not Path(source.archive).is_file():
+        fix = "Correct the source's archive key."
+        raise WoaError("no-such-file", f"there is no archive {source.archive}", fix)
+    return Path(source.archive)
+
+
+def _archive_key(source: Source) -> list[str]:
+    content = source.archive if source.archive_is_url else sha256_of(_local_archive(source))
+    return [content, source.sha256]
+
+
 def _first_patch(source: Source) -> str:
     return next(patch.commit for patch in source.series if patch.commit)
 
 
 def _place(workspace: Workspace, name: str, source: Source) -> Job:
-    tree = workspace.tree_of(name)
+    tree, home = workspace.tree_of(name), workspace.host.home
 
     def unpatch(session: Session) -> None:
-        PatchStack(workspace.host.home, Path(tree), session.toolset.git, session.reporter).clear()
+        MadeEdits(home, Path(tree)).take_back_in_tree(links=True)
+        PatchStack(home, Path(tree), session.toolset.git, session.reporter).clear()
 
     def use(session: Session) -> None:
         if not Path(tree).is_dir():
@@ -54,16 +92,29 @@ def _place(workspace: Workspace, name: str, source: Source) -> Job:
         finish(session, SourceOrigin(path=str(tree)))
 
     def copy(session: Session) -> None:
-        copy_folder(Path(source.copy), Path(tree), lambda: unpatch(session))
+        copy_folder(home, Path(source.copy), workspace.own_tree(name), lambda: unpatch(session))
         finish(session, SourceOrigin(copy=source.copy))
 
     def fetch(session: Session) -> None:
         mirror = session.mirror(source.url, session.new_log(name))
         commit = fetch_commit(mirror, source)
         with session.reporter.task(f"checking out {name}") as task:
-            check_out(mirror, commit, Path(tree), lambda: unpatch(session), task)
+            check_out(mirror, commit, workspace.own_tree(name), lambda: unpatch(session), task)
         url, branch = redact(source.url), source.branch or None
         finish(session, SourceOrigin(url=url, branch=branch, commit=commit))
+
+    def unpack(session: Session) -> None:
+        archive = fetch_archive(session, name, source)
+        sha256, own = sha256_of(archive), workspace.own_tree(name)
+        if source.sha256 not in ("", sha256):
+            raise WoaError(
+                "wrong-hash",
+                f"{archive} has the wrong sha256: expected {source.sha256}, got {sha256}",
+                f"If you trust that file, give its hash as sources.{name}.sha256.",
+            )
+        with session.reporter.task(f"unpacking {name}") as task:
+            unpack_source(archive, sha256, own, lambda: unpatch(session), task)
+        finish(session, SourceOrigin(archive=redact(source.archive), sha256=sha256))
 
     def finish(session: Session, origin: SourceOrigin) -> None:
         _check_contents(name, source, Path(tree))
@@ -71,11 +122,15 @@ def _place(workspace: Workspace, name: str, source: Source) -> Job:
         session.made(tree)
 
     if workspace.users_tree(name):
-        return Job(name, [Call(f"use {tree} as it is", use)], lambda _: [tree, source.expect])
+        step = Call(f"use {tree} as it is", use)
+        return Job(name, [step], lambda _: [tree, source.expect, _lacking(source, Path(tree))])
     if source.copy:
         step = Call(f"copy {source.copy} to {tree}", copy)
         origin = Path(source.copy)
-        return Job(name, [step], lambda _: [origin, folder_hashes(origin), tree, source.expect])
+        return Job(name, [step], lambda _: [folder_inventory(home, origin), tree, source.expect])
+    if source.archive:
+        step = Call(f"unpack {source.archive} into {tree}", unpack)
+        return Job(name, [step], lambda _: [_archive_key(source), tree, source.expect])
     named = source.commit or source.branch
     revision = named or f"the parent of {_first_patch(source)}"
     revision_key = named or f"{_first_patch(source)}^"
@@ -84,10 +139,19 @@ def _place(workspace: Workspace, name: str, source: Source) -> Job:
 
 
 def _check_contents(name: str, source: Source, tree: Path) -> None:
-    for file, text in source.expect.items():
-        if not ((tree / file).is_file() and text.encode() in (tree / file).read_bytes()):
-            raise WoaError(
-                "wrong-source",
-                f"{tree / file} does not contain {text!r}, so this is not the source expected",
-                f"Check the url and the branch or commit of sources.{name}.",
-            )
+    for file in _lacking(source, tree):
+        raise WoaError(
+            "wrong-source",
+            f"{tree / file} does not contain {source.expect[file]!r}, "
+            "so this is not the source expected",
+            f"Check the url and the branch or commit of sources.{name}.",
+        )
+
+
+def _lacking(source: Source, tree: Path) -> list[str]:
+    """The files that do not hold the text expected."""
+    return [
+        file
+        for file, text in source.expect.items()
+        if not ((tree / file).is_file() and text.encode() in (tree / file).read_bytes())
+    ]

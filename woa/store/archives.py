@@ -1,9 +1,10 @@
 """Each pin's verified download, kept under its own file name."""
 
 import hashlib
+import os
 import shutil
 import threading
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from woa.store.pins import Pin
 from woa.system.files import disk_usage, locked, remove, replace, sha256_of, staged
 from woa.system.home import Home
 from woa.system.progress import Reporter
+from woa.system.redact import redact
+from woa.system.secret_places import without_login
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Archives:
         from woa.store.download import DownloadError
 
         with self._lock(pin):
-            expected = self._expected(pin)
+            expected = self.expected(pin)
             try:
                 sha256 = self._fetch(pin, expected, stop or threading.Event())
             except DownloadError as error:
@@ -54,7 +57,7 @@ class Archives:
         from woa.store.download import WrongHash
 
         with self._lock(pin):
-            expected = self._expected(pin)
+            expected = self.expected(pin)
             with staged(self._path(pin)) as copy:
                 shutil.copyfile(file, copy)
                 actual = sha256_of(copy)
@@ -81,16 +84,30 @@ class Archives:
     def _path(self, pin: Pin) -> Path:
         return Path(self.home.downloads, folder_name(pin), pin.file_name)
 
-    def _expected(self, pin: Pin) -> str | None:
-        """The pin's hash, or else the one recorded at its first download."""
+    def has_record(self, pin: Pin) -> bool:
+        return bool(read_stored(self._record(pin)))
+
+    def expected(self, pin: Pin) -> str | None:
+        """The pin's hash, or else the one recorded at its first download from these places."""
+        if pin.sha256:
+            return pin.sha256
         record = self._record(pin)
-        sha256 = pin.sha256 or read_stored(record).get("sha256")
-        if not sha256 and record.exists():
+        fields = read_stored(record)
+        if not fields.get("sha256") and record.exists():
             fix = "Delete it; the next download is then recorded afresh."
             raise WoaError(
                 "damaged-record", f"{record}, which held the hash of {pin}, is damaged", fix
             )
-        return sha256
+        if not fields:
+            return None
+        places = fields.get("places", {})
+        if not (places and _places(pin)):
+            # It came from a bundle or an earlier release, and now belongs to the first to ask.
+            if _places(pin):
+                with suppress(OSError):
+                    self._write_record(pin, fields["sha256"])
+            return str(fields["sha256"])
+        return next((places[place] for place in _places(pin) if place in places), None)
 
     def _fetch(self, pin: Pin, expected: str | None, stop: threading.Event) -> str:
         from woa.store.download import OFFLINE_FIX, DownloadError, WrongHash, fetch_under_lock
@@ -132,12 +149,18 @@ class Archives:
                 f"what came as {pin.file_name} is not {pin}: {problem}",
                 "Check the pin's URLs, and whether a proxy or a login page is in the way.",
             ) from problem
-        write_stored(self._record(pin), {"tool": pin, "file": pin.file_name, "sha256": sha256})
+        self._write_record(pin, sha256)
         self.reporter.warn(
             f"{pin} is unpinned, so its first download could not be checked. "
             f"Its sha256 {sha256} is recorded and required from now on."
         )
         return Archive(self._path(pin), sha256, first_seen=True)
+
+    def _write_record(self, pin: Pin, sha256: str) -> None:
+        places = read_stored(self._record(pin)).get("places", {})
+        places |= dict.fromkeys(_places(pin), sha256)
+        fields = {"tool": pin, "file": pin.file_name, "sha256": sha256, "places": places}
+        write_stored(self._record(pin), fields)
 
     def _changed_fix(self, pin: Pin) -> str:
         return (
@@ -151,3 +174,9 @@ class Archives:
     def _lock(self, pin: Pin) -> AbstractContextManager[None]:
         path = self.home.lock_file(f"download-{folder_name(pin)}")
         return locked(path, pin.file_name, self.reporter)
+
+
+def _places(pin: Pin) -> list[str]:
+    """A digest of each place that a pin names. A new password does not make it another."""
+    urls = [redact(without_login(url)) for url in pin.urls if url != pin.file_name]
+    return [hashlib.sha256(os.fsencode(url)).hexdigest()[:16] for url in urls]

@@ -192,6 +192,10 @@ class _Transfer:
             raise TransferFailure("it answers with the wrong byte range", retry_after=0) from None
         if body.size is not None and self.partial.size < body.size:
             raise TransferFailure("the connection broke", retry_after=0)
+        if not (self.sha256 or body.size is not None or body.chunked or self._is_archive()):
+            self.partial.discard()
+            fix = "Give the pin a sha256, or download the file yourself and name it in urls."
+            raise TransferFailure("it gives no size, so the file may have been cut short", fix=fix)
         try:
             self._verify()
         except WrongHash as failure:
@@ -199,6 +203,12 @@ class _Transfer:
             if body.start or body.size is None:
                 failure.retry_after = 0
             raise
+
+    def _is_archive(self) -> bool:
+        """Whether unpacking would show that the file was cut."""
+        from woa.store.unpack import kind_of
+
+        return bool(self.partial.size) and kind_of(self.partial.data) not in (None, "exe")
 
     def _receive(self, pieces: Iterator[bytes], size: int | None) -> None:
         for done in self.partial.append(pieces):

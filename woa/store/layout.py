@@ -1,8 +1,10 @@
 """Turns a download into a tool's folder, whatever folders its archive wraps it in."""
 
 import os
+import re
 from pathlib import Path
 
+from woa.formats.programs import is_whole_program
 from woa.store.members import BadArchive, check_links
 from woa.store.pins import Pin, load_pins
 from woa.store.unpack import kind_of, unpack
@@ -33,13 +35,23 @@ def lay_out(pin: Pin, download: Path, staging: Path, task: Task) -> tuple[Path, 
 
 
 def check_kind(pin: Pin, download: Path) -> None:
-    """Catch a proxy's or a hotspot's web page that came in place of the file."""
+    """Catch what came in place of the file: a proxy's web page, an error's text, or a stump."""
     with download.open("rb") as file:
         start = file.read(256).lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    if not start:
+        raise BadArchive("it is empty")
     if start.startswith((b"<!doctype html", b"<html")):
         raise BadArchive("it is a web page")
     if pin.unpack is not False and download.suffix.lower() in _ARCHIVES and not kind_of(download):
         raise BadArchive(f"it is not a {download.suffix} archive")
+    # A version at the end of a name is no extension.
+    is_named_as_program = not re.fullmatch(r"\.(?!exe)[a-z][a-z0-9]*", download.suffix.lower())
+    if (
+        is_named_as_program
+        and kind_of(download) in (None, "exe")
+        and not is_whole_program(download)
+    ):
+        raise BadArchive("it is not a whole program")
 
 
 def _is_packed(pin: Pin, download: Path, marker: str | None) -> bool:

@@ -22,11 +22,11 @@ class TransferFailure(Exception):
 class Partial:
     def __init__(self, target: Path) -> None:
         self._target = target
-        self._data = target.with_name(f"{target.name}.part")
+        self.data = target.with_name(f"{target.name}.part")
         self._origin = target.with_name(f"{target.name}.from")
         self._hash = hashlib.sha256()
         self.size = 0
-        with suppress(FileNotFoundError), self._data.open("rb") as file:
+        with suppress(FileNotFoundError), self.data.open("rb") as file:
             self._hash = hashlib.file_digest(file, "sha256")
             self.size = file.tell()
 
@@ -49,7 +49,7 @@ class Partial:
 
     def append(self, pieces: Iterable[bytes]) -> Iterator[int]:
         """Write and hash the pieces, and give the size after each."""
-        with self._data.open("ab") as file:
+        with self.data.open("ab") as file:
             for piece in pieces:
                 file.write(piece)
                 file.flush()
@@ -58,11 +58,11 @@ class Partial:
                 yield self.size
 
     def finish(self) -> None:
-        replace(self._data, self._target)
+        replace(self.data, self._target)
         remove(self._origin)
 
     def discard(self) -> None:
-        remove(self._data)
+        remove(self.data)
         remove(self._origin)
         self._hash = hashlib.sha256()
         self.size = 0

@@ -24,6 +24,10 @@ class Installed:
     root: Path
     sha256: str
 
+    @property
+    def receipt(self) -> Path:
+        return _receipt(self.root)
+
 
 def tool_dir(home: Home, pin: Pin) -> PurePath:
     """Where the tool's root is or will be. This looks at no disk."""
@@ -49,7 +53,7 @@ class Store:
         root = Path(tool_dir(self._home, pin))
         receipt = read_stored(_receipt(root))
         sha256, witness = receipt.get("sha256"), receipt.get("file")
-        if sha256 and witness and pin.sha256 in (None, sha256) and os.path.lexists(root / witness):
+        if sha256 and witness and os.path.lexists(root / witness) and self._is_meant(pin, sha256):
             return Installed(pin, root, sha256)
         return None
 
@@ -95,6 +99,12 @@ class Store:
             found = root.exists()
             _clear(root)
             return self._archives.remove(pin) or found
+
+    def _is_meant(self, pin: Pin, sha256: str) -> bool:
+        """Whether a download is the pin's. An unpinned file from another URL is another file."""
+        if pin.sha256 or not self._archives.has_record(pin):
+            return pin.sha256 in (None, sha256)
+        return self._archives.expected(pin) == sha256
 
     def _unpack(self, pin: Pin, archive: Archive) -> Installed:
         from woa.store.layout import lay_out

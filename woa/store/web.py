@@ -40,6 +40,8 @@ class Body:
     size: int | None
     validator: str
     pieces: Iterator[bytes]
+    # It comes in chunks, and so cannot end early unnoticed even if it has no `size`.
+    chunked: bool = False
 
 
 class BadRange(Exception):
@@ -77,7 +79,8 @@ def _body(response: requests.Response, start: int) -> Body:
     tag = headers.get("ETag", "")
     validator = tag if tag.startswith('"') else headers.get("Last-Modified", "")
     if status == 200:
-        return Body(0, response.raw.length_remaining, validator, _pieces(response))
+        chunked = response.raw.chunked
+        return Body(0, response.raw.length_remaining, validator, _pieces(response), chunked)
     if status == 206 or (status == 416 and start):
         span = re.fullmatch(r"bytes (\d+)-\d+/(\d+|\*)", headers.get("Content-Range", "").strip())
         if status == 416 or not span or int(span[1]) != start:

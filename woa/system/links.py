@@ -27,6 +27,14 @@ def leads_to(link: Path, target: Path) -> bool:
         return False
 
 
+def link_leads_into(link: Path, folder: Path) -> bool:
+    """Whether a path is a link to a place in a folder, which need not exist any more."""
+    if not is_link(link):
+        return False
+    target = link.parent / os.readlink(link).removeprefix("\\\\?\\")
+    return any(target.is_relative_to(form) for form in (folder, os.path.realpath(folder)))
+
+
 def link_directory(link: Path, target: Path) -> None:
     """Make `link` lead to `target`, and check that it does: making one can fail in silence."""
     if leads_to(link, target):

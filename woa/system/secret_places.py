@@ -47,6 +47,12 @@ def is_secret_variable(name: str) -> bool:
     return bool(re.search(rf"{_VARIABLE}\Z", name))
 
 
+def without_login(url: str) -> str:
+    scheme, mark, rest = url.partition("://")
+    login = _login(rest)
+    return scheme + mark + rest[len(login) + 1 :] if login else url
+
+
 def _in_url(text: str, start: int, end: int, whole_word: bool) -> Iterator[Span]:
     rest = text[start:end]
     login = _login(rest)

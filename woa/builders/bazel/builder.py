@@ -11,6 +11,7 @@ from woa.builders.bazel.command_line import (
     testing_command,
     wheel_hash_file,
 )
+from woa.builders.bazel.outputs import with_true_link
 from woa.builders.bazel.progress import follow
 from woa.builders.bazel.rc import rc_steps
 from woa.builders.bazel.script import script_for
@@ -81,7 +82,7 @@ class BazelBuilder(Builder):
 
     def build_steps(self) -> list[Step]:
         command = build_command(self._project, f"--jobs={self._project.hardware.jobs}")
-        return [Run("building", command, follow=follow)]
+        return with_true_link(self._project, Run("building", command, follow=follow))
 
     def output_folders(self) -> list[PurePath]:
         return [self._workspace.tree / "bazel-bin"]

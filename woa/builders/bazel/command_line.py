@@ -9,6 +9,7 @@ from woa.builders.bazel.version import bazel_version, require_bazel, takes_rc_fi
 from woa.builders.project import Project
 from woa.recipes.workspace import Workspace
 from woa.system.process import Command
+from woa.system.redact import has_secret
 
 # Tests see the installed wheel's hash in this variable, so that a new wheel is tested afresh.
 WHEEL_VARIABLE = "WOA_WHEEL_SHA256"
@@ -72,7 +73,9 @@ def main_command(project: Project, *words: str) -> Command:
 
 def configuration_flags(project: Project) -> list[str]:
     """The flags that build and test share. The user's come last, and win."""
-    own = [] if takes_rc_file(project.toolset) else own_flags(project)
+    own = own_flags(project)
+    if takes_rc_file(project.toolset):
+        own = list(filter(has_secret, own))  # The others are in the bazelrc.
     settings, _ = _split_test_flags(project)
     return [
         *own,

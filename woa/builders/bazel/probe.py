@@ -3,6 +3,7 @@
 from pathlib import Path, PurePath
 
 from woa.builders.bazel.command_line import build_command, rc_file
+from woa.builders.bazel.outputs import with_true_link
 from woa.builders.bazel.progress import follow
 from woa.builders.bazel.version import bazel_major
 from woa.builders.project import Project
@@ -38,7 +39,7 @@ def plan(project: Project) -> Job:
     wanted = project.recipe.target_arch
 
     def check(session: Session) -> None:
-        # --symlink_prefix may have moved bazel-bin; the audit still checks the real binaries.
+        # Flags may have put it elsewhere. The build's own binaries are still checked.
         if not Path(program).is_file():
             return
         if (found := machine_of(Path(program))) != wanted:
@@ -52,7 +53,7 @@ def plan(project: Project) -> Job:
     label = f"{'@@' if bazel_major(project.toolset) >= 7 else '@'}{_REPOSITORY}//:probe"
     compile_probe = build_command(project, targets=[label])
     steps: list[Step] = [
-        Run("compiling a probe", compile_probe, follow=follow),
+        *with_true_link(project, Run("compiling a probe", compile_probe, follow=follow)),
         Call(f"check that {program} is {wanted}", check),
     ]
     if project.host.is_windows and project.host.name == project.recipe.target:

@@ -9,6 +9,7 @@ from woa.builders.bazel.version import bazel_major, require_bazel, takes_rc_file
 from woa.builders.project import Project
 from woa.formats.bazelrc import rc_lines
 from woa.jobs.steps import Call, Step, Write
+from woa.system.redact import has_secret
 from woa.system.text import read_text
 from woa.toolchain.export.bazel import (
     bazel_flags,
@@ -26,7 +27,7 @@ def rc_steps(project: Project) -> list[Step]:
     if not takes_rc_file(toolset):
         return []
     steps: list[Step] = []
-    flags = own_flags(project)
+    flags = [flag for flag in own_flags(project) if not has_secret(flag)]
     if compiler := toolset.compiler:
         files = repository_files(compiler, relocatable=True)
         steps += [Write(workspace.toolchain / name, text) for name, text in files.items()]

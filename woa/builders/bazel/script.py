@@ -1,17 +1,29 @@
 """run_test.sh: the test command, for people who want to run it by hand."""
 
+from itertools import count, pairwise
 from pathlib import PurePath, PureWindowsPath
 
 from woa.builders.bazel.command_line import WHEEL_VARIABLE
 from woa.system.environment import NETWORK_VARIABLES
 from woa.system.process import Command
 from woa.system.quoting import quote
+from woa.system.redact import has_secret, redact_words
 
 
 def script_for(command: Command, wheel_hash_file: PurePath | None = None) -> str:
     assert command.cwd and command.env
     windows = isinstance(command.cwd, PureWindowsPath)
-    variables = {name: quote(f"{name}={value}", "bash") for name, value in command.env.items()}
+    secrets = count(1)
+
+    def written(word: str, flag: str = "") -> str:
+        """A word, quoted. The user must supply one that holds a secret."""
+        if not has_secret(word) and not (flag and has_secret(f"{flag}={word}")):
+            return quote(word, "bash")
+        name = f"WOA_SECRET_{next(secrets)}"
+        advice = f"set it to the whole argument {redact_words([flag, word])[1]}"
+        return f'"${{{name}:?$(printf %s {quote(advice, "bash")})}}"'
+
+    variables = {name: written(f"{name}={value}") for name, value in command.env.items()}
     program, *arguments = command.words
     if windows:
         # MSYS2 turns PATH from its own form into Windows' when it starts a Windows program.
@@ -30,7 +42,13 @@ def script_for(command: Command, wheel_hash_file: PurePath | None = None) -> str
         *variables.values(),
         # env would take a path with "=" in it for a variable.
         "/bin/sh -c 'exec \"$@\"' sh" if "=" in program else "",
-        *(quote(word, "bash") for word in (program, *flags)),
+        *(
+            written(
+                word,
+                before if before.startswith("--") and "=" not in before and word[:1] != "-" else "",
+            )
+            for before, word in pairwise(["", program, *flags])
+        ),
         '"$@"',
         *(quote(word, "bash") for word in targets),
     ]

@@ -18,9 +18,10 @@ from woa.jobs.session import Session
 from woa.jobs.steps import Write
 from woa.recipes.workspace import Workspace
 from woa.reports.report import NOTHING_RAN, Problem, Report, device_lost, one_line
-from woa.system.files import remove, write_file
+from woa.system.files import write_file
 from woa.system.process import Command
 from woa.system.redact import redact
+from woa.system.transient import transient_file
 
 _BUILD_FAILED, _TESTS_FAILED, _NO_TESTS = 1, 3, 4
 
@@ -56,19 +57,16 @@ def _run(
         digest = session.facts[WHEEL_SHA256]
         write_file(Path(wheel_hash_file(workspace)), f"{digest}\n")
         command = replace(command, env={**(command.env or {}), WHEEL_VARIABLE: digest})
-    remove(events)
     collector = ResultCollector(events, session.logs / "tests", session.reporter)
     failure = None
     try:
-        with collector:
+        # It holds Bazel's whole environment and command line, credentials included.
+        with transient_file(events), collector:
             session.run(command, "testing", follow=follow)
     except CommandError as error:
         failure = error
     except KeyboardInterrupt:
         raise SuiteInterrupted(Report(collector.results)) from None
-    finally:
-        # It holds Bazel's whole environment and command line, credentials included.
-        remove(events)
     if failure and not collector.results and failure.returncode != _NO_TESTS:
         raise failure
     _excuse_timeouts_of_a_lost_device(collector, device)

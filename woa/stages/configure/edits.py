@@ -1,10 +1,12 @@
 """Adds text to files that no patch can reach, as they appear only once a tool has run."""
 
+import hashlib
+import json
 import os
 import re
-import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path, PurePath
 
 from woa.builders.project import Project
@@ -12,39 +14,44 @@ from woa.errors import WoaError
 from woa.jobs.job import Job
 from woa.recipes.model import Edit
 from woa.recipes.templates import names_in
+from woa.sources.edits import MadeEdits
 from woa.stages.configure import consent
-from woa.system.files import staged
 from woa.system.text import LARGEST_TEXT_FILE, marked_encoding
 from woa.system.versions import numbers
 
 
-def plan(project: Project, name: str, edit: Edit) -> Job:
-    file, start = (
-        project.workspace.tree / project.placeholders.text(edit.file),
-        project.placeholders.text(edit.to_list),
-    )
-    items = [project.placeholders.text(edit.add)]
-    if edit.each:
-        values = project.placeholders.text(edit.each).split(",")
-        items = [items[0].replace("{}", value.strip()) for value in values]
+def plans_by_file(project: Project) -> dict[PurePath, str]:
+    """For each file, a digest of all its edits. When that changes, they are all made anew."""
+    plans: dict[PurePath, list[object]] = {}
+    for edit in project.recipe.edits.values():
+        if edit.add:
+            file, *addition = _filled(project, edit)
+            plans.setdefault(file, []).append(addition)
+    return {f: hashlib.sha256(json.dumps(plan).encode()).hexdigest() for f, plan in plans.items()}
+
+
+def plan(project: Project, name: str, edit: Edit, plans: Mapping[PurePath, str]) -> Job:
+    file, start, items = _filled(project, edit)
 
     def real() -> PurePath:
         return Path(os.path.realpath(file)) if project.host.live else file
 
-    def edited(data: bytes) -> bytes:
+    def edited(data: bytes, item: str) -> bytes:
         # Latin-1 carries every byte through as it is.
-        text, *added = (part.decode("latin-1") for part in (data, *map(str.encode, items)))
+        text, added, lead = (p.decode("latin-1") for p in (data, item.encode(), start.encode()))
         if not start:
-            return with_lines(text, added).encode("latin-1")
-        if (listed := with_items(text, start.encode().decode("latin-1"), added)) is None:
+            return with_lines(text, [added]).encode("latin-1")
+        if (listed := with_items(text, lead, [added])) is None:
             raise WoaError(
                 "bad-recipe", f"{file} has no line that starts {start!r}", f"Correct edits.{name}."
             )
         return listed.encode("latin-1")
 
+    def versions() -> list[bytes]:
+        return list(accumulate(items, edited, initial=_read(Path(file), name)))
+
     def is_done() -> bool:
-        data = _read(Path(file), name)
-        return edited(data) == data
+        return len(set(versions())) == 1
 
     def holds() -> bool:
         with suppress(WoaError):
@@ -52,7 +59,8 @@ def plan(project: Project, name: str, edit: Edit) -> Job:
         return False
 
     def make() -> None:
-        _rewrite(Path(real()), edited(_read(Path(file), name)), edit.keep_time)
+        made = MadeEdits(project.host.home, Path(project.workspace.tree))
+        made.edit(Path(file), versions(), plans[file], edit.keep_time)
 
     place = f"the list after {start} in {file}" if start else file
     text = f"add {', '.join(items)} to {place}"
@@ -68,6 +76,15 @@ def plan(project: Project, name: str, edit: Edit) -> Job:
     )
     steps = [*project.builder.steps_to_provide(names_in(edit.file)), step]
     return Job(f"edits.{name}", steps, lambda _: [file, start, items], holds=holds)
+
+
+def _filled(project: Project, edit: Edit) -> tuple[PurePath, str, list[str]]:
+    """An edit's file, the start of its list's line if it has one, and what it adds."""
+    text = project.placeholders.text
+    items = [text(edit.add)]
+    if edit.each:
+        items = [items[0].replace("{}", value.strip()) for value in text(edit.each).split(",")]
+    return project.workspace.tree / text(edit.file), text(edit.to_list), items
 
 
 def with_lines(text: str, additions: Sequence[str]) -> str:
@@ -110,12 +127,3 @@ def _read(file: Path, name: str) -> bytes:
             f"Save it as UTF-8, or correct edits.{name}.file.",
         )
     return data
-
-
-def _rewrite(file: Path, data: bytes, keep_time: bool) -> None:
-    before = file.stat()
-    with staged(file) as partial:
-        partial.write_bytes(data)
-        if keep_time:
-            os.utime(partial, ns=(before.st_atime_ns, before.st_mtime_ns))
-        shutil.copymode(file, partial)

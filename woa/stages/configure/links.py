@@ -7,12 +7,22 @@ from woa.errors import WoaError
 from woa.jobs.job import Job
 from woa.recipes.placeholders import Placeholders
 from woa.recipes.workspace import Workspace
-from woa.sources.checkout import exclude_from_status
+from woa.sources.edits import MadeEdits
+from woa.sources.users_repository import exclude_from_status
 from woa.stages.configure import consent
 from woa.system.files import staged
 from woa.system.host import Host
 from woa.system.links import is_link, leads_to, link_directory
 from woa.system.quoting import join
+
+
+def wanted(workspace: Workspace, placeholders: Placeholders) -> dict[PurePath, PurePath]:
+    """Each link's target."""
+    return {
+        workspace.tree / placeholders.text(name): workspace.tree / placeholders.text(target)
+        for name, target in workspace.recipe.configure.links.items()
+        if target
+    }
 
 
 def plan(workspace: Workspace, placeholders: Placeholders, name: str, target: str) -> Job:
@@ -30,6 +40,7 @@ def plan(workspace: Workspace, placeholders: Placeholders, name: str, target: st
             _link_file(Path(link), Path(goal))
         else:
             link_directory(Path(link), Path(goal))
+        MadeEdits(workspace.host.home, Path(workspace.tree)).note_link(Path(link))
         if in_tree:
             exclude_from_status(Path(workspace.tree), link.relative_to(workspace.tree).as_posix())
 
