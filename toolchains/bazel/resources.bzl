@@ -10,6 +10,8 @@ def _compile(ctx):
         arguments = ["/i", ".", "/i", ctx.bin_dir.path, "/fo", compiled.path, script.path],
         inputs = [script] + ctx.files.data,
         outputs = [compiled],
+        # The first use builds the resource compiler, in WOA_HOME.
+        execution_requirements = {"no-sandbox": "1"},
         mnemonic = "WindowsResources",
     )
     linked = cc_common.create_linker_input(

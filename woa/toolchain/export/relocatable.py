@@ -38,7 +38,8 @@ def launcher_files(toolchain: Toolchain) -> dict[str, str]:
         return {}
     zig = compiler.zig.parent.name
     start = _START.format(version=__version__, identity=f"{zig}, {compiler.sysroot.name}")
-    folder = re.sub(r"[.+]", r"[\g<0>]", f"{zig}/{compiler.sources.name}")
+    folders = "|".join(f"{at.parent.name}/{at.name}" for at in compiler.include_folders)
+    folder = re.sub(r"[.+]", r"[\g<0>]", f"({folders})")
     rename = rf"s#(^| )/([^ \\]|\\.)*/{folder}/#\1{HEADERS}/#g"
     return {
         "cc.sh": start + _COMPILE.format(rename=shlex.quote(rename)),
