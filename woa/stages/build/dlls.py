@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from woa.builders.folders import Files
-from woa.formats.pe import DamagedBinary, imports_of
+from woa.formats.pe import DamagedBinary, Image, open_binary
 
 _LIBRARIES = (".dll", ".pyd")
 
@@ -36,12 +36,19 @@ def with_dlls(own: Files, used: Files) -> dict[str, Path]:
 
 
 def _needed_by(binary: Path, at_hand: Mapping[str, Path], seen: set[str]) -> Iterator[Path]:
-    with suppress(DamagedBinary):  # The audit reports it.
-        for name in map(str.lower, imports_of(binary)):
-            if name in at_hand and name not in seen:
-                seen.add(name)
-                yield at_hand[name]
-                yield from _needed_by(at_hand[name], at_hand, seen)
+    for name in map(str.lower, _imports(binary)):
+        if name in at_hand and name not in seen:
+            seen.add(name)
+            yield at_hand[name]
+            yield from _needed_by(at_hand[name], at_hand, seen)
+
+
+def _imports(binary: Path) -> list[str]:
+    # The audit reports a damaged file.
+    with suppress(DamagedBinary), open_binary(binary) as read:
+        if image := Image.find(read):
+            return image.imports() + image.delayed_imports()
+    return []
 
 
 def _dlls(files: Files) -> dict[str, Path]:
