@@ -154,7 +154,8 @@ def test_results_show_as_they_come_and_outlive_ctrl_c(project):
 @pytest.mark.parametrize(
     ("arguments", "code", "error_id"),
     [
-        (["sample", "--smoke"], 1, "no-python-on-device"),
+        (["sample", "--smoke", "--python", "3.9"], 2, "no-pin"),
+        (["sample", "--python", "3.14"], 2, "conflicting-options"),
         (["sample", "--smoke", "--failed"], 2, "conflicting-options"),
         (["sample", "--device", "phone"], 2, "unknown-device"),
         (["sample", "--device", "local"], 2, "wrong-device"),

@@ -7,6 +7,7 @@ import typer
 
 from woa.cli import output
 from woa.cli.plan_text import print_plan
+from woa.cli.python import Root, Version
 from woa.cli.report_text import print_report
 from woa.cli.run_options import Invocation, WithBuildFlags, with_run_options
 from woa.cli.run_text import StageConsole, give_up
@@ -43,6 +44,8 @@ def run_test_command(
     smoke: Annotated[
         bool, typer.Option("--smoke", help="Instead, try the wheel in a clean venv.")
     ] = False,
+    version: Version = None,
+    root: Root = None,
     agent: Annotated[str | None, typer.Option(AGENT_OPTION, hidden=True)] = None,
 ) -> None:
     """Build what is not built yet, then run the tests on a device and report."""
@@ -54,6 +57,8 @@ def run_test_command(
         write_baseline=write_baseline,
         failed=failed,
         smoke=smoke,
+        python=version,
+        python_root=root,
     )
     if agent:
         from woa.testing.remote.agent import serve

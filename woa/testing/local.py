@@ -26,7 +26,7 @@ class LocalRun:
         only = left_to_pass(project.workspace) if request.failed else []
         self.plan: Plan | None = None
         if only or not request.failed:
-            self.plan = make_plan(project, "test", self._stage.jobs(request.smoke, only))
+            self.plan = make_plan(project, "test", self._stage.jobs(request, only))
 
     def run(self) -> RunOutcome:
         device = {"device": self._device.name}

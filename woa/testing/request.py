@@ -16,6 +16,8 @@ class TestRequest:
     write_baseline: Path | None = None
     failed: bool = False
     smoke: bool = False
+    python: str | None = None
+    python_root: Path | None = None
 
     def __post_init__(self) -> None:
         if self.smoke and (self.failed or self.baseline or self.write_baseline):
@@ -23,6 +25,12 @@ class TestRequest:
                 "conflicting-options",
                 "--smoke has one result, so --failed and baselines do not apply to it",
                 "Leave them out.",
+            )
+        if (self.python or self.python_root) and not self.smoke:
+            raise UsageError(
+                "conflicting-options",
+                "--python and --python-root choose the Python of the smoke test",
+                "Add --smoke, or leave them out.",
             )
         if self.baseline and self.write_baseline:
             raise UsageError(

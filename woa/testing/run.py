@@ -1,5 +1,6 @@
 """woa test, from the request to the verdict."""
 
+from woa.errors import UsageError
 from woa.pipeline.plan import Plan
 from woa.pipeline.runner import StageReporter
 from woa.testing.local import LocalRun
@@ -14,6 +15,12 @@ def run_tests(request: TestRequest, reporter: StageReporter) -> Verdict | Plan |
     project = elsewhere or request.run.project_to_run()
     judge = Judge(project, request)
     run: LocalRun | RemoteRun
+    if elsewhere and (request.python or request.python_root):
+        raise UsageError(
+            "conflicting-options",
+            f"{project.recipe.name} is built on the device, and tested with the Python there",
+            "Leave out --python and --python-root.",
+        )
     if elsewhere:
         run = RemoteRun(project, request, reporter)
     else:

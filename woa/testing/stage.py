@@ -18,6 +18,7 @@ from woa.runfiles.repair import repair_zip
 from woa.stages.zip_repair import runfiles_zip
 from woa.system.files import fingerprint
 from woa.testing import install_wheel
+from woa.testing.request import TestRequest
 from woa.testing.smoke import smoke_suite
 
 Excuses = Callable[[Report], Collection[str]]
@@ -39,11 +40,12 @@ class TestStage:
         self._device = device
         self._excused = excused
 
-    def jobs(self, smoke: bool, only: Sequence[str]) -> list[Job]:
+    def jobs(self, request: TestRequest, only: Sequence[str]) -> list[Job]:
         project, device = self._project, self._device
-        suite = None if smoke else project.builder.suite(device, only)
+        suite = None if request.smoke else project.builder.suite(device, only)
         if suite is None:
-            return [self._job("smoke", smoke_suite(project.toolset, device), self._run_smoke)]
+            smoke = smoke_suite(project.toolset, device, request)
+            return [self._job("smoke", smoke, self._run_smoke)]
         jobs = [self._job("tests", suite, self._run_tests)]
         if project.recipe.test.install_wheel:
             jobs.insert(0, install_wheel.plan(project))
