@@ -15,7 +15,9 @@ BAZEL_VERSIONS = (4, 7)
 _STARLARK = TOOLCHAINS / "bazel"
 
 
-def repository_files(toolchain: Toolchain, *, relocatable: bool = False) -> dict[str, str]:
+def repository_files(
+    toolchain: Toolchain, *, relocatable: bool = False, more_headers: Sequence[PurePath] = ()
+) -> dict[str, str]:
     """The repository's files by name. One that ends in .sh must be made executable."""
     launchers = launcher_files(toolchain) if relocatable else {}
     paths = {name: toolchain.tool(name) for name in toolchain.wrappers}
@@ -44,7 +46,7 @@ def repository_files(toolchain: Toolchain, *, relocatable: bool = False) -> dict
         f"LAUNCHERS = {list(LAUNCHERS) if launchers else []}",
         "",
         "INCLUDE_FOLDERS = [",
-        *(f"    {_string(folder)}," for folder in headers),
+        *(f"    {_string(folder)}," for folder in (*headers, *more_headers)),
         "]",
     ]
     return {
