@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from woa.builders.autotools.builder import AutotoolsBuilder
 from woa.builders.bazel.builder import BazelBuilder
 from woa.builders.builder import Builder
 from woa.builders.cmake.builder import CMakeBuilder
@@ -17,6 +18,7 @@ _BUILDERS: dict[BuilderName, Callable[[Project], Builder]] = {
     "bazel": BazelBuilder,
     "cmake": CMakeBuilder,
     "meson": MesonBuilder,
+    "autotools": AutotoolsBuilder,
     "build": CommandBuilder,
 }
 

@@ -24,6 +24,9 @@ _VARIABLES = {
     "RANLIB": "ranlib",
     "DLLTOOL": "dlltool",
     "WINDRES": "windres",
+    "NM": "nm",
+    "OBJDUMP": "objdump",
+    "STRIP": "strip",
 }
 
 

@@ -8,21 +8,25 @@ from pathlib import Path
 from woa.devices.choose import named_device, open_device
 from woa.devices.device import Device
 from woa.devices.runner import runner, runner_path
+from woa.devices.scripts.variables import script_variables
 from woa.errors import UsageError, WoaError, fix_lines
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.files import write_file
 from woa.system.host import Host
 from woa.system.progress import Reporter
+from woa.toolchain.export.autotools import WITH_DEVICE, autotools_files, with_device_script
 from woa.toolchain.export.bazel import bazel_repository
 from woa.toolchain.export.cmake import cmake_files
-from woa.toolchain.export.header import HEADER
+from woa.toolchain.export.header import HEADER, SCRIPT_HEADER
 from woa.toolchain.export.meson import CROSS_FILE, meson_cross_file
+from woa.toolchain.export.paths import path_findings
 from woa.toolchain.toolchain import Toolchain, choose_toolchain, prepare
 from woa.toolchain.wrappers import write_wrapper
 
 
 class BuildSystem(StrEnum):
+    AUTOTOOLS = "autotools"
     BAZEL = "bazel"
     CMAKE = "cmake"
     MESON = "meson"
@@ -51,12 +55,18 @@ class ExportResult:
 def export_toolchain(request: ExportRequest, host: Host, reporter: Reporter) -> ExportResult:
     system, folder = request.system, request.folder
     pins = load_pins(request.pins) if request.pins else load_pins()
-    toolchain = choose_toolchain(host, pins, flavour=request.flavour, sdk=request.sdk)
+    is_autotools = system == BuildSystem.AUTOTOOLS
+    flavour = request.flavour or ("mingw" if is_autotools and not request.sdk else None)
+    toolchain = choose_toolchain(host, pins, flavour=flavour, sdk=request.sdk)
+    for problem in path_findings(system, host.home.root, folder):
+        raise UsageError(problem.id, problem.message, problem.fix)
     device = _open_device(request.device, host, reporter, request.offline)
     program = Path(runner_path(folder, host)) if device and system != BuildSystem.BAZEL else None
     files = _files(system, toolchain, folder, device, program)
     written = [folder / name for name in files]
-    _refuse_to_overwrite(folder, written)
+    _refuse_to_overwrite(folder, [*written, folder / WITH_DEVICE] if is_autotools else written)
+    for problem in path_findings("libtool", host.home.root, folder) if is_autotools else ():
+        reporter.warn(f"{problem.message}, and may make no DLLs{fix_lines(problem.fix)}")
     if system == BuildSystem.BAZEL and host.is_windows:
         _warn_of_misread_paths(files.values(), reporter)
     # Build systems hide their tools' output and time their tests, so the slow parts come now.
@@ -66,8 +76,14 @@ def export_toolchain(request: ExportRequest, host: Host, reporter: Reporter) -> 
             device.prepare()
         except WoaError as error:
             reporter.warn(f"tests cannot run yet: {error.message}. {error.fix}")
+    # Under an odd WOA_HOME those variables hold only while this process lives.
+    is_plain = not any(path_findings("libtool", host.home.root))
+    if is_autotools and device and host.os == "linux" and is_plain:
+        variables = script_variables({}, device.name, host, reporter, request.offline)
+        files[WITH_DEVICE] = with_device_script(variables)
+        written.append(folder / WITH_DEVICE)
     for name, text in files.items():
-        write_file(folder / name, text)
+        write_file(folder / name, text, executable=text.startswith(SCRIPT_HEADER))
     if device and program:
         write_wrapper(program, runner(host, device.name), host)
         written.append(program)
@@ -93,6 +109,8 @@ def _files(
     device: Device | None,
     program: Path | None,
 ) -> dict[str, str]:
+    if system == BuildSystem.AUTOTOOLS:
+        return autotools_files(toolchain)
     if system == BuildSystem.CMAKE:
         return cmake_files(toolchain, program)
     if system == BuildSystem.MESON:
@@ -108,7 +126,7 @@ def _refuse_to_overwrite(folder: Path, paths: list[Path]) -> None:
     if folder / "WORKSPACE" in paths:
         paths = [*paths, *folder.glob("*.bazel")]
     for path in filter(Path.exists, paths):
-        if not path.read_bytes().startswith(HEADER.rstrip().encode()):
+        if not path.read_bytes().startswith((HEADER.rstrip().encode(), SCRIPT_HEADER.encode())):
             raise UsageError("in-the-way", f"{path} exists, and woa did not write it", fix)
 
 

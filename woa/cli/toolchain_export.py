@@ -10,7 +10,8 @@ from woa.builders.export import BuildSystem, ExportRequest, export_toolchain
 from woa.cli import options, output
 from woa.cli.progress import Console
 from woa.system.host import this_host
-from woa.system.quoting import join
+from woa.system.quoting import join, quote
+from woa.toolchain.export.autotools import BIN, CONFIG_SITE, WITH_DEVICE
 from woa.toolchain.export.bazel import BAZEL_VERSIONS
 from woa.toolchain.export.cmake import TOOLCHAIN_FILE
 from woa.toolchain.export.meson import CROSS_FILE
@@ -21,7 +22,7 @@ commands = typer.Typer()
 @commands.command()
 def export(
     system: Annotated[
-        BuildSystem, typer.Argument(metavar="bazel|cmake|meson", case_sensitive=False)
+        BuildSystem, typer.Argument(metavar="autotools|bazel|cmake|meson", case_sensitive=False)
     ],
     folder: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")],
     flavour: Annotated[str | None, typer.Option(metavar="F", help="mingw or clang-cl.")] = None,
@@ -35,7 +36,7 @@ def export(
     offline: options.Offline = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write the files that make CMake, Meson or Bazel build and test for ARM64 Windows."""
+    """Write the files that make a build system build and test for ARM64 Windows."""
     request = ExportRequest(
         system=system,
         folder=Path(os.path.abspath(folder)),
@@ -51,8 +52,22 @@ def export(
         output.print_json({"ok": True, **vars(result), "warnings": console.warnings})
         return
     output.say(f"Wrote the {result.flavour} toolchain to {request.folder}. Use it with:")
-    for command in _usage(system, request.folder):
-        output.say(f"  {join(command, host.shell)}")
+    if system == BuildSystem.AUTOTOOLS:
+        lines = _autotools_usage(request.folder, result.files, host.is_windows)
+    else:
+        lines = [join(command, host.shell) for command in _usage(system, request.folder)]
+    for line in lines:
+        output.say(f"  {line}")
+
+
+def _autotools_usage(folder: Path, files: list[Path], in_msys2: bool) -> list[str]:
+    tools = quote((folder / BIN).as_posix(), "bash")
+    if in_msys2:
+        tools = f'"$(cygpath -u {tools})"'
+    site = quote((folder / CONFIG_SITE).as_posix(), "bash")
+    lines = [f'export PATH={tools}:"$PATH" CONFIG_SITE={site}']
+    lines += ["./configure --host=aarch64-w64-mingw32", "make"]
+    return [*lines, "woa-with-device make check"] if folder / WITH_DEVICE in files else lines
 
 
 def _usage(system: BuildSystem, folder: Path) -> list[list[str]]:

@@ -72,10 +72,12 @@ class Toolset:
         choice = self.recipe.toolchain
         if not (choice and self.recipe.uses_woas_compiler):
             return None
+        # libtool knows no other flavour.
+        usual = "mingw" if self.recipe.autotools else None
         return choose_toolchain(
             self.host,
             self.pins,
-            flavour=None if choice.flavour == "auto" else choice.flavour,
+            flavour=usual if choice.flavour == "auto" else choice.flavour,
             target=self.recipe.target_arch,
             sdk=Path(choice.sdk) if choice.sdk else None,
         )

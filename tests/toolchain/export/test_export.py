@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.cli import woa
 from woa.cli.main import execute
 
 
@@ -8,6 +9,7 @@ from woa.cli.main import execute
     [
         ("cmake", "toolchain.cmake"),
         ("meson", "cross.ini"),
+        ("autotools", "config.site"),
         ("bazel", "WORKSPACE"),
         ("bazel", "MODULE.bazel"),
         ("bazel", "BUILD.bazel"),
@@ -42,3 +44,19 @@ def test_bad_usage_is_refused_before_any_work(home, capsys, arguments, message):
 def test_help_lists_the_compilers(capsys):
     execute(["--help"])
     assert "Compile and link C++" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("system", "name"),
+    [
+        *(("cmake", name) for name in ("a;b", 'a"b', "a${b}", "a\\b", "a|b")),
+        *(("meson", name) for name in ("a'''b", "@DIRNAME@")),
+        ("autotools", "a:b"),
+        ("bazel", "a\nb"),
+    ],
+)
+def test_a_path_that_the_build_system_misreads_is_refused(tmp_path, home, system, name):
+    for folder, woa_home in ((tmp_path / name, home), (tmp_path / "out", tmp_path / name)):
+        command = ["toolchain", "export", system, "-o", folder, "--json"]
+        assert woa(*command, env={"WOA_HOME": woa_home}, code=2).error_id == "unsafe-path"
+        assert not (folder.exists() or (tmp_path / name).exists())

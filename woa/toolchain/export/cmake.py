@@ -3,7 +3,9 @@
 from pathlib import PurePath
 
 from woa.system.resources import TOOLCHAINS
+from woa.toolchain import binutils
 from woa.toolchain.export.header import HEADER
+from woa.toolchain.targets import Target
 from woa.toolchain.toolchain import Toolchain
 
 TOOLCHAIN_FILE = "toolchain.cmake"
@@ -13,6 +15,7 @@ _CMAKE_TOOLS = {
         "CXX_COMPILER": "c++",
         "RC_COMPILER": "windres",
         "AR": "ar",
+        "LINKER": "ld",
         "RANLIB": "ranlib",
         "DLLTOOL": "dlltool",
         # CMake archives with these four when it optimises at link time.
@@ -27,6 +30,7 @@ _CMAKE_TOOLS = {
         "LINKER": "lld-link",
     },
 }
+_ABSENT_TOOLS = ("ADDR2LINE", "OBJCOPY", "READELF")
 # As they stand in a PE header.
 _MACHINE_BYTES = {"arm64": "64aa", "x64": "6486"}
 _CMAKE_SEARCH = """
@@ -44,6 +48,10 @@ _CMAKE_TESTS = """
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
   "${CMAKE_CURRENT_LIST_DIR}/woa-ctest.cmake")
 """
+_CMAKE_MINGW = """
+# From 3.28 CMake would scan all C++20 for modules, with a program that zig lacks.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+"""
 _CMAKE_MSVC = """
 # xwin leaves out the debug runtime, and LLVM often comes without a working manifest tool.
 set(CMAKE_TRY_COMPILE_CONFIGURATION Release)
@@ -55,19 +63,22 @@ set(CMAKE_SHARED_LINKER_FLAGS_INIT /MANIFEST:NO)
 
 def cmake_files(toolchain: Toolchain, runner: PurePath | None) -> dict[str, str]:
     """The files by name. `runner` is a program that runs the target's programs."""
-    tools = _CMAKE_TOOLS[toolchain.flavour]
+    tools = _CMAKE_TOOLS[toolchain.flavour] | {name.upper(): name for name in binutils.NAMES}
     lines = [
         "set(CMAKE_SYSTEM_NAME Windows)",
         "set(CMAKE_SYSTEM_VERSION 10.0)",
-        f"set(CMAKE_SYSTEM_PROCESSOR {toolchain.target.cmake_processor})",
-        "",
+        _processor(toolchain.target),
         *(_cmake_path(variable, toolchain.tool(name)) for variable, name in tools.items()),
+        "# woa has none of these, and CMake would take this machine's.",
+        *(f'set(CMAKE_{name} "" CACHE FILEPATH "")' for name in _ABSENT_TOOLS),
         *([_cmake_path("CROSSCOMPILING_EMULATOR", runner)] if runner else []),
         "",
     ]
     text = HEADER + "\n".join(lines) + _CMAKE_SEARCH
     if toolchain.flavour == "clang-cl":
         text += _CMAKE_MSVC
+    else:
+        text += _CMAKE_MINGW
     if not runner:
         return {TOOLCHAIN_FILE: text}
     hook = (TOOLCHAINS / "cmake/ctest.cmake").read_text("utf-8")
@@ -76,6 +87,12 @@ def cmake_files(toolchain: Toolchain, runner: PurePath | None) -> dict[str, str]
         TOOLCHAIN_FILE: text + _CMAKE_TESTS,
         "woa-ctest.cmake": HEADER + hook.replace("@RUNNER@", _cmake_text(runner)),
     }
+
+
+def _processor(target: Target) -> str:
+    if target.name == "arm64":
+        return (TOOLCHAINS / "cmake/processor.cmake").read_text("utf-8")
+    return f"set(CMAKE_SYSTEM_PROCESSOR {target.cmake_processor})\n"
 
 
 def _cmake_path(variable: str, path: PurePath) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import PurePath
 
+from woa.toolchain import binutils
 from woa.toolchain.export.header import HEADER
 from woa.toolchain.toolchain import Toolchain
 
@@ -30,6 +31,7 @@ def meson_cross_file(
 ) -> str:
     """The file's text. `runner` is a program that runs the target's programs."""
     programs = {key: toolchain.tool(name) for key, name in _MESON_TOOLS[toolchain.flavour].items()}
+    programs |= {name: toolchain.tool(name) for name in binutils.NAMES}
     if runner:
         programs["exe_wrapper"] = runner
     cpu = toolchain.target.cpu

@@ -1,0 +1,2 @@
+#!/bin/sh
+../calc | grep "the sum is 3"

@@ -1,0 +1,20 @@
+
+# Windows calls the processor ARM64. A project that tests only for aarch64 gets that name instead.
+# -DCMAKE_SYSTEM_PROCESSOR=NAME decides the matter, in a new build folder.
+if(NOT CMAKE_SYSTEM_PROCESSOR)
+  set(CMAKE_SYSTEM_PROCESSOR ARM64)
+  file(GLOB woa_lists "${CMAKE_SOURCE_DIR}/cmake/*.cmake" "${CMAKE_SOURCE_DIR}/*/CMakeLists.txt")
+  set(woa_tests "")
+  foreach(woa_list "${CMAKE_SOURCE_DIR}/CMakeLists.txt" ${woa_lists})
+    if(EXISTS "${woa_list}" AND NOT woa_list STREQUAL CMAKE_CURRENT_LIST_FILE)
+      file(STRINGS "${woa_list}" woa_lines REGEX "^[^#]*(MATCHES|STREQUAL)[^#]*(aarch64|ARM64)")
+      string(APPEND woa_tests "${woa_lines}")
+    endif()
+  endforeach()
+  if(woa_tests MATCHES "aarch64" AND NOT woa_tests MATCHES "ARM64")
+    set(CMAKE_SYSTEM_PROCESSOR aarch64)
+    if(NOT CMAKE_PLATFORM_INFO_INITIALIZED)
+      message(STATUS "woa: CMAKE_SYSTEM_PROCESSOR is aarch64, as this project knows no ARM64")
+    endif()
+  endif()
+endif()

@@ -1,0 +1,133 @@
+"""Runs `make check`, and turns what Automake's test harness leaves into a report."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from woa.builders.on_device import report_of, with_output
+from woa.builders.suite import SuiteInterrupted
+from woa.devices.device import Device
+from woa.errors import CommandError
+from woa.jobs.session import Session
+from woa.reports.logs import end_of, first_error
+from woa.reports.report import CaseResult, Problem, Report, Status, one_line
+from woa.system.files import remove, walk
+from woa.system.process import Command
+from woa.system.progress import Reporter, Task
+
+# The worst first.
+_STATUSES: dict[str, Status] = {
+    **dict.fromkeys(("ERROR", "FAIL", "XPASS"), "failed"),
+    **dict.fromkeys(("PASS", "XFAIL"), "passed"),
+    "SKIP": "skipped",
+}
+_ENDED = re.compile(rf"({'|'.join(_STATUSES)}): (\S+)$")
+_GAVE_UP = re.compile(r"\S*make\S*: \*\*\* (?:\[(?:.*: )?(\S+)\]|No rule to make target .(\S+)')")
+# These fail whenever one of the tests does.
+_HARNESS = re.compile(r"check(-TESTS|-am|-recursive)?|.*test-?suite.*\.log")
+_OWN_RULE = re.compile(rb"(?m)^check-local *:")
+# The harness adds this to a log, where it would hide the test's own last line.
+_LAST_LINE = re.compile(r"(?m)^\w+ \S+ \(exit status: \d+\)\n\Z")
+_WHOLE = "make check"
+
+
+def run_check(
+    make: Command, folder: Path, device: Device, only: Sequence[str], session: Session
+) -> Report:
+    """Run the tests of the build in `folder`, or `only` those with these names."""
+    for old in _result_files(folder):
+        remove(old)
+    console, failure = _CheckConsole(session.reporter), None
+    for words in _invocations(folder, only):
+        try:
+            command = replace(make, argv=[*make.argv, *words])
+            session.run(command, "testing", follow=console.follow)
+        except KeyboardInterrupt:
+            raise SuiteInterrupted(Report(_results(folder, session))) from None
+        except CommandError as error:
+            failure = error
+    tests = _results(folder, session)
+    # A folder with Automake's older, serial harness leaves no files.
+    printed = end_of(failure.log) if failure and failure.log else ""
+    recorded = {Path(test.label).stem for test in tests} | {Path(t.label).name for t in tests}
+    serial = [test for test in console.results if Path(test.label).stem not in recorded]
+    if not (tests or serial) and _has_own_check(folder):
+        serial, console.broken = [CaseResult(_WHOLE, "failed" if failure else "passed")], []
+    tests += [with_output(test, printed, "", session) for test in serial]
+    report = report_of([test for test in tests if not only or test.label in only], device, failure)
+    if console.broken and failure and failure.log:
+        message = f"make could not make {one_line(console.broken[0])}: {first_error(failure.log)}"
+        return replace(
+            report, problem=Problem(message, "Some tests did not run.", str(failure.log))
+        )
+    return report
+
+
+class _CheckConsole:
+    """Shows each test as it ends, and notes what else make could not do."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        self.results: list[CaseResult] = []
+        self.broken: list[str] = []
+        self._reporter = reporter
+
+    def follow(self, task: Task, line: str) -> None:
+        if ended := _ENDED.match(line.rstrip()):
+            result = CaseResult(ended[2].removesuffix(".exe"), _STATUSES[ended[1]])
+            self.results.append(result)
+            self._reporter.note(f"  {one_line(result.label)} {result.outcome}")
+        elif (gave_up := _GAVE_UP.match(line)) and not _HARNESS.fullmatch(gave_up[1] or gave_up[2]):
+            self.broken.append(gave_up[1] or gave_up[2])
+
+
+def _invocations(folder: Path, only: Sequence[str]) -> list[list[str]]:
+    """The arguments of each make. A test can be chosen only in the folder whose Makefile has it."""
+    chosen: dict[Path, list[str]] = defaultdict(list)
+    for label in only:
+        owners = (place for place in Path(label).parents if _has_harness(folder / place))
+        if (owner := next(owners, None)) is None:
+            return [["check"]]
+        chosen[owner].append(f"{Path(label).relative_to(owner).as_posix()}.log")
+    runs = [
+        ["-C", place.as_posix(), "check-TESTS", f"TEST_LOGS={' '.join(logs)}"]
+        for place, logs in chosen.items()
+    ]
+    # With no test, this builds what the tests need in every folder.
+    return [["check", "TESTS="], *runs] if runs else [["check"]]
+
+
+def _has_harness(folder: Path) -> bool:
+    return (folder / "Makefile").is_file() and b"\nTEST_LOGS =" in (
+        folder / "Makefile"
+    ).read_bytes()
+
+
+def _has_own_check(folder: Path) -> bool:
+    """Whether the project wrote its own rule. Automake's passes even if there is no test."""
+    if b"\ncheck-am:" not in (folder / "Makefile").read_bytes():
+        return True
+    return any(p.name == "Makefile" and _OWN_RULE.search(p.read_bytes()) for p in walk(folder))
+
+
+def _result_files(folder: Path) -> list[Path]:
+    return [path for path in walk(folder) if path.suffix == ".trs" and _outcomes(path)]
+
+
+def _outcomes(file: Path) -> list[str]:
+    words = re.findall(r"(?m)^\s*:test-result:\s*(\w+)", file.read_text("latin-1"))
+    return [word for word in _STATUSES if word in words]
+
+
+def _results(folder: Path, session: Session) -> list[CaseResult]:
+    results = []
+    for file in _result_files(folder):
+        label, outcome = file.relative_to(folder).with_suffix("").as_posix(), _outcomes(file)[0]
+        result = CaseResult(label, _STATUSES[outcome])
+        if result.failed:
+            printed = _LAST_LINE.sub("", file.with_suffix(".log").read_text("utf-8", "replace"))
+            reason = "it passed, but the project expects it to fail" if outcome == "XPASS" else ""
+            result = with_output(result, printed, reason, session)
+        results.append(result)
+    return results
