@@ -30,6 +30,7 @@ def launchers(*machines):
 
 
 OPTIONAL = "a.cp310-win_amd64.pyd"
+TRIED = "try:\n    from . import a\nexcept ImportError:\n    a = None\n"
 BINARIES = {
     "sound": (TAG, linking("python310.dll", "KERNEL32.dll", "VCRUNTIME140.dll"), []),
     "x64 by another name": (TAG, {"a.txt": pe_bytes("x64")}, ["wrong-machine"]),
@@ -67,6 +68,16 @@ BINARIES = {
     "a leftover twin": (TAG, launchers("x64", "arm64"), ["wrong-machine"]),
     "optional": (PURE, {OPTIONAL: pe_bytes("x64", ["python310.dll"])}, ["optional-extension?"]),
     "optional, with source": (PURE, {OPTIONAL: pe_bytes("x64"), "a.py": ""}, []),
+    "optional, tried": (PURE, {OPTIONAL: pe_bytes("x64"), "b.py": TRIED}, []),
+    **{
+        f"optional, {name}": (PURE, {OPTIONAL: pe_bytes("x64"), **files}, ["optional-extension?"])
+        for name, files in {
+            "imported outright": {"b.py": "import a"},
+            "tried elsewhere": {"c/b.py": TRIED},
+            "beside what is not Python": {"b.py": "a a\0"},
+        }.items()
+    },
+    "plug-ins": (TAG, {"plugins/a.dll": pe_bytes("arm64", ["y.dll", "z.dll"])}, ["missing-dll?"]),
     "optional, misnamed": (PURE, {OPTIONAL: pe_bytes("arm64")}, ["wrong-machine"]),
     "optional, mislinked": (
         PURE,
@@ -255,7 +266,7 @@ def test_real_arm64_wheels_pass(requirement):
         ("pip==25.2", set()),
         ("setuptools==80.9.0", set()),
         # Its helpers that attach to a process exist only for x86 and x64.
-        ("debugpy==1.8.23", {"optional-extension?", "wrong-machine?", "redistributable?"}),
+        ("debugpy==1.8.23", {"wrong-machine?", "redistributable?"}),
         ("PyQt6==6.12.1", {"required-dll?", "redistributable?"}),
         ("ai-edge-litert==2.4.1", {"missing-dll?", "redistributable?"}),
     ],

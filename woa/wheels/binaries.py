@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import filterfalse
 
 from packaging.tags import Tag
@@ -13,6 +12,7 @@ from woa.formats import windows_dlls as dlls
 from woa.formats.binaries import LOADABLE, OTHER_FORMATS, unsuited
 from woa.wheels.binary import Binary, alternatives, first_few
 from woa.wheels.needs import Need, debug_runtime, missing, needs_of, redistributable
+from woa.wheels.optional import optional_findings
 from woa.wheels.suppliers import Suppliers
 from woa.wheels.wheel import Wheel
 
@@ -26,7 +26,7 @@ def binary_findings(
     yield from _suffix_findings(wheel, binaries)
     checked = binaries
     if platforms == ["any"]:
-        yield from _optional_findings(wheel, list(filter(_suits_its_suffix, binaries)))
+        yield from optional_findings(wheel, list(filter(_suits_its_suffix, binaries)))
         checked = list(filterfalse(_suits_its_suffix, binaries))
     for platform in platforms:
         yield from _machine_findings(checked, platform)
@@ -52,19 +52,6 @@ def _suits_its_suffix(binary: Binary) -> bool:
     tag = Tag(match[2].rstrip("t"), match[2], match[3])
     versions = filter(None, map(dlls.python_version, binary.imports))
     return all(_provides(tag, *version) for version in versions)
-
-
-def _optional_findings(wheel: Wheel, extensions: list[Binary]) -> Iterator[Finding]:
-    """One warning for the extensions of a pure wheel that have no NAME.py to fall back on."""
-    sources = {one.name: one.name.rsplit(".", 2)[0] + ".py" for one in extensions}
-    present = {member.name for member in wheel} if sources else set()
-    if alone := [name for name, source in sources.items() if source not in present]:
-        yield Finding(
-            "optional-extension",
-            "warning",
-            f"the wheel is tagged any, but only the Python in its name loads {first_few(alone)}",
-            "No harm, if the package works without it. If not, build a wheel for each platform.",
-        )
 
 
 def _machine_findings(binaries: list[Binary], platform: str) -> Iterator[Finding]:
@@ -145,6 +132,7 @@ def _absent_findings(
     needs: list[Need], external_dlls: Sequence[str], suppliers: Suppliers
 ) -> Iterator[Finding]:
     unchecked: dict[str, list[str]] = defaultdict(list)
+    for_plugins = []
     for need in needs:
         if suppliers.has(need.dll):
             continue
@@ -152,14 +140,16 @@ def _absent_findings(
             yield redistributable(need, "the wheel")
         elif requirement := suppliers.likely_source(need.dll):
             unchecked[requirement].append(need.dll)
+        elif need.users and all(user.is_plugin for user in need.users):
+            for_plugins.append(need)
         else:
-            fix = "Put it in the wheel, beside what needs it, or link it statically."
-            if suppliers.unseen:
-                fix += " If a required wheel has it, give both to 'woa audit'."
-            finding = missing(need, "in the wheel", external_dlls, fix)
-            if need.users and all(user.is_plugin for user in need.users):
-                finding = replace(finding, severity="warning", fix=f"Only plug-ins fail. {fix}")
-            yield finding
+            yield missing(need, "in the wheel", external_dlls, _put_it_in(suppliers))
+    if for_plugins:
+        plugins = first_few(sorted({user.name for need in for_plugins for user in need.users}))
+        lacking = ", ".join(need.dll for need in for_plugins)
+        message = f"the plug-ins {plugins} need what neither the wheel nor Windows has: {lacking}"
+        fix = f"Only those plug-ins fail. {_put_it_in(suppliers)}"
+        yield Finding("missing-dll", "warning", message, fix)
     for requirement, names in unchecked.items():
         yield Finding(
             "required-dll",
@@ -168,6 +158,13 @@ def _absent_findings(
             + requirement,
             f"To make sure, give this wheel and that of {requirement} to 'woa audit' together.",
         )
+
+
+def _put_it_in(suppliers: Suppliers) -> str:
+    fix = "Put it in the wheel, beside what needs it, or link it statically."
+    if suppliers.unseen:
+        fix += " If a required wheel has it, give both to 'woa audit'."
+    return fix
 
 
 def _provides(tag: Tag, major: str, minor: str, threading: str) -> bool:
