@@ -21,6 +21,8 @@ class Demands:
     links: bool = False
     # It fails on a space in a path, and on Windows on a letter outside ASCII.
     plain_paths: bool = False
+    # Its name in toolchain/export/paths.py, which lists the characters that it misreads in a path.
+    path_rules: str = ""
     # Further folders whose paths it reads from a file.
     named_folders: Sequence[PurePath] = ()
     # On Windows it runs bash, and looks for Visual Studio itself unless it is given a compiler.

@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePath
 
 from woa.doctor.scope import Scope
@@ -11,6 +12,7 @@ from woa.errors import Finding, WoaError
 from woa.system.files import remove
 from woa.system.host import Host
 from woa.system.links import link_directory
+from woa.toolchain.export.paths import path_findings
 
 _LONGEST_WINDOWS_PATH = 259
 
@@ -39,6 +41,11 @@ def check(scope: Scope) -> Iterator[Finding]:
             yield from _links(host, tree, symlinks=False)
     if host.is_windows and scope.builds:
         yield from _length(host, project.recipe.needs.path_length)
+    if scope.demands.path_rules:
+        home = host.home.root
+        real = Path(home).resolve() if host.live else home
+        for problem in path_findings(scope.demands.path_rules, home, real):
+            yield replace(problem, fix=f"Choose a plainer path:\n{move_home(host)}")
     if not scope.demands.plain_paths:
         return
     users = list(filter(None, map(project.workspace.users_tree, project.workspace.sources)))

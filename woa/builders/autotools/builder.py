@@ -8,7 +8,7 @@ from woa.builders.autotools.check import run_check
 from woa.builders.autotools.checks import check_machine
 from woa.builders.autotools.source import show_source
 from woa.builders.build_command import BuildCommand
-from woa.builders.builder import Builder
+from woa.builders.builder import Builder, Demands
 from woa.builders.cross_files import cross_file_jobs, cross_placeholders
 from woa.builders.finding_uses import flag_variables
 from woa.builders.on_device import driver_command
@@ -46,6 +46,9 @@ class AutotoolsBuilder(Builder):
             variables["PATH"] = str(self._tools / BIN)
             variables["CONFIG_SITE"] = (self._tools / CONFIG_SITE).as_posix()
         return variables | flag_variables(self._project.workspace)
+
+    def demands(self) -> Demands:
+        return Demands(path_rules="libtool")
 
     def check_tree(self, tool_versions: Mapping[str, str | None]) -> Iterable[Finding]:
         return check_machine(self._project)

@@ -1,4 +1,4 @@
-"""What an autotools project needs of the machine: a shell, make, and a plain path."""
+"""What an autotools project needs of the machine: a shell, make, and perhaps autoreconf."""
 
 import shutil
 from collections.abc import Iterator
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from woa.builders.project import Project
 from woa.errors import Finding
-from woa.toolchain.export.paths import path_findings
 
 _MSYS2 = """Add MSYS2 to the recipe:
 [tools.msys2]
@@ -16,8 +15,6 @@ packages = ["make", "diffutils"]"""
 
 
 def check_machine(project: Project) -> Iterator[Finding]:
-    home = project.host.home.root
-    yield from path_findings("libtool", home, Path(home).resolve())
     # That one may not be installed yet.
     if "msys2" in project.recipe.tools and project.host.is_windows:
         return
