@@ -160,7 +160,7 @@ def test_windres_reads_windows_headers_and_gnu_quoting(toolchain):
         ("-Dmain=", "hello.c:2"),
         ("-Dputs=absent", "undefined symbol: absent"),
         ("-lnothing", "unable to find library -lnothing"),
-        ("-Wl,--version-script=a.map", "unknown argument: --version-script=a.map"),
+        ("-Wl,-z,relro", "unknown argument: -z"),
     ],
 )
 def test_a_failure_gives_its_cause(argument, message):

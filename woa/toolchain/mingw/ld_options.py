@@ -92,7 +92,7 @@ _STATIC |= dict.fromkeys(("Bdynamic", "dy", "call_shared"), False)
 _STRIP = {"s": "none", "strip-all": "none", "S": "symtab", "strip-debug": "symtab"}
 _GUARDS = ("guard-cf", "no-guard-cf", "guard-longjmp", "no-guard-longjmp")
 _WITH_VALUE = {*_SETTINGS, *_KEPT_SETTINGS, *_IDLE_SETTINGS, "plugin-opt"}
-_WITH_VALUE |= {"l", "library", "L", "library-path"}
+_WITH_VALUE |= {"l", "library", "L", "library-path", "version-script"}
 _BARE = {*_SWITCHES, *_IDLE_SWITCHES, *_STATIC, *_STRIP, "whole-archive", "no-whole-archive"}
 _BARE |= set(_GUARDS)
 
@@ -114,6 +114,7 @@ class Link(SimpleNamespace):
         self.options: list[str] = list(_DEFAULTS)
         self.inputs: list[LinkInput] = []
         self.folders: list[str] = []
+        self.version_scripts: list[str] = []
 
 
 def read_link(arguments: list[str]) -> Link:
@@ -127,6 +128,8 @@ def read_link(arguments: list[str]) -> Link:
             link.inputs.append(LinkInput(value, bool(name), whole, static))
         elif name in ("L", "library-path"):
             link.folders.append(value)
+        elif name == "version-script":
+            link.version_scripts.append(value)
         elif name in ("whole-archive", "no-whole-archive"):
             whole = name == "whole-archive"
         elif name in _STATIC:

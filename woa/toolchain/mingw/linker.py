@@ -34,6 +34,12 @@ _LONGEST_LINE = 30_000
 def link(tool: ToolContext, arguments: list[str]) -> int:
     wanted = read_link(arguments)
     files = [(item, _find(tool, item, wanted.folders)) for item in wanted.inputs]
+    if wanted.version_scripts and "-dll" in wanted.options:
+        from woa.toolchain.binutils.version_script import exclusions
+
+        named = (path for _, paths in files for path in paths or ())
+        own = [path for path in named if not path.startswith(tool.libraries)]
+        wanted.options += exclusions(wanted.version_scripts, own)
     if all(paths is not None for _, paths in files):
         words = _words(tool, wanted, [(item, paths or []) for item, paths in files])
         if sum(map(len, words)) + 3 * len(words) < _LONGEST_LINE:
