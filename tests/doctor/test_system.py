@@ -93,6 +93,8 @@ def test_paths(kit, linux):
     (kit.folder / "zürich").mkdir()
     assert kit.verdicts(source=kit.folder / "zürich") == {"non-ascii-path": "error"}
     linux.change(home=Home(linux.folder / "zürich"))
+    assert linux.verdicts(extends="") == {"non-ascii-path": "error"}
+    program(linux.folder / "path/locale", "C\nen_US.iso88591")
     assert linux.findings(extends="") == {}
     linux.change(home=Home(linux.folder / "my home"))
     assert linux.verdicts(extends="") == {"space-in-path": "warning"}

@@ -91,7 +91,10 @@ class Life:
 
     def do_change_the_patches(self):
         word = self.chance.choice("xy")
-        stack = [("1.patch", first_line_patch("plain", word)), ("2.patch", first_line_patch(word, "z"))]
+        stack = [
+            ("1.patch", first_line_patch("plain", word)),
+            ("2.patch", first_line_patch(word, "z")),
+        ]
         patches = dict(stack[: self.chance.randrange(3)])
         if self.chance.random() < 0.5:
             patches["maybe.patch"] = line_patch("pkg/maybe.py", "fits", "fitted")

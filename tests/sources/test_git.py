@@ -16,7 +16,7 @@ class Counts(Task):
 
 @pytest.fixture
 def git(tmp_path):
-    git = Git(git_on_path(), tmp_path / "clone", tmp_path / "git.log")
+    git = Git(git_on_path(), tmp_path / "clone", tmp_path / "clone/.git", tmp_path / "git.log")
     git.init()
     return git
 

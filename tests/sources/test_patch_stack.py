@@ -3,7 +3,6 @@ import pytest
 from woa.errors import WoaError
 from woa.patching.apply import PatchConflict
 from woa.sources import patch_stack
-from woa.sources.checkout import copy_folder
 from woa.sources.patch_stack import PatchStack, WantedPatch
 from woa.system.home import Home
 from woa.system.progress import SILENT
@@ -80,24 +79,3 @@ def test_a_run_that_was_killed_is_taken_up(file, become, monkeypatch, applied):
         become(change("a", "b"))
     become(change("a", "x"))
     assert file.read_text() == "x\n"
-
-
-def test_a_copy_follows_its_origin_but_never_over_an_edit(tmp_path):
-    origin, tree = tmp_path / "origin", tmp_path / "tree"
-    origin.mkdir()
-    for name in ("edited", "updated", "removed"):
-        (origin / name).write_text("1")
-    copy_folder(origin, tree, lambda: None)
-    (tree / "edited").write_text("mine")
-    (origin / "updated").write_text("2")
-    (origin / "removed").unlink()
-
-    copy_folder(origin, tree, lambda: None)
-    (origin / "edited").write_text("2")
-    with pytest.raises(WoaError, match="edited"):
-        copy_folder(origin, tree, lambda: None)
-
-    assert {p.name: p.read_text() for p in tree.glob("[a-z]*")} == {
-        "edited": "mine",
-        "updated": "2",
-    }

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from woa.errors import WoaError
-from woa.sources.checkout import folder_hashes
+from woa.sources.inventory import take_inventory
 from woa.system import files
 from woa.system.links import is_link, link_directory
 
@@ -102,7 +102,7 @@ def test_paths_past_260_characters_are_counted_and_removed(tmp_path, monkeypatch
         for name in ("chmod", "listdir", "lstat", "rmdir", "scandir", "stat", "unlink"):
             patch.setattr(os, name, limited(getattr(os, name)))
         assert list(files.walk(tmp_path)) == [deep]
-        assert list(folder_hashes(tmp_path)) == [deep.relative_to(tmp_path).as_posix()]
+        assert list(take_inventory(tmp_path)) == [deep.relative_to(tmp_path).as_posix()]
         assert files.disk_usage(tmp_path) == len("old")
         files.remove(tmp_path / "tree")
     assert os.listdir(tmp_path) == []

@@ -7,14 +7,17 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePath
 
+from woa.doctor.programs import answer
 from woa.doctor.scope import Scope
 from woa.errors import Finding, WoaError
 from woa.system.files import remove
 from woa.system.host import Host
 from woa.system.links import link_directory
+from woa.system.process import which
 from woa.toolchain.export.paths import path_findings
 
 _LONGEST_WINDOWS_PATH = 259
+_LATIN1 = "en_US.ISO-8859-1"
 
 
 def move_home(host: Host, folder: str = "") -> str:
@@ -100,6 +103,15 @@ def _names(host: Host, folder: PurePath, strict: bool) -> Iterator[Finding]:
         )
     if host.is_windows:
         yield from _letters(real, fix)
+    elif host.os == "linux" and not real.isascii() and not _has_latin1_locale(host):
+        message = f"{real} has letters outside ASCII, and Bazel then needs the locale {_LATIN1}"
+        yield Finding("non-ascii-path", "error", message, fix)
+
+
+def _has_latin1_locale(host: Host) -> bool:
+    program = which("locale", host.environ)
+    locales = (program and answer(program, "-a")) or ""
+    return _LATIN1.lower().replace("-", "") in locales.lower().replace("-", "").split()
 
 
 def _letters(folder: PurePath | str, fix: str) -> Iterator[Finding]:

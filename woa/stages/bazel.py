@@ -11,10 +11,12 @@ from woa.builders.project import Project
 from woa.errors import WoaError
 from woa.formats.pe import machine_of
 from woa.jobs.facts import BUILT, SOURCES, BuiltFile
+from woa.jobs.inputs import state_of
 from woa.jobs.job import Job
 from woa.jobs.session import Session
 from woa.jobs.steps import Call
 from woa.recipes.workspace import Workspace
+from woa.sources.users_edits import users_edits
 from woa.stages.patch import patch_id
 from woa.system.files import copy_file, sha256_of
 from woa.system.home import Home
@@ -76,8 +78,20 @@ def _key(session: Session) -> str:
         [patch_id(patch) for patch in recipe.sources[fork.source].series],
         [[pin.name, pin.version, pin.sha256] for pin in pins if pin],
         [fork.flags, fork.target, fork.output],
+        *filter(None, _tree_state(session, named=bool(source.get("commit")))),
     ]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:12]
+
+
+def _tree_state(session: Session, named: bool) -> list[object]:
+    """What the source's name does not tell of its tree: the user's edits, or all of it."""
+    workspace, name = session.toolset.workspace, session.toolset.recipe.bazel_from_source.source
+    home, tree = workspace.host.home, workspace.own_tree(name)
+    if workspace.users_tree(name):
+        return [state_of(home, Path(workspace.tree_of(name)))]
+    if tree.files is None:
+        return []
+    return [None if named else tree.files, users_edits(home, tree, session.toolset.git)]
 
 
 def _distdir(workspace: Workspace) -> PurePath:
