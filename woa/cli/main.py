@@ -22,6 +22,7 @@ _MODULES = {
     "status": ["status"],
     "clean": ["clean"],
     "recipes": ["recipes"],
+    "init": ["init"],
     "toolchain": ["toolchain", "toolchain_env", "toolchain_export"],
     "cc": ["cc"],
     "c++": ["cc"],

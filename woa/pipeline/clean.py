@@ -27,7 +27,7 @@ from woa.system.progress import Reporter
 _OWN_NAMES = """
     records bin binaries.json build build-started destdir distdir failed-tests.txt installed
     last-tests.json logs manifest.json offline.cfg output packaged prefix probe run-failure.json
-    run_test.sh stub-rules test-events.json toolchain unfixed uses venv wheel woa.bazelrc
+    run_test.sh source stub-rules test-events.json toolchain unfixed uses venv wheel woa.bazelrc
 """.split()  # noqa: SIM905
 
 

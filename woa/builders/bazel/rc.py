@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from woa.builders.bazel import probe
+from woa.builders.bazel import probe, uses
 from woa.builders.bazel.command_line import own_flags, rc_file
 from woa.builders.bazel.offline import offline_flags, write_offline_rule
 from woa.builders.bazel.version import bazel_major, require_bazel, takes_rc_file
@@ -29,7 +29,8 @@ def rc_steps(project: Project) -> list[Step]:
     steps: list[Step] = []
     flags = [flag for flag in own_flags(project) if not has_secret(flag)]
     if compiler := toolset.compiler:
-        files = repository_files(compiler, relocatable=True)
+        headers = uses.header_folders(project)
+        files = repository_files(compiler, relocatable=True, more_headers=headers)
         steps += [Write(workspace.toolchain / name, text) for name, text in files.items()]
         flags += bazel_flags(compiler, workspace.toolchain, bazel_major(toolset))
     if bazel.stub_rules:
@@ -42,7 +43,7 @@ def rc_steps(project: Project) -> list[Step]:
     if offline := offline_flags(toolset):
         steps.append(Call("keep Bazel off the network", lambda _: write_offline_rule(workspace)))
         flags += offline
-    text = "# Written by woa.\n" + rc_lines("build", flags)
+    text = "# Written by woa.\n" + rc_lines("build", flags) + uses.rc_text(project)
     if bazel.rc:
         text += "\n" + read_text(Path(bazel.rc))
-    return [*steps, Write(rc_file(workspace), text)]
+    return [*steps, *uses.digest_steps(project), Write(rc_file(workspace), text)]

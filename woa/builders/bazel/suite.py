@@ -9,6 +9,7 @@ from woa.builders.bazel.command_line import WHEEL_VARIABLE, testing_command, whe
 from woa.builders.bazel.events import event_flags
 from woa.builders.bazel.progress import follow
 from woa.builders.bazel.results import ResultCollector
+from woa.builders.bazel.uses import flags_for_tests
 from woa.builders.project import Project
 from woa.builders.suite import Suite, SuiteInterrupted
 from woa.devices.device import Device, DeviceLost
@@ -36,6 +37,7 @@ def bazel_suite(project: Project, device: Device, only: Sequence[str]) -> Suite:
     workspace = project.workspace
     events = workspace.root / "test-events.json"
     flags = ["--keep_going", *event_flags(events.as_posix()), *device.bazel_test_flags()]
+    flags += flags_for_tests(project)
     command, preparation = testing_command(project, *flags), []
     if only:
         # So many labels may not fit on a Windows command line.
