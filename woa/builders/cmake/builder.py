@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from woa.builders.build_command import BuildCommand
-from woa.builders.builder import Builder
+from woa.builders.builder import Builder, Demands
 from woa.builders.cmake.ctest import run_ctest
 from woa.builders.cross_files import cross_file_jobs, cross_file_steps, cross_placeholders
 from woa.builders.project import Project
@@ -29,6 +29,9 @@ class CMakeBuilder(Builder):
 
     def placeholders(self) -> Values:
         return cross_placeholders(self._project.toolset)
+
+    def demands(self) -> Demands:
+        return Demands(path_rules="cmake")
 
     def toolchain_jobs(self) -> list[Job]:
         return cross_file_jobs(self._project.toolset)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from woa.builders.build_command import BuildCommand
-from woa.builders.builder import Builder
+from woa.builders.builder import Builder, Demands
 from woa.builders.cross_files import cross_file_jobs, cross_file_steps, cross_placeholders
 from woa.builders.meson.files import DEFAULTS, LAUNCHER, meson_files
 from woa.builders.meson.mtest import run_meson_test
@@ -38,6 +38,9 @@ class MesonBuilder(Builder):
     def variables(self) -> Mapping[str, str]:
         # The files say where the used recipes lie. These would mislead a `native: true` search.
         return {"CMAKE_PREFIX_PATH": "", "PKG_CONFIG_LIBDIR": ""}
+
+    def demands(self) -> Demands:
+        return Demands(path_rules="meson")
 
     def toolchain_jobs(self) -> list[Job]:
         return [*cross_file_jobs(self._project.toolset), Job("meson-files", self._file_steps())]
