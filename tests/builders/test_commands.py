@@ -10,7 +10,8 @@ from tests.support.cross import PROJECT, home_with_a_space
 from tests.support.recordings import statuses
 from woa.formats.pe import machine_of
 
-MAKEFILE = "hello.exe: hello.c\n\t$(CC) hello.c -o hello.exe\n"
+MAKEFILE = "hello.exe: hello.c\n\t$(CC) hello.c -o hello.exe\ncheck:\n\t./hello.exe $(WORDS)\n"
+BASH = ["bash", "-c", "./hello.exe"]
 HELLO = "int main(int count, char **words) { return count - 1; }\n"
 
 
@@ -32,6 +33,7 @@ def test_make_is_refused_until_it_has_the_cross_compiler(tree):
         refused = woa("build", "--json", code=1)
         assert refused.error_id == "wrong-machine" and "[toolchain]" in refused.json["error"]["fix"]
     tests = [["hello.exe"], ["{tree}/hello.exe", "fail"], ["test", "-f", "hello.exe"], ["absent"]]
+    tests += [["make", "check"], ["make", "check", "WORDS=fail"], ["env", "-u", "LD_PRELOAD", *BASH]]
     (tree / "woa.toml").write_text(
         f'build.commands = [["make"]]\ntest.commands = {json.dumps(tests)}\n[toolchain]\n'
     )
@@ -46,8 +48,13 @@ def test_make_is_refused_until_it_has_the_cross_compiler(tree):
         "{tree}/hello.exe fail": "failed",
         "test -f hello.exe": "passed",
         "absent": "failed",
+        "make check": "passed",
+        "make check WORDS=fail": "failed",
+        "env -u LD_PRELOAD bash -c ./hello.exe": "failed",
     }
-    assert woa("test", "--failed", "--json", code=1).json["totals"]["total"] == 2
+    cut_off = [test["label"] for test in report["tests"] if "woa run" in (test["first_error"] or "")]
+    assert cut_off == ["env -u LD_PRELOAD bash -c ./hello.exe"]
+    assert woa("test", "--failed", "--json", code=1).json["totals"]["total"] == 4
 
 
 @pytest.mark.slow

@@ -6,15 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from woa.builders.build_command import BuildCommand
+from woa.builders.on_device import reaching_device
 from woa.builders.suite import SuiteInterrupted
 from woa.devices.device import Device, log_says_device_lost
 from woa.devices.runner import runner
+from woa.devices.scripts.variables import why_not_started
 from woa.errors import CommandError, WoaError
 from woa.formats.pe import machine_of
 from woa.jobs.session import Session
 from woa.reports.logs import end_of, error_line, first_error
 from woa.reports.report import NOTHING_RAN, CaseResult, Report, device_lost, one_line
-from woa.system.host import Host
 from woa.system.process import Command
 
 
@@ -36,26 +37,29 @@ def _run(label: str, test: BuildCommand, device: Device, session: Session) -> Ca
     start = time.monotonic()
     result = CaseResult(label, "passed")
     try:
-        session.run(_for_device(test.prepared(device.name), session.toolset.host), "testing")
+        session.run(_for_device(test.prepared(device.name), device, session), "testing")
     except CommandError as error:
         assert error.log
-        result = CaseResult(label, "failed", log=str(error.log), first_error=first_error(error.log))
-        if log_says_device_lost(end_of(error.log)):
+        printed = end_of(error.log)
+        cause = why_not_started(printed, session.toolset.host)
+        line = error_line(cause) if cause else first_error(error.log)
+        result = CaseResult(label, "failed", log=str(error.log), first_error=line)
+        if log_says_device_lost(printed):
             result = result.without_its_device()
     except WoaError as error:  # Its program is missing, or is none.
         result = CaseResult(label, "failed", first_error=error_line(error.message))
     return replace(result, seconds=round(time.monotonic() - start, 3))
 
 
-def _for_device(command: Command, host: Host) -> Command:
-    """The command through the runner, if it starts with a Windows program's path."""
+def _for_device(command: Command, device: Device, session: Session) -> Command:
+    """The command, set to run on the device if it is a Windows program or starts one."""
     if not command.argv:
         raise WoaError("bad-recipe", "its placeholders leave this command empty")
     assert command.cwd
     program, *arguments = command.words
     file = Path(command.cwd, program)
     if not (file.is_file() and machine_of(file)):
-        return command
-    wrapper = runner(host)
+        return reaching_device(command, device, session)
+    wrapper = runner(session.toolset.host)
     env = {**(command.env or {}), **wrapper.env}
     return Command([*wrapper.argv, file, *arguments], command.cwd, env)

@@ -22,13 +22,20 @@ def driver_command(driver: BuildCommand, folder: Path, device: Device, session: 
     Each of the build's DLL folders goes on PATH, as Windows has no rpath.
     """
     device.prepare()
-    command, toolset = driver.prepared(device.name), session.toolset
+    command = driver.prepared(device.name)
     env = dict(command.env or {})
     holders = {str(path.parent): None for path in walk(folder) if path.suffix.lower() == ".dll"}
     env["PATH"] = os.pathsep.join([*holders, env["PATH"]])
-    if toolset.recipe.target.startswith("windows"):
-        offline = toolset.options.offline
-        env = script_variables(env, device.name, toolset.host, session.reporter, offline)
+    return reaching_device(replace(command, env=env), device, session)
+
+
+def reaching_device(command: Command, device: Device, session: Session) -> Command:
+    """The command, set so that any Windows program that it starts runs on `device`."""
+    toolset = session.toolset
+    if not toolset.recipe.target.startswith("windows"):
+        return command
+    host, offline = toolset.host, toolset.options.offline
+    env = script_variables(command.env or {}, device.name, host, session.reporter, offline)
     return replace(command, env=env)
 
 

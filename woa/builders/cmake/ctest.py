@@ -33,7 +33,8 @@ def run_ctest(
     """Run the tests of the build in `folder`, or `only` those with these names."""
     command = driver_command(ctest, folder, device, session)
     results = folder / "woa-results.xml"
-    options = ["--output-junit", str(results)]
+    # Of long output CTest would keep the start alone, and a backtrace comes last.
+    options = ["--output-junit", str(results), "--test-output-truncation", "middle"]
     if only:
         numbers = _numbers_of(only, command, folder, session)
         if not numbers:

@@ -1,7 +1,6 @@
 """Runs `meson test`, and turns its JSON log into a report."""
 
 import glob
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from woa.builders.build_command import BuildCommand
+from woa.builders.meson.log import read_log
 from woa.builders.on_device import driver_command, report_of, with_output
 from woa.builders.suite import SuiteInterrupted
 from woa.devices.device import Device
@@ -72,8 +72,7 @@ def _take_entries(folder: Path) -> list[dict[str, Any]]:
     entries = []
     for file in list(folder.glob(f"meson-logs/{_LOG_BASE}*")):
         if file.suffix == ".json":
-            # After Ctrl-C the last line may be incomplete.
-            entries += [json.loads(line) for line in file.read_bytes().split(b"\n")[:-1]]
+            entries += read_log(file)
         remove(file)
     return entries
 
