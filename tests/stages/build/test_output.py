@@ -76,6 +76,13 @@ def test_the_users_files_in_the_way_are_kept_under_another_name():
     assert len([warning for warning in warnings if ".orig" in warning]) == 3
 
 
+def test_a_file_of_the_users_stays_theirs_though_the_same_is_installed():
+    write_file(OUT / "include/a.h", "source")
+    build({"include/a.h": "source", "b": "1"})
+    build({"b": "1"})
+    assert contents() == {"include/a.h": "source", "b": "1"}
+
+
 def test_recipes_may_share_the_folder():
     build({"one": "1", "both": "b"}, "one")
     build({"two": "2", "both": "b"}, "two")

@@ -30,16 +30,23 @@ def deliver(files: folders.Files, out: Path, workspace: Workspace, reporter: Rep
         recipes: dict[str, Written] = stored["recipes"] if stored.get("folder") == str(real) else {}
         before = recipes.pop(workspace.reference, None) or _of_first_release(workspace)
         others = _joined(recipes.values())
-        now = {name: [sha256_of(path)] for name, path in files.items()}
+        wanted = {name: [sha256_of(path)] for name, path in files.items()}
+        # A file that is there already stays the user's. With `-o .` it may be the very source.
+        known = _joined([before, others])
+        now = {
+            name: hashes
+            for name, hashes in wanted.items()
+            if (there := _hash(out / name)) not in hashes or there in known.get(name, ())
+        }
         # The folder may have been moved here, with its project.
-        ours = _joined([before, now, *_ever_written(record.parent)])
+        ours = _joined([before, wanted, *_ever_written(record.parent)])
 
         def save(own: Written) -> None:
             write_stored(record, {"folder": real, "recipes": recipes | {workspace.reference: own}})
 
         save(_joined([before, now]))  # If woa is killed, each file is one or the other.
-        for name in before.keys() - now.keys() - others.keys():
-            if _hash(out / name) in ours[name]:
+        for name in before.keys() - files.keys() - others.keys():
+            if _hash(out / name) in known[name]:
                 folders.remove_with_parents(out / name, out)
         for name, path in files.items():
             _make_room(out / name, out, ours[name], reporter)
