@@ -16,7 +16,11 @@ list(APPEND CMAKE_PREFIX_PATH "${{WOA_USES}}")
 list(APPEND CMAKE_FIND_ROOT_PATH "${{WOA_USES}}")
 set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES "${{WOA_USES}}/include")
 set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES "${{WOA_USES}}/include")
-link_directories("${{WOA_USES}}/lib")
+# Not while CMake probes the compiler: it would take the folder for built in, and never pass it.
+file(STRINGS "${{CMAKE_SOURCE_DIR}}/CMakeLists.txt" WOA_PROBE REGEX "/CMake[A-Za-z]+CompilerABI")
+if(NOT WOA_PROBE)
+  link_directories("${{WOA_USES}}/lib")
+endif()
 """
 
 

@@ -1,0 +1,4 @@
+#include <middle.h>
+#include <stdio.h>
+
+int main(void) { printf("%d", middle()); }

@@ -1,0 +1,3 @@
+#include <base.h>
+
+int middle(void) { return 10 * base(); }
