@@ -1,7 +1,7 @@
 """A request whose options have been checked, with the tools that serve it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,8 +48,12 @@ class Context:
         pins: Pins,
         reporter: Reporter,
         pip_settings: Iterable[tuple[str, str]] = (),
+        addresses: Sequence[str] = (),
     ) -> "Context":
-        """Refuse bad options, and only then make the folders. `pip_settings` add to pip's own."""
+        """Refuse bad options, and only then make the folders.
+
+        `pip_settings` add to pip's own, and `addresses` are those that requirements name.
+        """
         target, options, out = target_of(request), request.build, request.out.absolute()
         if out.exists() and not out.is_dir():
             raise UsageError("not-a-folder", f"{request.out} is not a folder", "Give -o a folder.")
@@ -71,7 +75,8 @@ class Context:
         if not request.check:
             out.mkdir(parents=True, exist_ok=True)
         folders = [folder.absolute() for folder in (out, *request.find_links) if folder.is_dir()]
-        uv = Uv(PipSettings.read().updated(pip_settings), home / "uv", folders, request.offline)
+        settings = PipSettings.read().updated(pip_settings)
+        uv = Uv(settings, home / "uv", folders, request.offline, addresses)
         return cls(request, target, host, store, pins, reporter, libraries, uv)
 
     @property

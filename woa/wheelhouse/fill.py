@@ -34,7 +34,9 @@ def fill_wheelhouse(
         wanted = Wanted.read(request, target_of(request))
     except WoaError as error:
         raise default.explain_refusal(error) from None
-    context = Context.open(request, host, store, pins, reporter, wanted.pip_settings)
+    context = Context.open(
+        request, host, store, pins, reporter, wanted.pip_settings, wanted.addresses
+    )
     wanted.no_binary |= _built_otherwise(context)
     builds = SourceBuilds(context)
     with tempfile.TemporaryDirectory(dir=context.home) as folder:

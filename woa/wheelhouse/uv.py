@@ -9,15 +9,20 @@ from uv import find_uv_bin
 
 from woa.store import locations
 from woa.system.process import Command
+from woa.system.redact import has_secret
+from woa.system.secret_places import without_login
 from woa.wheelhouse.pip_settings import PipSettings
 
 
 @dataclass(frozen=True)
 class Uv:
+    """`addresses` are those that requirements name."""
+
     settings: PipSettings
     cache: Path
     folders: Sequence[Path]
     offline: bool
+    addresses: Sequence[str] = ()
 
     def pip(self, *arguments: str | PurePath, cwd: Path) -> Command:
         """A `uv pip` command that looks where pip would."""
@@ -33,6 +38,11 @@ class Uv:
     def _indexes(self) -> list[str]:
         return self.places("index-url") + self.places("extra-index-url")
 
+    def _would_keep_a_secret(self) -> bool:
+        """uv's cache holds each address with its query, though without its login."""
+        addresses = (*self.addresses, *self._indexes(), *self.places("find-links"))
+        return any(has_secret(without_login(address)) for address in addresses)
+
     def _environment(self) -> dict[str, str]:
         """uv's variables.
 
@@ -44,6 +54,7 @@ class Uv:
         chosen = {
             "UV_NO_CONFIG": "1",
             "UV_CACHE_DIR": str(self.cache),
+            "UV_NO_CACHE": "1" if self._would_keep_a_secret() else "",
             "UV_PYTHON_DOWNLOADS": "never",
             "UV_LINK_MODE": "copy",
             "UV_NO_WRAP": "1",

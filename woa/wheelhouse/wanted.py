@@ -60,6 +60,12 @@ class Wanted:
             project.check(target, named)
         return wanted
 
+    @property
+    def addresses(self) -> list[str]:
+        """The addresses that requirements, constraints and projects name."""
+        of_projects = (it for project in self.projects for it in project.dependencies or ())
+        return [it.url for it in (*self.requirements, *self.constraints, *of_projects) if it.url]
+
     def from_source(self, package: str) -> bool:
         if ALL in self.no_binary:
             return package in self.no_binary or package not in self.only_binary
