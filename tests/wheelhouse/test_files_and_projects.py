@@ -133,6 +133,14 @@ def test_a_lock_file_for_something_else(head, id):
     assert caught.value.id == id
 
 
+@pytest.mark.parametrize("lines", ['name = "Mon Café"', "", 'name = "app"\nversion = "next"'])
+def test_a_project_with_a_bad_name_or_version(lines):
+    Path("pyproject.toml").write_text(f"[project]\n{lines}", "utf-8")
+    with pytest.raises(WoaError) as caught:
+        fill("out", ".")
+    assert caught.value.id == "bad-value"
+
+
 @pytest.mark.parametrize("argument", ["pyproject.toml[all]", ".[all]"])
 def test_an_application_stands_for_its_requirements(index, monkeypatch, argument):
     for name in ("lib", "tester", "app", "pyproject-toml"):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
+from packaging.utils import InvalidName, canonicalize_name
+from packaging.version import InvalidVersion, Version
 
 from woa.errors import UsageError
 from woa.wheelhouse.project_copy import copy_project
@@ -42,6 +43,7 @@ class LocalProject:
                 f"{folder / 'pyproject.toml'} has neither [project] nor [build-system]",
                 "Export its requirements to a file, and give that with -r.",
             )
+        _check_name_and_version(source)
         return cls(source, extras, build and is_package, locked)
 
     @property
@@ -103,9 +105,22 @@ class LocalProject:
         raise UsageError("bad-requirement", message, "Correct it.")
 
 
+def _check_name_and_version(source: Sdist) -> None:
+    if "project" not in source.pyproject:
+        return
+    path = source.root / "pyproject.toml"
+    try:
+        canonicalize_name(source.setting(str, "project", "name") or "", validate=True)
+        Version(source.version or "0")
+    except (InvalidName, InvalidVersion) as error:
+        fix = 'Write them under [project] as in: name = "my-app" and version = "1.0"'
+        message = f"{path} has no valid name or version: {error}"
+        raise UsageError("bad-value", message, fix) from error
+
+
 def empty_wheel(folder: Path, name: str, version: str, requires: Iterable[Requirement] = ()) -> str:
     """Write a wheel that has only metadata, and return the requirement that names it."""
-    stem = f"{name.replace('-', '_')}-{version.replace('-', '_')}"
+    stem = f"{name.replace('-', '_')}-{Version(version)}"
     path = folder / f"{stem}-py3-none-any.whl"
     lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
     lines += [f"Requires-Dist: {requirement}" for requirement in requires]
