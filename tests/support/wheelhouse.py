@@ -2,20 +2,28 @@
 
 import io
 import os
+import sys
 import tarfile
+import tomllib
 import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support.cache import cached
 from tests.support.server import Server
+from woa.store.download import fetch
+from woa.store.locations import last_name
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.files import sha256_of, write_file
 from woa.system.host import this_host
+from woa.system.process import run
 from woa.system.progress import SILENT
 from woa.wheelhouse.fill import fill_wheelhouse
 from woa.wheelhouse.model import Provided, WheelhouseRequest
+from woa.wheelhouse.pip_settings import PipSettings
 from woa.wheelhouse.project import build_wheel
+from woa.wheelhouse.uv import Uv
 from woa.wheels.wheel import Wheel, record_hash, record_line
 
 # A build backend that needs nothing installed: it runs build.py, then hands over a ready wheel.
@@ -87,6 +95,21 @@ def project_giving(folder, wheel, script="", project=""):
     """The same as a folder. `project` is more of its pyproject.toml."""
     files = {"pyproject.toml": _PYPROJECT + project, "backend.py": _BACKEND, "build.py": script}
     return write_project(folder, files | {wheel.name: wheel.read_bytes()})
+
+
+def published_sdist(release):
+    """A source archive from pip's index, such as "cffi==2.1.1". pip itself would build it."""
+
+    def download(folder):
+        (folder / "release.in").write_text(release)
+        uv = Uv(PipSettings.read(), folder / "uv", [], offline=False)
+        options = ["--no-deps", "--format=pylock.toml", f"--python={sys.executable}"]
+        lock = run(uv.pip("compile", "release.in", *options, cwd=folder), capture=True).text
+        sdist = tomllib.loads(lock)["packages"][0]["sdist"]
+        path = folder / last_name(sdist["url"])
+        fetch([sdist["url"]], path, sdist["hashes"]["sha256"], connection=uv.settings.connection)
+
+    return next(cached(f"archive-{release.replace('==', '-')}", download).glob("*.tar.gz"))
 
 
 def write_index(folder):

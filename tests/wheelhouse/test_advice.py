@@ -79,6 +79,11 @@ def test_rust_is_refused_before_anything_is_fetched_or_run(tmp_path, home, syste
     assert not (home / "wheelhouse/uv").exists()
 
 
+def test_a_linkers_error_is_not_blamed_on_the_script():
+    said = "lld-link: error: duplicate symbol: counter"
+    assert advice_for(said, None, "bad", PythonTarget(14, "win_arm64")).id == "compile-error"
+
+
 def test_a_warning_further_up_the_log_does_not_decide(tmp_path):
     log = tmp_path / "build.log"
     log.write_text(

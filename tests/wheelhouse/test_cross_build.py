@@ -49,7 +49,8 @@ CHOOSY_SETUP = """
 import os, platform, sys
 from setuptools import Extension, setup
 assert (sys.platform, os.name, platform.system()) == ("win32", "nt", "Windows")
-assert sys.version_info[:2] == (3, 10)
+assert sys.version_info[:2] == (3, 10) and platform.python_version_tuple()[1] == "10"
+assert sys.version.startswith("3.10.") and "64 bit" in sys.version
 options = dict(extra_compile_args=["/O2", "/EHsc", "/DVALUE=7"], extra_link_args=["ws2_32.lib"])
 module = Extension("choosy", ["m.c", "answer.c"], py_limited_api=True, **options)
 setup(name="choosy", version="1.0", ext_modules=[module])

@@ -9,6 +9,7 @@ from woa.formats.toml import build, read_toml
 from woa.wheelhouse.target import PythonTarget
 
 _END_OF_LOG = 1 << 16
+_OF_COMPILER_OR_LINKER = re.compile(r"([\d)]|\b(ld|lld-link|LINK)|\.obj) ?: (fatal )?error")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def advice_for(first_error: str, log: Path | None, package: str, target: PythonT
         if found := re.search(cause.pattern, text):
             subject = next(filter(None, found.groups()), "")
             return _made_out(cause, package, target, subject)
-    kind = "compile-error" if re.search(r"[\d)] ?: (fatal )?error", first_error) else "build-failed"
+    kind = "compile-error" if _OF_COMPILER_OR_LINKER.search(first_error) else "build-failed"
     return named_advice(kind, package, target)
 
 

@@ -29,11 +29,14 @@ def pretend(target: dict[str, Any], told: dict[str, Any]) -> None:
         return caller.get("__name__") in told["version"] or sees_windows(caller)
 
     minor = int(target["version"].split(".")[1])
+    release = f"3.{minor}.0"
     _answer(os, name=(sees_windows, "nt"))
     _answer(
         sys,
         platform=(sees_windows, "win32"),
         getwindowsversion=(sees_windows, lambda: _WindowsVersion(10, 0, 22000, 2, "")),
+        # Scripts look for "64 bit" in this, as only Windows' Python says it.
+        version=(sees_windows, f"{release} (main) [Clang 64 bit ({target['machine']})]"),
         version_info=(sees_version, _VersionInfo(3, minor, 0, "final", 0)),
         hexversion=(sees_version, 0x030000F0 | minor << 16),
     )
@@ -41,6 +44,8 @@ def pretend(target: dict[str, Any], told: dict[str, Any]) -> None:
         platform,
         system=(sees_windows, lambda: "Windows"),
         machine=(sees_windows, lambda: target["machine"]),
+        python_version=(sees_windows, lambda: release),
+        python_version_tuple=(sees_windows, lambda: tuple(release.split("."))),
     )
 
 
