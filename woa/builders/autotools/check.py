@@ -1,4 +1,4 @@
-"""Runs `make check`, and turns what Automake's test harness leaves into a report."""
+"""Runs `make check`, and turns what its test harness leaves into a report."""
 
 import re
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from woa.builders.autotools import dejagnu
 from woa.builders.on_device import report_of, with_output
 from woa.builders.suite import SuiteInterrupted
 from woa.devices.device import Device
@@ -26,7 +27,7 @@ _STATUSES: dict[str, Status] = {
 _ENDED = re.compile(rf"({'|'.join(_STATUSES)}): (\S+)$")
 _GAVE_UP = re.compile(r"\S*make\S*: \*\*\* (?:\[(?:.*: )?(\S+)\]|No rule to make target .(\S+)')")
 # These fail whenever one of the tests does.
-_HARNESS = re.compile(r"check(-TESTS|-am|-recursive)?|.*test-?suite.*\.log")
+_HARNESS = re.compile(r"check(-TESTS|-DEJAGNU|-am|-recursive)?|.*test-?suite.*\.log")
 _OWN_RULE = re.compile(rb"(?m)^check-local *:")
 # The harness adds this to a log, where it would hide the test's own last line.
 _LAST_LINE = re.compile(r"(?m)^\w+ \S+ \(exit status: \d+\)\n\Z")
@@ -37,7 +38,7 @@ def run_check(
     make: Command, folder: Path, device: Device, only: Sequence[str], session: Session
 ) -> Report:
     """Run the tests of the build in `folder`, or `only` those with these names."""
-    for old in _result_files(folder):
+    for old in _result_files(folder) + dejagnu.summaries(folder):
         remove(old)
     console, failure = _CheckConsole(session.reporter), None
     for words in _invocations(folder, only):
@@ -130,4 +131,6 @@ def _results(folder: Path, session: Session) -> list[CaseResult]:
             reason = "it passed, but the project expects it to fail" if outcome == "XPASS" else ""
             result = with_output(result, printed, reason, session)
         results.append(result)
+    for summary in dejagnu.summaries(folder):
+        results += [with_output(*each, "", session) for each in dejagnu.results(summary)]
     return results
