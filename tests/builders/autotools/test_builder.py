@@ -97,9 +97,3 @@ def test_a_released_tree_with_other_options_and_other_kinds_of_check(tree):
 def test_a_tree_that_is_no_project(tree):
     write_file(tree / "woa.toml", "[autotools]\n")
     assert woa("build", "--json", code=2).error_id == "not-a-project"
-
-
-def test_doctor_names_a_home_that_libtool_misreads(tree, tmp_path):
-    write_file(tree / "woa.toml", "[autotools]\n")
-    report = woa("doctor", ".", "--json", env={"WOA_HOME": tmp_path / "a home"}, code=1).json
-    assert "unsafe-path" in [finding["id"] for finding in report["findings"]]

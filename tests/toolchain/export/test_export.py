@@ -60,3 +60,14 @@ def test_a_path_that_the_build_system_misreads_is_refused(tmp_path, home, system
         command = ["toolchain", "export", system, "-o", folder, "--json"]
         assert woa(*command, env={"WOA_HOME": woa_home}, code=2).error_id == "unsafe-path"
         assert not (folder.exists() or (tmp_path / name).exists())
+
+
+@pytest.mark.parametrize(
+    ("builder", "name"),
+    [("cmake", "a;b"), ("cmake", 'a"b'), ("meson", "a|b"), ("autotools", "a b")],
+)
+def test_preflight_refuses_such_a_home_for_a_recipe(tmp_path, builder, name):
+    (tmp_path / "woa.toml").write_text(f"[{builder}]\n")
+    command = ["build", tmp_path, "--json", "--offline"]
+    report = woa(*command, env={"WOA_HOME": tmp_path / name}, code=1).json
+    assert "unsafe-path" in [finding["id"] for finding in report["findings"]]
