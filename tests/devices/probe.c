@@ -3,6 +3,7 @@
 #include <io.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <windows.h>
 #include <shellapi.h>
 
@@ -37,6 +38,13 @@ static void start_sleeper(const wchar_t *self, const wchar_t *tag, DWORD flags) 
     if (!CreateProcessW(NULL, line, NULL, NULL, TRUE, flags, NULL, NULL, &startup, &child)) exit(71);
 }
 
+static int flood(FILE *to, int megabytes) {
+    static char bytes[1000000];
+    memset(bytes, 'x', sizeof bytes);
+    while (megabytes--) fwrite(bytes, 1, sizeof bytes, to);
+    return fflush(to);
+}
+
 // What a test framework does with Bazel's variables.
 static int bazel_test(void) {
     char xml[200];
@@ -55,6 +63,7 @@ int main(void) {
 #define ASKED(word) (count > 1 && !wcscmp(words[1], word))
     for (int stream = 0; stream < 3; stream++) _setmode(stream, _O_BINARY);
     if (ASKED(L"cat")) return copy(count > 2 ? _wfopen(words[2], L"rb") : stdin, stdout);
+    if (ASKED(L"flood")) return flood(*words[2] == '1' ? stdout : stderr, _wtoi(words[3]));
     if (ASKED(L"save")) return save(words[2], "changed");
     if (ASKED(L"env")) return print_line(_wgetenv(words[2])), 0;
     if (ASKED(L"exit")) return fputs("out\n", stdout), fputs("err\n", stderr), wcstoul(words[2], NULL, 0);

@@ -65,8 +65,8 @@ def processes_with(word, part="cmdline"):
     return found
 
 
-def soon(condition, seconds=60):
+def soon(condition, seconds=60, interval=0.1):
     deadline = time.monotonic() + seconds
     while not (held := condition()) and time.monotonic() < deadline:
-        time.sleep(0.1)
+        time.sleep(interval)
     return held

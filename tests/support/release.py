@@ -17,13 +17,11 @@ _ON_A_STAND_IN_HOST = Path(__file__).with_name("release_on_stand_ins.py")
 
 
 class Installation:
-    """woa in a folder of its own. At first it is the release."""
+    """woa in a folder of its own. At first it is the release of that commit."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, commit=FIRST_RELEASE):
         self.folder = folder
-        packed = subprocess.run(
-            ["git", "-C", ROOT, "archive", FIRST_RELEASE, *PARTS], capture_output=True
-        )
+        packed = subprocess.run(["git", "-C", ROOT, "archive", commit, *PARTS], capture_output=True)
         assert packed.returncode == 0, "this test needs git's history: git fetch --unshallow"
         with tarfile.open(fileobj=io.BytesIO(packed.stdout)) as archive:
             archive.extractall(folder)

@@ -1,13 +1,16 @@
 """A report of tests, as tables."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 from woa.cli import output
 from woa.recipes.testing import Reference
 from woa.reports.baseline import Comparison
+from woa.reports.logs import last_backtrace
 from woa.reports.report import STATUSES, CaseResult, Report, one_line
 
 _LONGEST_FULL_TABLE = 40
+_MOST_FRAMES = 16
 
 
 def print_report(
@@ -29,6 +32,8 @@ def print_report(
             output.say(f"\n{one_line(test.label)}: {_outcome(test, marks)}")
             output.say(f"  first error: {test.first_error or 'none found'}")
         if test.log:
+            for frame in last_backtrace(Path(test.log))[:_MOST_FRAMES]:
+                output.say(f"    {frame}")
             output.say(f"  log: {test.log}")
     output.say()
     _print_totals(report, reference)

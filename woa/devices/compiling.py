@@ -13,7 +13,7 @@ from woa.system.progress import Reporter
 from woa.toolchain.targets import TARGETS
 
 COMPILE = ("-c", "-O2", "-ffreestanding", "-fno-stack-protector")
-_WINDOWS_FUNCTION = re.compile(r"\b(?:[A-Z][a-z]|lstr)\w+(?=\()")
+_WINDOWS_FUNCTION = re.compile(r"\b(?:[A-Z][a-z]|lstr)\w+(?=[(,])")
 
 
 class Workbench:
@@ -46,8 +46,7 @@ class Workbench:
         Functions with Windows' kind of name need no listing: they come from ntdll or kernel32.
         """
         target = TARGETS[machine]
-        texts = [file.read_text() for file in (source, *source.parent.glob("*.h"))]
-        called = sorted(set(_WINDOWS_FUNCTION.findall("".join(texts))))
+        called = sorted(set(_WINDOWS_FUNCTION.findall(_with_headers(source))))
         native = [function for function in called if re.match("(Nt|Rtl|Ldr)[A-Z]", function)]
         # The first library that has a function gives it.
         dlls = {
@@ -72,6 +71,12 @@ def workbench(parent: Path, host: Host, reporter: Reporter, offline: bool) -> It
     zig = _zig(host, reporter, offline)
     with tempfile.TemporaryDirectory(dir=parent) as folder:
         yield Workbench(zig, Path(folder), host)
+
+
+def _with_headers(source: Path) -> str:
+    text = source.read_text()
+    headers = re.findall(r'#include "(.*)"', text)
+    return "".join([text, *((source.parent / header).read_text() for header in headers)])
 
 
 def _zig(host: Host, reporter: Reporter, offline: bool) -> Path:

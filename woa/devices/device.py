@@ -43,6 +43,8 @@ class Launch:
     DLLs are looked for in `dll_folders` before PATH.
     `installed` is the device's own copy of `program`, from `keep`. That copy runs where it lies,
     with its folder first on PATH.
+    With `sync`, absolute paths among the arguments lead to the same files there, and what the
+    program writes to those or below `cwd` comes back.
     """
 
     program: Path
@@ -54,6 +56,7 @@ class Launch:
     timeout: float | None = None
     dll_folders: Sequence[Path] = ()
     installed: PurePath | None = None
+    sync: bool = False
 
 
 @dataclass(frozen=True)

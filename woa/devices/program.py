@@ -94,7 +94,7 @@ def check_architecture(program: Path, device: str, kind: str) -> None:
 
 
 def dlls_in(folder: Path) -> list[Path]:
-    files = _listing(folder).items()
+    files = listing(folder).items()
     return [path for name, path in files if name.endswith(".dll") and path.is_file()]
 
 
@@ -114,7 +114,7 @@ def imports(launch: Launch) -> list[Import]:
             folders = beside if is_windows_dll(name) else beside + elsewhere
             for folder in folders:
                 if folder not in listings:
-                    listings[folder] = _listing(folder)
+                    listings[folder] = listing(folder)
                 candidate = listings[folder].get(key)
                 # An x64 desk has x64 DLLs on its PATH, which are of no use to the device.
                 if candidate and (folder in beside or _fits(candidate, launch.program)):
@@ -177,7 +177,8 @@ def _readable_imports(binary: Path) -> list[str]:
     return imports_of(binary) if _readable_machine(binary) else []
 
 
-def _listing(folder: Path) -> dict[str, Path]:
+def listing(folder: Path) -> dict[str, Path]:
+    """A folder's entries, by their names in lower case."""
     try:
         return {name.lower(): folder / name for name in os.listdir(folder)}
     except OSError:

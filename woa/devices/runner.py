@@ -11,6 +11,7 @@ from woa.toolchain.wrappers import Wrapper
 OFFLINE_VARIABLE = "WOA_OFFLINE"
 # Build systems take any exit code for the program's own, so woa's failures go to this file.
 FAILURE_VARIABLE = "WOA_RUN_FAILURE"
+SYNC_VARIABLE = "WOA_SYNC"
 _USERS_PATH = "WOA_USERS_PATH"
 _PASSED_ON = ("SSH_AUTH_SOCK", "PYTHONUSERBASE")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from woa.devices import libtool, under_bazel
 from woa.devices.choose import open_device
 from woa.devices.device import LOST_MARKER, DeviceLost, Launch, ProgramExit
-from woa.devices.runner import FAILURE_VARIABLE, OFFLINE_VARIABLE, leave_failure
+from woa.devices.runner import FAILURE_VARIABLE, OFFLINE_VARIABLE, SYNC_VARIABLE, leave_failure
 from woa.errors import UsageError, WoaError
 from woa.system.host import Host, this_host
 from woa.system.progress import Reporter
@@ -58,7 +58,8 @@ def launch_for(request: ProgramRequest) -> Launch:
                 "no-such-file", f"cannot send {path}: it does not exist", "Check the path."
             )
     data = [Path(os.path.abspath(path)) for path in [*send, *_files_named(request.arguments)]]
-    return Launch(_find(request.program), request.arguments, data=data, timeout=timeout)
+    sync = os.environ.get(SYNC_VARIABLE, "").strip() == "1"
+    return Launch(_find(request.program), request.arguments, data=data, timeout=timeout, sync=sync)
 
 
 def _run_on(name: str | None, launch: Launch, host: Host, reporter: Reporter) -> ProgramExit:

@@ -10,6 +10,7 @@ from woa.system.redact import redact
 
 _END_OF_LOG = 1 << 14
 _LONGEST_ERROR = 1000
+_BACKTRACE = re.compile(r" (?:crashed:|ended with Windows status) .*\n((?: +#\d+ .*\n)+)")
 # Bazel puts these around what a test prints.
 _NOT_THE_TESTS_OWN = ("exec ${PAGER", "Executing tests from ", "-" * 20, "-- Test timed out")
 
@@ -33,6 +34,15 @@ def first_error(log: Path) -> str:
     lines = [line for line in end_of(log).splitlines() if line.strip()]
     own = [line for line in lines if not line.startswith(_NOT_THE_TESTS_OWN)]
     return error_line(found or (own[-1] if own else "it printed nothing"))
+
+
+def last_backtrace(log: Path) -> list[str]:
+    """The frames of the last crash that `woa run` reported near a log's end."""
+    try:
+        found = _BACKTRACE.findall(end_of(log))
+    except OSError:
+        return []
+    return [error_line(frame) for frame in found[-1].splitlines()] if found else []
 
 
 def error_line(text: str) -> str:

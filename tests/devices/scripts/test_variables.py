@@ -60,6 +60,33 @@ def test_pipes_and_exit_codes_in_a_home_with_a_space(each_device, script, monkey
 
 
 @pytest.mark.slow
+def test_a_script_finds_what_its_program_wrote(each_device, script, tmp_path, tmp_path_factory):
+    far = tmp_path_factory.mktemp("far away")
+    for file in (far / "input", far / "output", tmp_path / "old"):
+        file.write_text("as it was")
+    (tmp_path / "run.cmake").write_text(
+        f"""
+        foreach(file new old "{far}/output" "{far}/new")
+          execute_process(COMMAND ./probe.exe save "${{file}}" COMMAND_ERROR_IS_FATAL ANY)
+        endforeach()
+        execute_process(COMMAND ./probe.exe cat "{far}/input")
+        """
+    )
+    read = (far / "input").stat().st_ino
+    assert script("cmake", "-P", "run.cmake").out.endswith("as it was")
+    written = [tmp_path / "new", tmp_path / "old", far / "output", far / "new"]
+    assert [file.read_text() for file in written] == ["changed"] * 4
+    assert (far / "input").stat().st_ino == read
+
+
+@pytest.mark.slow
+def test_a_folder_that_did_not_travel_is_named(kit, script, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    result = script("sh", "-c", f"./probe.exe exit 1 --data={folder}")
+    assert f"the folder {folder} was empty on {kit.device}" in result.out
+
+
+@pytest.mark.slow
 def test_a_starter_that_cannot_be_reached_is_named(emulator, script):
     result = script("sh", "-c", "env -u LD_PRELOAD sh -c ./probe.exe")
     assert "LD_PRELOAD" in why_not_started(result.out, this_host())

@@ -53,3 +53,20 @@ def test_names_that_windows_would_change_are_refused(names, said, program, tmp_p
         (tmp_path / "work" / name).touch()
     with pytest.raises(UsageError, match=said):
         places(Launch(program, cwd=tmp_path, data=[tmp_path / "work"]))
+
+
+def test_under_sync_absolute_paths_lead_to_the_same_files(program, tmp_path):
+    data = program.with_name("notes.txt")
+    others = ["/c", "/dev/null", "/no/such/folder", "a=b", f"{tmp_path}/*", "/a/" + "b" * 5000]
+    words = [str(data), f"--out={tmp_path}/work/../out/new", f"{tmp_path}/work/", *others]
+    launch = Launch(program, words, cwd=tmp_path / "work", sync=True)
+
+    layout = Layout(launch, RUN)
+
+    moved = ["C:/run/w/out/notes.txt", "--out=C:/run/w/out/new", "C:/run/w/work/"]
+    assert layout.arguments == moved + others
+    assert layout.files[RUN / "w/out/notes.txt"] == data
+    names = ["OUT/Notes.txt", "out/new", "work/a/b", "out/other", "out/used.dll"]
+    back = [layout.way_back(PureWindowsPath(name)) for name in names]
+    assert back == [data, tmp_path / "out/new", tmp_path / "work/a/b", None, None]
+    assert Layout(Launch(program, words, cwd=tmp_path), RUN).arguments == words

@@ -3,18 +3,18 @@
 import atexit
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import replace
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import NoReturn
 
 from woa.devices import program, under_bazel
 from woa.devices.device import DeviceLost, Launch, ProgramExit, with_output
 from woa.devices.emulator import variables
+from woa.devices.emulator.resident import call_resident, start_resident
 from woa.devices.emulator.wine import Wine
 from woa.devices.launcher.build import launcher_for
-from woa.devices.launcher.channel import Channel, ChannelEnded
-from woa.devices.launcher.device import LauncherDevice
-from woa.devices.launcher.session import LauncherSession, write_to
+from woa.devices.launcher.channel import Channel, ChannelEnded, ProcessChannel
+from woa.devices.launcher.device import LauncherDevice, run_attached
+from woa.devices.launcher.session import LauncherSession
 from woa.errors import WoaError
 from woa.system.host import Host
 from woa.system.process import Argv
@@ -32,7 +32,7 @@ class Emulator(LauncherDevice):
         self._wine = Wine(host.home, host.environ, reporter, offline)
 
     def prepare(self) -> None:
-        self._wine.start()
+        self._start()
         # A launcher with nothing to do keeps the emulator from stopping during a long build.
         held = ExitStack()
         held.enter_context(self._session_with(self._wine))
@@ -62,27 +62,26 @@ class Emulator(LauncherDevice):
 
     def run(self, launch: Launch) -> ProgramExit:
         program.check_architecture(launch.program, "the emulator", "emulator")
-        with self._running() as wine, self._session_with(wine) as session:
-            status = session.run(
-                [str(wine.windows_path(launch.program)), *launch.arguments],
-                wine.windows_path(launch.cwd),
-                self._variables(launch, wine, session),
-                write_to(1),
-                write_to(2),
-                pass_input=True,
-                timeout=launch.timeout,
-            )
-            ended = program.explain_exit(launch, status, session.has_dll)
-            # Wine knows a crash's address, and the name of a function that was missing.
-            if ended.problem and (said := session.channel.last_words()):
-                message = with_output(ended.problem.message, said)
-                return replace(ended, problem=WoaError("crashed", message, ended.problem.fix))
-            return ended
+        with self._quick_session() as (wine, session):
+            place, cwd = wine.windows_path(launch.program), wine.windows_path(launch.cwd)
+            env = self._variables(launch, wine, session)
+            return run_attached(session, launch, place, cwd, env, _original)
 
     @contextmanager
     def _session(self) -> Iterator[LauncherSession]:
         with self._running() as wine, self._session_with(wine) as session:
             yield session
+
+    @contextmanager
+    def _quick_session(self) -> Iterator[tuple[Wine, LauncherSession]]:
+        """A session with the resident launcher if there is one. That does not keep Wine running."""
+        self._wine.install()
+        if channel := call_resident(self._wine, self._launcher()):
+            with self._session_with(self._wine, channel) as session:
+                yield self._wine, session
+        else:
+            with self._running() as wine, self._session_with(wine) as session:
+                yield wine, session
 
     def _put(self, session: LauncherSession, files: Mapping[PureWindowsPath, Path]) -> None:
         windows_path = self._wine.windows_path
@@ -90,22 +89,31 @@ class Emulator(LauncherDevice):
 
     def _running(self) -> AbstractContextManager[Wine]:
         if not under_bazel.is_test(self._host.environ):
-            self._wine.start()
+            self._start()
         elif not self._wine.is_running():
             # Bazel kills whatever a test has started, so no other test may come to rely on this.
             return self._wine.private()
         return nullcontext(self._wine)
 
+    def _start(self) -> None:
+        self._wine.start()
+        start_resident(self._wine, self._launcher())
+
+    def _launcher(self) -> Path:
+        return launcher_for("arm64", self._host, self._reporter, self._offline)
+
     @contextmanager
-    def _session_with(self, wine: Wine) -> Iterator[LauncherSession]:
-        command = wine.command(launcher_for("arm64", self._host, self._reporter, self._offline))
+    def _session_with(
+        self, wine: Wine, channel: Channel | None = None
+    ) -> Iterator[LauncherSession]:
+        command = wine.command(self._launcher())
         try:
             try:
-                session = LauncherSession(Channel(command, terminal=False))
+                session = LauncherSession(channel or ProcessChannel(command, terminal=False))
             except ChannelEnded:
                 wine.await_shutdown()
                 wine.start()
-                session = LauncherSession(Channel(command, terminal=False))
+                session = LauncherSession(ProcessChannel(command, terminal=False))
             # Wine hands on the Unix variables with which it was started.
             session.environ = variables.portable(session.environ)
             with session:
@@ -131,3 +139,11 @@ class Emulator(LauncherDevice):
         own = variables.explicit(self._host.environ)
         own |= {name: shown(value) for name, value in launch.env.items()}
         return inherited | {"PATH": ";".join([*path, session.environ["PATH"]])} | own
+
+
+def _original(module: PureWindowsPath) -> Path | None:
+    """The file of a module on drive Z:. Wine spells its name as the importer did."""
+    if module.drive.upper() != "Z:":
+        return None
+    dlls = program.listing(Path("/", *module.parent.parts[1:]))
+    return dlls.get(module.name.lower())

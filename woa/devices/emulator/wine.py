@@ -4,7 +4,6 @@ import copy
 import hashlib
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path, PurePath, PureWindowsPath
@@ -25,6 +24,7 @@ _SECONDS_TO_BOOT = 900
 # A program's path and a working folder must fit in 260 characters. Bazel's often do not.
 _LONGEST_PATH = 240
 _LINK_NAME = 12
+_NAMESPACE = "/proc/self/ns/pid"
 
 
 class Wine:
@@ -57,6 +57,10 @@ class Wine:
                 link.symlink_to(fitting[-1])
             path = link / path.relative_to(fitting[-1])
         return PureWindowsPath(f"Z:{path}")
+
+    def door(self, launcher: Path) -> Path:
+        """The FIFO at which that launcher takes calls, from this side of any sandbox."""
+        return self._prefix / f"{launcher.stem}-{os.stat(_NAMESPACE).st_ino}.door"
 
     def install(self) -> None:
         booted = self._prefix / "booted"
@@ -103,6 +107,8 @@ class Wine:
     @contextmanager
     def private(self) -> Iterator["Wine"]:
         """The same Windows under a server of its own, whose end disturbs no other program."""
+        import tempfile
+
         self.install()
         with tempfile.TemporaryDirectory(prefix="woa-wine-") as prefix:
             twin = copy.copy(self)
@@ -205,4 +211,4 @@ class Wine:
 
 def _namespace() -> str:
     """This process's PID namespace. The server signals programs by id, so both need one."""
-    return os.readlink("/proc/self/ns/pid")
+    return os.readlink(_NAMESPACE)

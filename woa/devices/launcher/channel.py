@@ -3,8 +3,8 @@
 import binascii
 import os
 import subprocess
-import tempfile
 import threading
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from typing import IO, cast
 
@@ -16,7 +16,7 @@ _SECONDS_TO_CLOSE = 10
 
 
 class ChannelEnded(Exception):
-    """The process that carried the channel went away. Each device has its own words for that."""
+    """The other end of the channel went away. Each device has its own words for that."""
 
     def __init__(self, code: int, said: str) -> None:
         super().__init__(code, said)
@@ -24,26 +24,17 @@ class ChannelEnded(Exception):
         self.said = said
 
 
-class Channel:
+class Channel(ABC):
     """The pipes to one launcher.
 
     Whenever and however woa ends, the launcher's input closes, and it ends its program.
     """
 
-    def __init__(self, command: Command, *, terminal: bool) -> None:
-        """Start the launcher. With `terminal`, the command may ask the user for a password."""
+    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self.seconds_to_close = _SECONDS_TO_CLOSE
         self._sending = threading.Lock()
-        self._said = tempfile.TemporaryFile()  # noqa: SIM115
-        self._child = start(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._said,
-            start_new_session=not terminal,
-        )
-        self._requests = cast(IO[bytes], self._child.stdin)
-        self._replies = cast(IO[bytes], self._child.stdout)
+        self._requests = requests
+        self._replies = replies
 
     def await_greeting(self) -> None:
         """Read up to the launcher's first line.
@@ -69,14 +60,34 @@ class Channel:
                 return chr(line[0]), binascii.a2b_base64(line[1:].strip(), strict_mode=True)
         raise self._ended()
 
-    def last_words(self) -> str:
-        """The end of what ssh or Wine itself has printed."""
-        self._said.seek(max(0, os.fstat(self._said.fileno()).st_size - 2000))
-        return self._said.read().decode(errors="replace").strip()
+    @abstractmethod
+    def close(self) -> None:
+        """Hang up, and wait a while for the launcher to end its program and tidy up."""
 
-    def abandon(self) -> None:
-        """Makes a `receive` that would wait for ever fail."""
-        self._child.kill()
+    @abstractmethod
+    def _ended(self, noise: str = "") -> ChannelEnded: ...
+
+    def _close_requests(self) -> None:
+        with self._sending, suppress(OSError):
+            self._requests.close()
+
+
+class ProcessChannel(Channel):
+    """A channel through the streams of a child: ssh, or Wine."""
+
+    def __init__(self, command: Command, *, terminal: bool) -> None:
+        """Start the launcher. With `terminal`, the command may ask the user for a password."""
+        import tempfile
+
+        self._said = tempfile.TemporaryFile()  # noqa: SIM115
+        self._child = start(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._said,
+            start_new_session=not terminal,
+        )
+        super().__init__(cast(IO[bytes], self._child.stdin), cast(IO[bytes], self._child.stdout))
 
     def close(self) -> None:
         self._hang_up()
@@ -84,17 +95,18 @@ class Channel:
 
     def _ended(self, noise: str = "") -> ChannelEnded:
         self._hang_up()
-        return ChannelEnded(self._child.returncode, f"{noise}\n{self.last_words()}".strip())
+        self._said.seek(max(0, os.fstat(self._said.fileno()).st_size - 2000))
+        last_words = self._said.read().decode(errors="replace").strip()
+        return ChannelEnded(self._child.returncode, f"{noise}\n{last_words}".strip())
 
     def _hang_up(self) -> None:
-        limit = threading.Timer(self.seconds_to_close, self.abandon)
+        limit = threading.Timer(self.seconds_to_close, self._child.kill)
         limit.start()
         try:
-            with self._sending, suppress(OSError):
-                self._requests.close()
+            self._close_requests()
             # ssh cannot finish while it has output to deliver.
             self._replies.close()
             self._child.wait()
         finally:
             limit.cancel()
-            self.abandon()
+            self._child.kill()

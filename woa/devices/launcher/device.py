@@ -1,16 +1,18 @@
 """What the devices that woa reaches through its launcher have in common."""
 
 import ntpath
-import secrets
+import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
-from woa.devices.device import Device
+from woa.devices import program
+from woa.devices.device import Device, Launch, ProgramExit
 from woa.devices.launcher.files import contents
 from woa.devices.launcher.session import LauncherSession
-from woa.errors import CommandError, UsageError
+from woa.devices.launcher.streams import Lines, abandon_stalled_errors, write_to
+from woa.errors import CommandError, CommandTimeout, UsageError
 from woa.system.process import Argv, Result
 
 # All that woa keeps on such a device is here, below the folder in which the launcher starts.
@@ -43,7 +45,7 @@ class LauncherDevice(Device):
         timeout: float | None = None,
         check: bool = True,
     ) -> Result:
-        output, errors, words = _Lines(on_line), _Lines(on_line), list(map(str, argv))
+        output, errors, words = Lines(on_line), Lines(on_line), list(map(str, argv))
         with self._session() as session:
             folder = _absolute(session, cwd or PurePath())
             status = session.run(
@@ -77,9 +79,37 @@ class LauncherDevice(Device):
             session.channel.seconds_to_close = _SECONDS_TO_DELETE
 
 
+def run_attached(
+    session: LauncherSession,
+    launch: Launch,
+    place: PureWindowsPath,
+    cwd: PureWindowsPath,
+    env: Mapping[str, str],
+    locate: Callable[[PureWindowsPath], Path | None],
+) -> ProgramExit:
+    """Run the program, which lies at `place` on the device, on woa's own streams.
+
+    `locate` finds this machine's copy of a module, whose symbols a backtrace needs.
+    """
+    if os.environ.get("WOA_BACKTRACE", "").strip() != "0":
+        session.take_backtraces()
+    argv, streams = [str(place), *launch.arguments], (write_to(1), write_to(2))
+    try:
+        status = session.run(argv, cwd, env, *streams, pass_input=True, timeout=launch.timeout)
+    except CommandTimeout:
+        abandon_stalled_errors()
+        raise
+    # A program that succeeds may have meant its children to crash.
+    if (crashes := session.crashes()) and status:
+        from woa.devices.backtrace.text import crash_problem
+
+        return ProgramExit(status, crash_problem(crashes, launch.program.name, status, locate))
+    return program.explain_exit(launch, status, session.has_dll)
+
+
 def new_run_folder(session: LauncherSession) -> PureWindowsPath:
     """An empty folder that lasts as long as the session."""
-    folder = session.home / OWN_FOLDER / "runs" / secrets.token_hex(4)
+    folder = session.home / OWN_FOLDER / "runs" / os.urandom(4).hex()
     session.delete_at_end(folder)
     session.make_folders([folder])
     return folder
@@ -87,26 +117,3 @@ def new_run_folder(session: LauncherSession) -> PureWindowsPath:
 
 def _absolute(session: LauncherSession, remote: PurePath) -> PureWindowsPath:
     return PureWindowsPath(ntpath.normpath(session.home / str(remote)))
-
-
-class _Lines:
-    """Keeps a stream, and tells a listener each line of it."""
-
-    def __init__(self, on_line: Callable[[str], None] | None) -> None:
-        self._on_line = on_line
-        self._data = bytearray()
-        self._told = 0
-
-    def add(self, data: bytes) -> None:
-        self._data += data
-        self._tell(self._data.rfind(b"\n", self._told) + 1)
-
-    def end(self) -> bytes:
-        self._tell(len(self._data))
-        return bytes(self._data)
-
-    def _tell(self, end: int) -> None:
-        if self._on_line and end > self._told:
-            for line in self._data[self._told : end].splitlines():
-                self._on_line(line.decode(errors="replace"))
-            self._told = end

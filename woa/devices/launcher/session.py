@@ -5,24 +5,26 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path, PureWindowsPath
 
+from woa.devices.backtrace.reports import Crash, CrashReports
 from woa.devices.device import timed_out
 from woa.devices.launcher.channel import Channel
+from woa.devices.launcher.streams import Sink
+from woa.devices.launcher.waiting import Background
 from woa.errors import UsageError, WoaError
 from woa.formats.pe import machine_name
 from woa.system.files import staged
-
-Sink = Callable[[bytes], object]
 
 _INPUT_PIECE = 1 << 18
 # The replies to this many requests fit in a pipe, so neither side waits for the other for ever.
 _BATCH = 256
 _LONGEST_COMMAND = 32766
 _LARGEST_START = 1 << 20
-_SECONDS_TO_KILL = 15
+_SECONDS_FOR_LAST_OUTPUT = 2
+_TIME_LETTERS = 16
 _ERRORS = {
     2: "there is no such file",
     3: "there is no such folder",
@@ -48,6 +50,7 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
+        self._reports = CrashReports()
         try:
             channel.await_greeting()
             self.machine = machine_name(_number(channel.receive()[1]))
@@ -88,10 +91,11 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
         for target, error in zip(sources, self._each("C", sources.items()), strict=True):
             _check(error, f"cannot write {target} on the device")
 
-    def fetch_folder(self, folder: PureWindowsPath, target: Path) -> bool:
-        """Copy every file below a folder, and tell whether there was one."""
+    def list_files(self, folder: PureWindowsPath) -> dict[PureWindowsPath, str]:
+        """The files below a folder, relative to it, each with a mark of when it was written."""
         self.channel.send("L", _encode(_long(folder)))
-        names = [PureWindowsPath(name[len(_long(folder)) + 1 :]) for name in self._texts()]
+        start = _TIME_LETTERS + len(_long(folder)) + 1
+        names = {PureWindowsPath(text[start:]): text[:_TIME_LETTERS] for text in self._texts()}
         for name in names:
             if name.anchor or ".." in name.parts:
                 raise WoaError(
@@ -99,6 +103,12 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
                     f"the device names {name} as a file in {folder}",
                     "Check the device.",
                 )
+        return names
+
+    def fetch_folder(self, folder: PureWindowsPath, target: Path) -> bool:
+        """Copy every file below a folder, and tell whether there was one."""
+        names = self.list_files(folder)
+        for name in names:
             self.fetch(folder / name, target.joinpath(*name.parts))
         return bool(names)
 
@@ -122,22 +132,40 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
         name = PureWindowsPath(argv[0]).name
         self.channel.send("S", self._start_request(argv, cwd, env))
         _check(self._answer(), f"{name} did not start")
-        taken, late, ended = threading.Semaphore(0), threading.Event(), threading.Event()
+        taken = threading.Semaphore(0)
         if pass_input:
             threading.Thread(target=self._feed, args=(taken,), daemon=True).start()
         else:
             self.channel.send("I")
-        if timeout is not None:
-            threading.Thread(target=self._limit, args=(timeout, late, ended), daemon=True).start()
-        listeners: dict[str, Sink] = {"o": output, "e": errors, "i": lambda _: taken.release()}
-        try:
+        listeners: dict[str, Sink] = {"o": output, "e": errors, "b": self._reports.add}
+        listeners["i"] = lambda _: taken.release()
+
+        def relay() -> int:
             while (reply := self.channel.receive())[0] in listeners:
                 listeners[reply[0]](reply[1])
-        finally:
-            ended.set()
-        if late.is_set():
-            raise timed_out(name, timeout)
-        return _number(reply[1])
+            return _number(reply[1])
+
+        if timeout is None:
+            return relay()
+        relaying = Background(relay)
+        if relaying.ends_within(timeout):
+            return relaying.result()
+        self.channel.send("K")
+        relaying.ends_within(_SECONDS_FOR_LAST_OUTPUT)
+        raise timed_out(name, timeout)
+
+    def take_backtraces(self) -> None:
+        """Put the agent into the program that `run` starts, and into its children."""
+        self._each("B", [[]])
+
+    def crashes(self) -> list[Crash]:
+        """What crashed during `run`. Call this once, as it also frees the launcher's handles."""
+
+        def status_of(process: int) -> int:
+            self.channel.send("Q", process.to_bytes(8, "little"))
+            return self._answer()
+
+        return self._reports.fatal(status_of)
 
     def _start_request(
         self, argv: Sequence[str], cwd: PureWindowsPath, env: Mapping[str, str]
@@ -165,13 +193,6 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
                 taken.acquire()
         self.channel.send("I")
 
-    def _limit(self, timeout: float, late: threading.Event, ended: threading.Event) -> None:
-        if not ended.wait(timeout):
-            late.set()
-            self.channel.send("K")
-            if not ended.wait(_SECONDS_TO_KILL):
-                self.channel.abandon()
-
     def _each(self, letter: str, requests: Iterable[Sequence[PureWindowsPath]]) -> list[int]:
         waiting = list(requests)
         errors = []
@@ -193,16 +214,6 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
             if reply[0] == "d":
                 on_data(reply[1])
         return _number(reply[1])
-
-
-def write_to(descriptor: int) -> Sink:
-    """Passes a program's bytes to one of woa's own streams."""
-
-    def write(data: bytes) -> None:
-        while data:
-            data = data[os.write(descriptor, data) :]
-
-    return write
 
 
 def _check(error: int, failure: str) -> None:

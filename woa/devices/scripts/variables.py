@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from woa.devices.compiling import COMPILE, workbench
-from woa.devices.runner import runner
+from woa.devices.runner import SYNC_VARIABLE, runner
 from woa.system import files
 from woa.system.host import Host
 from woa.system.progress import Reporter
@@ -39,11 +39,13 @@ def script_variables(
     wrapper = runner(host, device)
     # A script that empties the environment must not cut ssh off.
     access = {name: env[name] for name in ("WOA_USERS_PATH", "SSH_AUTH_SOCK") if name in env}
-    wrapper = replace(wrapper, env={**wrapper.env, **access})
+    # Scripts name files by absolute paths, and look at what their program wrote.
+    sync = {SYNC_VARIABLE: env.get(SYNC_VARIABLE, "1")}
+    wrapper = replace(wrapper, env={**wrapper.env, **access, **sync})
     program = folder / f"run-{_digest(ascii(wrapper).encode())}"
     write_wrapper(program, wrapper, host)
     preloaded = f"{env.get('LD_PRELOAD', '')} {library}".strip()
-    return {**env, "LD_PRELOAD": preloaded, "WOA_SCRIPT_RUNNER": str(program)}
+    return {**env, **sync, "LD_PRELOAD": preloaded, "WOA_SCRIPT_RUNNER": str(program)}
 
 
 def why_not_started(log: str, host: Host) -> str | None:

@@ -10,15 +10,16 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path, PurePath, PureWindowsPath
 
 from woa.devices import program, under_bazel
 from woa.devices.device import Launch, ProgramExit, with_output
 from woa.devices.launcher import build as launcher
-from woa.devices.launcher.channel import Channel, ChannelEnded
-from woa.devices.launcher.device import OWN_FOLDER, LauncherDevice, new_run_folder
+from woa.devices.launcher.channel import ChannelEnded, ProcessChannel
+from woa.devices.launcher.device import OWN_FOLDER, LauncherDevice, new_run_folder, run_attached
 from woa.devices.launcher.files import contents
-from woa.devices.launcher.session import LauncherSession, write_to
+from woa.devices.launcher.session import LauncherSession
 from woa.devices.runner import with_users_path
 from woa.devices.ssh.layout import Layout
 from woa.devices.ssh.openssh import SSH_FAILED, OpenSsh
@@ -80,18 +81,21 @@ class Ssh(LauncherDevice):
             self._put(session, layout.files)
             if launch.installed:
                 layout.env["PATH"] = f"{layout.program.parent};{session.environ.get('PATH', '')}"
-            status = session.run(
-                [str(layout.program), *launch.arguments],
-                layout.cwd,
-                layout.env,
-                write_to(1),
-                write_to(2),
-                pass_input=True,
-                timeout=launch.timeout,
+            before = session.list_files(layout.mirror) if launch.sync else {}
+            launch = replace(launch, arguments=layout.arguments)
+            ended = run_attached(
+                session, launch, layout.program, layout.cwd, layout.env, layout.original
             )
             for place, target in layout.results.items():
                 session.fetch_folder(place, target)
-            return program.explain_exit(launch, status, session.has_dll)
+            if launch.sync:
+                _fetch_written(session, layout, before)
+            if ended.status and layout.unsent:
+                self._reporter.warn(
+                    f"the folder {layout.unsent[0]} was empty on {self.name}. "
+                    "If the program reads from it, name it in WOA_SEND."
+                )
+            return ended
 
     @contextmanager
     def _session(self) -> Iterator[LauncherSession]:
@@ -109,7 +113,7 @@ class Ssh(LauncherDevice):
         installed = False
         while True:
             try:
-                return LauncherSession(Channel(command, terminal=True))
+                return LauncherSession(ProcessChannel(command, terminal=True))
             except ChannelEnded as end:
                 if "exchange_identification" in end.said and pauses:
                     time.sleep(pauses.pop(0))
@@ -140,7 +144,7 @@ class Ssh(LauncherDevice):
             )
         machine = "arm64" if machines[0] == "ARM64" else "x64"
         file = launcher.launcher_for(machine, self._host, self._reporter, self._offline)
-        self._ssh.upload([file], OWN_FOLDER, Task())
+        self._ssh.upload([file.with_name(launcher.AGENT_NAME), file], OWN_FOLDER, Task())
 
     def _put(self, session: LauncherSession, files: Mapping[PureWindowsPath, Path]) -> None:
         """Copy files by way of the device's store. It says what it has, so nothing is stale."""
@@ -168,6 +172,14 @@ class Ssh(LauncherDevice):
             size = sum(copy.stat().st_size for copy in copies)
             with self._reporter.task(f"Sending to {self.name}", size, "bytes") as task:
                 self._ssh.upload(copies, OWN_FOLDER / "files", task)
+
+
+def _fetch_written(
+    session: LauncherSession, layout: Layout, before: Mapping[PureWindowsPath, str]
+) -> None:
+    for name, written in session.list_files(layout.mirror).items():
+        if written != before.get(name) and (file := layout.way_back(name)):
+            session.fetch(layout.mirror / name, file)
 
 
 def _stored_name(file: Path) -> str:
