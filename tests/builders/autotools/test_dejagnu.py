@@ -22,7 +22,10 @@ def test_each_file_gets_its_worst_result(tmp_path):
     assert dejagnu.summaries(tmp_path) == [tmp_path / "own.sum"], said
     results = list(dejagnu.results(tmp_path / "own.sum"))
     assert {result.label: result.status for result, _ in results} == {
-        **{"a.c": "passed", "b.c": "failed", "known.c": "passed"},
-        **{"other.c": "skipped", "lost.c": "failed"},
+        "a.c": "passed",
+        "b.c": "failed",
+        "known.c": "passed",
+        "other.c": "skipped",
+        "lost.c": "failed",
     }
     assert results[1][1] == "it printed 5\nFAIL: b.c -O2 execution test\n"
