@@ -42,14 +42,14 @@ def test_cxx_across_a_dll_and_through_c():
 )
 def test_intrinsics(flags):
     woa("cc", *STRICT, "-Wextra", "-pedantic", *flags.split(), PROGRAMS / "intrinsics.c")
-    assert checks_passed() == 27
+    assert checks_passed() == 30
 
 
 @pytest.mark.parametrize("flags", ["", "-fms-extensions"])
 def test_source_that_was_written_on_windows(flags):
     woa("cc", *STRICT, *flags.split(), "-MD", "-c", PROGRAMS / "windows_source.c")
     woa("cc", "windows_source.o")
-    assert checks_passed() == 5
+    assert checks_passed() == 6
     assert "/winsock2.h" in Path("windows_source.d").read_text()
 
 
@@ -108,3 +108,58 @@ def test_ubsan_stops_when_it_is_told_to():
     ran = woa("run", "a.exe", "arithmetic", code=1)
     assert "signed integer overflow" in ran.err
     assert "went on" not in ran.out
+
+
+@pytest.mark.parametrize("flags", ["-O0 -fno-builtin", "-O2 -D__USE_MINGW_ANSI_STDIO=1"])
+def test_imported_data_delay_loading_and_either_printf(flags):
+    source = PROGRAMS / "linking.c"
+    woa("cc", "-DLIBRARY", "-shared", source, "-o", "data.dll", "-Wl,--out-implib,libdata.dll.a")
+    delayed = ("-lversion", "-ldelayimp", "-Wl,--delayload=version.dll")
+    woa("cc", *STRICT, *flags.split(), source, "-L.", "-ldata", *delayed)
+    assert checks_passed() == 5
+
+
+def test_unloading_a_dll_runs_its_destructors_and_a_throw_at_exit_terminates():
+    woa("c++", "-DLIBRARY", "-shared", PROGRAMS / "ending.cc", "-o", "ending.dll")
+    woa("c++", "-O2", PROGRAMS / "ending.cc")
+    said = woa("run", "a.exe", code=9).out.splitlines()
+    assert said == ["no such locale", "the DLL's thread-local", "the DLL's global", "terminate"]
+
+
+@pytest.mark.parametrize(
+    ("library", "symbols"),
+    {
+        "Synchronization": "WaitOnAddress",
+        "pathcch": "PathCchCombineEx",
+        "runtimeobject": "RoInitialize WindowsCreateString",
+        "WindowsApp": "RoGetActivationFactory CoCreateInstance SysAllocString",
+        "mincore": "VirtualAlloc2 GetFileVersionInfoW",
+        "OneCore": "MapViewOfFile3 WSAStartup BCryptGenRandom",
+        "delayimp": "__delayLoadHelper2",
+        "dxguid": "IID_IDirectInput8W",
+        "strmiids": "CLSID_FilterGraph",
+        "wbemuuid": "CLSID_WbemLocator",
+        "mfuuid": "MFMediaType_Video",
+        "xinput": "XInputGetState",
+        "Vfw32": "AVIFileInit ICOpen",
+        "winfax": "FaxClose",  # The linker makes this one when it is named.
+    }.items(),
+)
+def test_the_sdks_libraries_by_their_usual_names(library, symbols):
+    Path("a.c").write_text("int main(void) { return 0; }")
+    woa("cc", "a.c", f"-l{library}", *(f"-Wl,--require-defined={s}" for s in symbols.split()))
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("-fopenmp", "no OpenMP runtime"),
+        ("-fsanitize=address", "no asan runtime"),
+        ("--coverage", "no profile runtime"),
+        ("-lws2_23", "Did you mean -lws2_32?"),
+        ("-includeWindoze.h", "'Windoze.h' file not found"),
+    ],
+)
+def test_what_is_not_there_is_named(option, cause):
+    Path("a.c").write_text("int main(void) { return 0; }")
+    assert cause in woa("cc", "a.c", option, code=1).err

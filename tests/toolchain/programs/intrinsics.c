@@ -1,7 +1,7 @@
 /* Microsoft's ARM64 intrinsics. It is valid C and C++. */
 #include <Windows.h>
 #include <arm64_neon.h>
-#include <intrin.h>
+#include <Intrin.h>
 
 #include "check.h"
 
@@ -17,6 +17,7 @@ static void bits(void) {
     unsigned long index;
     CHECK(_BitScanReverse64(&index, 1ull << 40) && index == 40);
     CHECK(_byteswap_ulong(0x01020304) == 0x04030201 && _rotl(0x80000000, 1) == 1);
+    CHECK(_rotl64(1ull << 63, 2) == 2 && _rotr64(1, 1) == 1ull << 63 && _rotl8(0x81, 1) == 3);
     CHECK(vaddvq_s32(vdupq_n_s32(2)) == 8);
 }
 
@@ -40,11 +41,14 @@ static void atomics(void) {
     CHECK(_InterlockedCompareExchange128(pair, 4, 3, expected) && pair[0] == 3 && pair[1] == 4);
     __iso_volatile_store64(&wide, 8);
     CHECK(__iso_volatile_load64(&wide) == 8 && __ldar8((volatile unsigned char *)&byte) == 9);
+    volatile unsigned value = 1;
+    CHECK(__swpal32(&value, 2) == 1 && __cas32(&value, 9, 3) == 2 && __casa32(&value, 2, 4) == 2);
+    CHECK(__ldapr32(&value) == 4);
 }
 
 __attribute__((noinline)) static void processor(void) {
     __dmb(_ARM64_BARRIER_ISH), __dsb(_ARM64_BARRIER_SY), __isb(_ARM64_BARRIER_SY);
-    __yield(), __nop(), __prefetch(&checks);
+    __yield(), __nop(), __prefetch(&checks), __prefetch2(&checks, 1);
     _ReadWriteBarrier();
     long long control = _ReadStatusReg(ARM64_FPCR);
     _WriteStatusReg(ARM64_FPCR, control | 1 << 24);

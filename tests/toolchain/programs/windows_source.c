@@ -6,6 +6,9 @@
 #include <PathCch.h>
 #include <ShlObj.h>
 #include <Sys\Stat.h>
+#include <Float.h>
+#include <Limits.h>
+#include <StdDef.h>
 #include <gl/GL.h>
 #include <roapi.h>
 #include "WinString.h"
@@ -31,5 +34,6 @@ int main(void) {
     CHECK(WindowsCreateString(path, 4, &text) == S_OK && WindowsGetStringLen(text) == 4);
     WCHAR name[40];
     CHECK(StringFromGUID2(&IID_IUnknown, name, 40) && name[20] == 'C');
+    CHECK(DBL_DIG == 15 && INT_MAX > PATH_MAX && offsetof(POINT, y) == 4);
     return PASSED();
 }

@@ -48,6 +48,7 @@ _SWITCHES = {
 }
 _SETTINGS = {
     "delayload": "-delayload:",
+    "dependent-load-flag": "-dependentloadflag:",
     "e": "-entry:",
     "entry": "-entry:",
     "error-limit": "-errorlimit:",
@@ -85,6 +86,7 @@ _IDLE_SWITCHES = {
     *("no-insert-timestamp", "Bsymbolic", "Bsymbolic-functions", "color-diagnostics", "v"),
     *("insert-timestamp", "disable-stdcall-fixup", "enable-reloc-section", "no-color-diagnostics"),
     *("enable-long-section-names", "enable-runtime-pseudo-reloc-v2", "full-shutdown"),
+    *("default-image-base-low", "default-image-base-high", "no-build-id", "no-keep-memory"),
 }
 _IDLE_SETTINGS = {"m", "O", "plugin", "rpath", "rpath-link", "soname", "sysroot", "exclude-libs"}
 _STATIC = dict.fromkeys(("Bstatic", "static", "dn", "non_shared"), True)

@@ -36,6 +36,12 @@ def header_map(headers: Mapping[str, str]) -> bytes:
     return header + b"".join(_BUCKET.pack(*bucket) for bucket in buckets) + strings
 
 
+def forwarding_header(name: str) -> str:
+    """Starts the search again under the right spelling. An #include_next that ends here stops."""
+    guard = f"__WOA_FORWARDING_{name.replace('.', '_')}"
+    return f"#ifndef {guard}\n#define {guard}\n#include <{name}>\n#undef {guard}\n#endif\n"
+
+
 def library_overlay(names: Iterable[str]) -> str:
     """An LLVM file system overlay for the folder that it lies in."""
     files = [{"type": "file", "name": name, "external-contents": name} for name in names]

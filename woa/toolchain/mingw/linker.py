@@ -13,7 +13,8 @@ from woa.toolchain.mingw.tool import ToolContext
 _CXX = ("c++", "c++abi", "unwind")
 # The runtime's files in place of the libraries that clang and build scripts ask for.
 _STAND_INS = {
-    **dict.fromkeys(("c++", "stdc++", "supc++", "c++fs", "stdc++fs", "c++experimental"), _CXX),
+    **dict.fromkeys(("c++", "stdc++", "supc++", "c++fs", "stdc++fs"), _CXX),
+    **dict.fromkeys(("c++experimental", "stdc++exp"), _CXX),
     **dict.fromkeys(("gcc_eh", "gcc_s", "unwind"), ("unwind",)),
     **dict.fromkeys(("msvcrt", "ucrt"), ("ucrt",)),
     **{name: (name,) for name in ("mingw32", "mingwex", "c++abi")},
@@ -81,6 +82,10 @@ def _find(tool: ToolContext, item: LinkInput, folders: list[str]) -> list[str] |
         # clang gives only the name of a file that it could not find.
         if item.name in layout.STARTUP_OBJECTS and not os.path.exists(item.name):
             return [tool.runtime_file(item.name)]
+        if "libclang_rt." in item.name and not os.path.exists(item.name):
+            from woa.toolchain.mingw.other_libraries import no_runtime
+
+            raise no_runtime(item.name)
         return [] if item.name in layout.EMPTY_OBJECTS else [item.name]
     if item.name in stand_ins:
         return [tool.runtime_file(f"lib{name}.a") for name in stand_ins[item.name]]

@@ -15,6 +15,15 @@ _REASONS = {
 }
 
 
+def no_runtime(path: str) -> WoaError:
+    """The error for a library of compiler-rt's that clang has added to a link."""
+    part = Path(path).name.removeprefix("libclang_rt.").partition(".")[0].partition("_")[0]
+    fix = "Of the sanitizers, woa has only -fsanitize=undefined. Build without this one."
+    if part == "profile":
+        fix = "Build without --coverage, -fprofile-generate and -fprofile-instr-generate."
+    return WoaError("library-missing", f"woa has no {part} runtime", fix)
+
+
 def make_library(tool: ToolContext, name: str, folder: str) -> str:
     """The path of an import library that is made in `folder`, or of a mended file."""
     mingw = tool.mingw()

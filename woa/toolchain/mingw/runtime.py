@@ -4,13 +4,14 @@ Each file is written whole or not at all, and only those that are missing are bu
 """
 
 import os
+import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path, PurePath
 
-from woa.system.files import locked, replace, write_file
+from woa.system.files import locked, remove, replace, write_file
 from woa.system.process import Command, run
 from woa.system.progress import Reporter, Task
 from woa.toolchain.mingw import builtins, import_libraries, sources, zig13
@@ -18,13 +19,15 @@ from woa.toolchain.mingw.compiler import Mingw, build_environment
 from woa.toolchain.mingw.layout import CXX_LIBRARIES, LIBRARY_OVERLAY
 from woa.toolchain.mingw.letter_case import library_overlay
 
+_SCRATCH = "building-runtime-"
 _C_LIBRARIES = ("libunwind.a", "libmingwex.a", "libmingw32.a", "libwoa.a", "libgcc.a")
 # Projects ask for these by name. What they hold elsewhere is in every link here.
 _EMPTY = """
     m moldname mingwthrd pthread winpthread ssp ssp_nonshared atomic oldnames strsafe delayimp
     dloadhelper largeint uuid amstrmid bits dmoguids dxerr8 dxerr9 dxguid locationapi mfuuid msxml2
     msxml6 portabledeviceguids sapi sensorsapi strmiids taskschd wbemuuid wmcodecdspuuid adsiid
-    legacy_stdio_definitions clang_rt.ubsan_standalone clang_rt.ubsan_standalone_cxx
+    ksguid comsupp comsuppw legacy_stdio_definitions
+    clang_rt.ubsan_standalone clang_rt.ubsan_standalone_cxx
 """
 _EMPTY_LIBRARIES = tuple(f"lib{name}.a" for name in _EMPTY.split())
 
@@ -54,8 +57,10 @@ def build_runtime(mingw: Mingw, cache: Path, reporter: Reporter, *, cxx: bool) -
         name = "the C runtime" if set(CXX_LIBRARIES).isdisjoint(missing) else "the C++ runtime"
         reporter.note(f"Building {name} for {mingw.target.name} Windows. This happens once.")
         Path(mingw.libraries).mkdir(exist_ok=True)
+        for left_by_a_kill in Path(mingw.sysroot).glob(f"{_SCRATCH}*"):
+            remove(left_by_a_kill)
         with (
-            tempfile.TemporaryDirectory(dir=mingw.sysroot) as scratch,
+            tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=mingw.sysroot) as scratch,
             reporter.task(f"Building {name}") as task,
         ):
             if mingw.is_zig13:
@@ -65,6 +70,8 @@ def build_runtime(mingw: Mingw, cache: Path, reporter: Reporter, *, cxx: bool) -
 
 
 def _build_files(mingw: Mingw, names: list[str], scratch: Path, task: Task) -> None:
+    # The overlay lists the other files.
+    names = list(dict.fromkeys([*names, LIBRARY_OVERLAY]))
     objects, archives = sources.startup_objects(), sources.archives(mingw)
     work: list[Callable[[], object]] = []
     members: dict[str, list[str]] = {}
@@ -105,7 +112,8 @@ def _compile(mingw: Mingw, unit: sources.Unit, output: Path) -> None:
 
 
 def _on_every_core(work: list[Callable[[], object]], task: Task) -> None:
-    pool = ThreadPoolExecutor(os.cpu_count())
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    pool = ThreadPoolExecutor(cores)
     try:
         for done, future in enumerate(as_completed([pool.submit(job) for job in work]), 1):
             future.result()

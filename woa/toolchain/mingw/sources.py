@@ -29,6 +29,8 @@ _LIBCXXABI = (*_CXX, "-D_LIBCXXABI_BUILDING_LIBRARY", "-Ilibcxxabi/src")
 
 # Start-up objects, files that others include, and what only 32-bit x86 needs.
 _NOT_IN_CRT = {"crtexe", "crtdll", "CRT_fp10", "dxerr", "ftw", "powf", "sinhf", "asinf", "atan2f"}
+# This would hide misc/delayimp.c, which calls a program's delay-load hooks.
+_NOT_IN_CRT |= {"dloadhelper"}
 # On ARM64 long double is double, and the UCRT has these itself.
 _ONLY_X64 = {"cbrtl", "erfl", "fmal", "llrintl", "llroundl", "nextafterl", "nexttoward"}
 _ONLY_X64 |= {"nexttowardf", "tgammal", "wcstold"}

@@ -39,6 +39,12 @@ __WOA_INTRINSIC(long long, __mulh, (long long __a, long long __b), return (__int
 __WOA_INTRINSIC(unsigned long long, __umulh, (unsigned long long __a, unsigned long long __b),
                 return (unsigned __int128)__a * __b >> 64)
 
+/* MinGW-w64 sends these to functions that only x64 has. */
+#undef _rotl64
+#undef _rotr64
+#define _rotl64(x, count) __builtin_rotateleft64(x, count)
+#define _rotr64(x, count) __builtin_rotateright64(x, count)
+
 #define __WOA_COPY(name, to, from) \
     __WOA_INTRINSIC(to, name, (from __x), to __y; __builtin_memcpy(&__y, &__x, sizeof __y); return __y)
 __WOA_COPY(_CopyDoubleFromInt64, double, long long)
@@ -46,6 +52,11 @@ __WOA_COPY(_CopyFloatFromInt32, float, int)
 __WOA_COPY(_CopyInt32FromFloat, int, float)
 __WOA_COPY(_CopyInt64FromDouble, long long, double)
 
+#define __WOA_EXCHANGES(suffix, bits, type, order, failed) \
+    __WOA_INTRINSIC(type, __swp##suffix##bits, (volatile type *__p, type __x), \
+                    return __atomic_exchange_n(__p, __x, order)) \
+    __WOA_INTRINSIC(type, __cas##suffix##bits, (volatile type *__p, type __old, type __x), \
+                    __atomic_compare_exchange_n(__p, &__old, __x, 0, order, failed); return __old)
 #define __WOA_ACCESS(bits, type) \
     __WOA_INTRINSIC(type, __iso_volatile_load##bits, (const volatile type *__p), return *__p) \
     __WOA_INTRINSIC(void, __iso_volatile_store##bits, (volatile type *__p, type __x), *__p = __x) \
@@ -53,6 +64,12 @@ __WOA_COPY(_CopyInt64FromDouble, long long, double)
                     return __atomic_load_n(__p, __ATOMIC_SEQ_CST)) \
     __WOA_INTRINSIC(unsigned type, __load_acquire##bits, (const volatile unsigned type *__p), \
                     return __atomic_load_n(__p, __ATOMIC_ACQUIRE)) \
+    __WOA_INTRINSIC(unsigned type, __ldapr##bits, (const volatile unsigned type *__p), \
+                    return __atomic_load_n(__p, __ATOMIC_ACQUIRE)) \
+    __WOA_EXCHANGES(, bits, unsigned type, __ATOMIC_RELAXED, __ATOMIC_RELAXED) \
+    __WOA_EXCHANGES(a, bits, unsigned type, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE) \
+    __WOA_EXCHANGES(l, bits, unsigned type, __ATOMIC_RELEASE, __ATOMIC_RELAXED) \
+    __WOA_EXCHANGES(al, bits, unsigned type, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) \
     __WOA_INTRINSIC(void, __stlr##bits, (volatile unsigned type *__p, unsigned type __x), \
                     __atomic_store_n(__p, __x, __ATOMIC_SEQ_CST))
 __WOA_ACCESS(8, char)
@@ -77,6 +94,8 @@ __WOA_TEB(dword, unsigned long)
 __WOA_TEB(qword, unsigned long long)
 
 /* These need a constant, or their caller's own frame, so they cannot be functions. */
+#define __prefetch2(p, operation) __extension__({ \
+    __asm__ __volatile__("prfm %1, [%0]" :: "r"((const void *)(p)), "i"(operation)); })
 #if __has_builtin(_ReadStatusReg)
 long long _ReadStatusReg(int);
 void _WriteStatusReg(int, long long);
