@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> "NoReturn":
 
         _finish(arguments[0], lambda: run_tool(arguments[0], arguments[1], arguments[2:]))
     name, target, zig, sysroot, *rest = arguments
-    work = {"cc": _cc, "ld": _ld, "rc": _rc, "windres": _windres, "build": _build}[name]
+    work = {"cc": _cc, "ar": _ar, "ld": _ld, "rc": _rc, "windres": _windres, "build": _build}[name]
     _finish(name, lambda: work(ToolContext(target, zig, sysroot), rest))
 
 
@@ -38,6 +38,12 @@ def _cc(tool: ToolContext, arguments: list[str]) -> int:
     from woa.toolchain.mingw.driver import compile_sources
 
     return compile_sources(tool, arguments)
+
+
+def _ar(tool: ToolContext, arguments: list[str]) -> int:
+    from woa.toolchain.mingw.bazel_params import become_with_params
+
+    return become_with_params(tool, "ar", arguments)
 
 
 def _ld(tool: ToolContext, arguments: list[str]) -> int:

@@ -44,3 +44,14 @@ cc_test(
     name = "fails",
     srcs = ["fails.c"],
 )
+
+cc_library(
+    name = "it's",
+    srcs = ["twice.c"],
+)
+
+cc_test(
+    name = "a'b",
+    srcs = ["nothing.c"],
+    deps = [":it's"],
+)

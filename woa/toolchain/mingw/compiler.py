@@ -125,7 +125,7 @@ class Mingw:
             "cc": own_tool(python, "cc", *identity, *settings),
             "c++": own_tool(python, "cc", *identity, "--driver-mode=g++", *settings),
             "ld": own_tool(python, "ld", *identity),
-            "ar": Wrapper([self.zig, "ar"]),
+            "ar": own_tool(python, "ar", *identity),
             "ranlib": Wrapper([self.zig, "ranlib"]),
             "dlltool": Wrapper([self.zig, "dlltool", "-m", self.target.dlltool_machine]),
             "rc": own_tool(python, "rc", *identity),

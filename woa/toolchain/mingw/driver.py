@@ -7,6 +7,7 @@ are in force.
 
 import os
 
+from woa.toolchain.mingw.bazel_params import become_with_params
 from woa.toolchain.mingw.response_files import expand_response_files
 from woa.toolchain.mingw.tool import ToolContext
 
@@ -25,7 +26,7 @@ def compile_sources(tool: ToolContext, arguments: list[str]) -> int:
         if extra:
             end = arguments.index("--") if "--" in arguments else len(arguments)
             arguments = [*arguments[:end], *extra, "-Wno-unknown-pragmas", *arguments[end:]]
-    return tool.become("clang", *arguments)
+    return become_with_params(tool, "clang", arguments)
 
 
 def may_name_libraries(words: list[str]) -> bool:
