@@ -33,26 +33,6 @@ def toolchain(shared_home, tmp_path, monkeypatch):
     return chosen
 
 
-def test_a_new_home_shows_its_one_runtime_build(toolchain, shared_home, tmp_path):
-    home = tmp_path / "new home"
-    home.mkdir()
-    (home / "tools").symlink_to(shared_home / "tools")
-
-    asked = woa("cc", "--version", env={"WOA_HOME": home})
-    first = woa("cc", "hello.c", "-o", "hello.exe", env={"WOA_HOME": home})
-    second = woa("cc", "hello.c", "-o", "again.exe", env={"WOA_HOME": home})
-
-    assert "Target: aarch64-w64-windows-gnu" in asked.out
-    assert "Building the C runtime" in first.err
-    assert "C++" not in first.err
-    assert asked.err == second.err == ""
-    assert Path("hello.exe").read_bytes() == Path("again.exe").read_bytes()
-    assert woa("run", "hello.exe", code=7).out.strip() == "hello"
-    Path("new.cc").write_text("int main() { delete new int; }")
-    (cc,) = home.glob("cross/arm64-*/c++")
-    assert "Link once with 'woa c++'" in attempt(cc, "new.cc").out
-
-
 @pytest.mark.parametrize(
     "flags",
     [

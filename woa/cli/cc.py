@@ -1,25 +1,29 @@
 """woa cc and woa c++. A build calls these for each file, so typer is loaded only for --help."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from woa.cli import output
+from woa.cli import cc_shortcut, output
 from woa.cli.progress import Console
-from woa.errors import UsageError
-from woa.store.pins import load_pins
+from woa.errors import UsageError, WoaError
+from woa.store.pins import OWN_PINS, load_pins
 from woa.store.store import Store
+from woa.system.files import write_file
 from woa.system.host import this_host
 from woa.system.process import Command, run
+from woa.system.resources import PACKAGE
 from woa.toolchain.mingw.compiler import Mingw
 from woa.toolchain.mingw.resinator import build_resinator
-from woa.toolchain.toolchain import choose_toolchain, prepare, prepare_to_compile
+from woa.toolchain.mingw.runtime import missing_files
+from woa.toolchain.toolchain import Toolchain, choose_toolchain, prepare, prepare_to_compile
 
 if TYPE_CHECKING:
     import typer
 
-_OWN_OPTIONS = ("--flavour", "--sdk")
-_NO_LINK = {"-c", "-E", "-S", "-M", "-MM", "-fsyntax-only", "-###", "--help", "--version"}
+_OWN_OPTIONS = {"--flavour": "mingw", "--sdk": "xwin"}  # each with an example of its value
+_NO_LINK = {"-c", "-E", "-S", "-M", "-MM", "-fsyntax-only", "-###", "--help", "--version", "-help"}
 _QUESTIONS = ("-v", "-dump", "-print-", "--print-")
 _CXX_LIBRARIES = {"-lc++", "-lstdc++", "-lsupc++", "--driver-mode=g++"}
 
@@ -42,8 +46,28 @@ def compile_and_link(name: str, arguments: list[str]) -> int:
     else:
         cxx = name == "c++" or not _CXX_LIBRARIES.isdisjoint(arguments)
         prepare(toolchain, store, console, cxx=cxx)
+    if not own:
+        _keep_shortcut(toolchain)
     code = run(Command([toolchain.tool(name), *arguments]), attached=True, check=False).returncode
     return code if code >= 0 else 128 - code
+
+
+def _keep_shortcut(toolchain: Toolchain) -> None:
+    mingw, host = toolchain.compiler, toolchain.host
+    # On Windows the default flavour changes when Visual Studio is installed.
+    if not isinstance(mingw, Mingw) or (host.is_windows and not host.environ.get("WOA_FLAVOUR")):
+        return
+    # A folder's time changes when a file in it is added or deleted.
+    files = [mingw.zig, mingw.header_map, mingw.own_headers, toolchain.folder, toolchain.tool("ld")]
+    files += [OWN_PINS, *PACKAGE.glob("toolchain/*.py")]
+    files += [*PACKAGE.glob("toolchain/mingw/*.py"), *PACKAGE.glob("toolchain/mingw/include/*")]
+    if can_link := not missing_files(mingw, cxx=False):
+        files.append(mingw.libraries)
+    wrappers = {name: toolchain.wrappers[name].own_arguments for name in ("cc", "c++")}
+    # A home that is read-only only loses the shortcut.
+    with suppress(OSError, WoaError):
+        record = cc_shortcut.record(wrappers, sorted(map(str, files)), can_link=can_link)
+        write_file(Path(cc_shortcut.record_path()), record)
 
 
 def _own_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
@@ -52,9 +76,8 @@ def _own_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
     while rest and rest[0].partition("=")[0] in _OWN_OPTIONS:
         option, _, value = rest.pop(0).partition("=")
         if not (value or rest):
-            raise UsageError(
-                "bad-option", f"{option} needs a value", "See docs/cross-compiling.md."
-            )
+            example = f"For example: woa cc {option} {_OWN_OPTIONS[option]} hello.c"
+            raise UsageError("bad-option", f"{option} needs a value", example)
         own[option] = value or rest.pop(0)
     return own, rest
 

@@ -4,7 +4,18 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 
 from woa.builders.project import Project
-from woa.doctor import capacity, folders, gpu, network, pairs, sources, system, tools, visual_studio
+from woa.doctor import (
+    capacity,
+    folders,
+    gpu,
+    network,
+    pairs,
+    runtimes,
+    sources,
+    system,
+    tools,
+    visual_studio,
+)
 from woa.doctor.scope import Scope
 from woa.errors import Finding
 from woa.system.host import Host
@@ -23,6 +34,7 @@ def diagnose(project: Project, stages: Collection[str]) -> list[Finding]:
         visual_studio.check(scope),
         gpu.check(scope),
         network.check(scope),
+        runtimes.check(project.host),
         *_tool_checks(scope),
     )
 
@@ -66,6 +78,7 @@ def diagnose_machine(host: Host) -> list[Finding]:
         folders.check_machine(host),
         capacity.check_machine(host),
         visual_studio.check_machine(host),
+        runtimes.check(host),
     )
 
 

@@ -22,6 +22,12 @@ class Wrapper:
     argv: Sequence[str | PurePath]
     env: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def own_arguments(self) -> list[str]:
+        """What `cross_tools.main` is given. Empty unless the tool is written in woa."""
+        argv = [str(word) for word in self.argv]
+        return argv[argv.index(_main_line()) + 1 :] if _main_line() in argv else []
+
 
 def quietly(*options: str | PurePath) -> list[str | PurePath]:
     """Options that clang must not call unused: under -Werror that would stop a build."""
@@ -65,9 +71,8 @@ def _windows_program(wrapper: Wrapper, host: Host) -> bytes:
 
     argv = [str(word) for word in wrapper.argv]
     code = f"{_import_line()}; cross_tools.forward({argv!a} + sys.argv[1:], {dict(wrapper.env)!a})"
-    if _main_line() in argv:
+    if own := wrapper.own_arguments:
         # The launcher has started the Python that the tool needs.
-        own = argv[argv.index(_main_line()) + 1 :]
         code = f"{_import_line()}; cross_tools.main({own!a} + sys.argv[1:])"
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as contents:
