@@ -28,7 +28,7 @@ def main():
     print(f"woa build sample: {again}\nbazel build: {bazel}")
     met = [
         verdict("--version, times import typer", version.seconds / typer.seconds, at_most=2),
-        verdict("seconds added to Bazel's no-op", again.seconds - bazel.seconds, at_most=1),
+        verdict("seconds added to Bazel's no-op", again.seconds - bazel.seconds, at_most=0.5),
     ]
     return 0 if all(met) else 1
 

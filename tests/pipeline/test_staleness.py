@@ -6,7 +6,6 @@ import time
 
 import pytest
 
-from tests.support.cli import woa_here
 from tests.support.small_project import (
     KINDS,
     PACK,
@@ -46,7 +45,7 @@ def test_an_input_is_a_file_a_folder_or_a_glob(make, name):
 @pytest.mark.parametrize("name", ["pgk", "pkg/*.pie"])
 def test_an_input_that_matches_nothing_is_an_error(make, name):
     project = make(settings={"package.inputs": [name]})
-    assert woa_here(*project.build_arguments(), code=2).error_id == "no-such-input"
+    assert project.failure()["id"] == "no-such-input"
 
 
 def test_a_commands_script_is_an_input(make):

@@ -35,16 +35,16 @@ def test_a_wrong_hash_is_refused_and_the_right_one_named(request, place):
 
 
 def test_a_download_is_kept_for_offline_builds(served):
-    assert served.failure("--offline")["id"] == "offline"
+    assert served.failure("--offline")["id"] == "download-failed"
     wheel = served.build()
     served.clean()
     assert served.build("--offline") == wheel
 
 
 def test_a_bundle_carries_the_archive(served, tmp_path, monkeypatch):
-    woa_here("bundle", "create", served.folder, "--host", "linux-x64", "-o", tmp_path / "b.zip")
+    woa_here("bundle", "create", served.folder, "-o", tmp_path / "b.7z")
     monkeypatch.setenv("WOA_HOME", str(tmp_path / "other"))
-    woa_here("bundle", "import", tmp_path / "b.zip")
+    woa_here("bundle", "import", tmp_path / "b.7z")
     assert served.build("--offline")["a.py"] == "a\n"
 
 

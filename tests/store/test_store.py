@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.pe import pe_bytes
 from tests.support.pinned import Notes, Symlink, digest, tar_of, zip_of
 from tests.support.server import Fault, Server
 from woa.errors import UsageError, WoaError
@@ -272,3 +273,24 @@ def test_a_wheel_comes_from_pips_index_and_is_verified(home, wheel_pin):
         Store(Home(home)).install([replace(wheel_pin, sha256="0" * 64)])
     assert files(home / "downloads") == set()
     assert files(Store(Home(home)).install([wheel_pin])[0].root) == {"thing.exe"}
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [Fault(body=b""), Fault(cut=10, headers={"Content-Length": None}), Fault(body=b"MZ")],
+    ids=["empty", "cut short without a size", "a stump"],
+)
+def test_an_unpinned_program_must_be_whole(home, server, publish, fault):
+    pin = publish(pe_bytes("arm64"), file="tool.exe", sha256=None)
+    server.always = fault
+    with pytest.raises(WoaError):
+        Store(Home(home)).install([pin])
+    server.always = Fault()
+    assert Store(Home(home)).install([pin])[0].sha256 == digest(pe_bytes("arm64"))
+
+
+def test_an_unpinned_tool_follows_a_new_url_with_the_same_file_name(home, server, publish):
+    (server.folder / "new").mkdir()
+    Store(Home(home)).install([publish(sha256=None)])
+    (tool,) = Store(Home(home)).install([publish(CHANGED, file="new/tool.zip", sha256=None)])
+    assert (tool.root / "bin/tool").read_bytes() == b"two"

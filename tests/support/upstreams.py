@@ -66,6 +66,7 @@ _TENSORFLOW = {
     RAGGED: _RAGGED,
     "tensorflow/python/summary/summary.py": "from tensorboard.summary import v2\n",
     "tensorflow/tools/pip_package/METADATA": _METADATA,
+    "tensorflow/tools/pip_package/build_pip_package.sh": "",
 }
 # As in the real commit: a new patch file whose tabs and trailing spaces matter, and an empty BUILD.
 _ARM_COMMIT = {

@@ -50,3 +50,20 @@ def test_a_timeout_ends_the_child(tmp_path):
     assert time.monotonic() - start < 60
     # Windows refuses this while the child lives.
     (tmp_path / "held").unlink(missing_ok=True)
+
+
+def test_a_killed_woa_takes_its_childs_children_along(tmp_path):
+    ticking = "import time\nwhile open('ticks', 'a').write('x'): time.sleep(0.01)"
+    child = "import subprocess, sys; subprocess.run([sys.executable, '-S', '-c', sys.argv[1]])"
+    parent = "import sys; from woa.system.process import *; run(Command(sys.argv[2:], sys.argv[1]))"
+    argv = [sys.executable, "-c", parent, tmp_path, sys.executable, "-S", "-c", child, ticking]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as woa:
+        while not (tmp_path / "ticks").exists():
+            assert woa.poll() is None
+            time.sleep(0.05)
+        woa.kill()
+    sizes = []
+    while len(sizes) < 2 or sizes[-1] != sizes[-2]:
+        assert len(sizes) < 20
+        time.sleep(1)
+        sizes.append((tmp_path / "ticks").stat().st_size)
