@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from woa.cli import output
+from woa.cli import options, output
 from woa.cli.plan_text import print_plan
 from woa.cli.run_options import Invocation, WithBuildFlags, with_run_options
 from woa.cli.run_text import StageConsole, give_up
@@ -29,7 +29,7 @@ def bootstrap(invocation: Invocation) -> None:
 def build(
     invocation: Invocation,
     out: Annotated[
-        str, typer.Option("-o", "--out", metavar="DIR", help="Where the results go.")
+        str, typer.Option(*options.OUT, metavar="DIR", help="Where the results go.")
     ] = "dist",
 ) -> None:
     """Bootstrap, build, and hand over the result. Run it again to resume."""
@@ -53,7 +53,7 @@ def _run(goal: Goal, invocation: Invocation) -> None:
         }
         output.print_json({"ok": True, **summary.fields, **made, "left": plan.left})
     else:
-        output.say(_closing_words(plan, summary.facts))
+        output.say_verbatim(_closing_words(plan, summary.facts))
 
 
 def _closing_words(plan: Plan, facts: Facts) -> str:

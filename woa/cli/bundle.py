@@ -19,7 +19,7 @@ commands = typer.Typer()
 
 @commands.command()
 def create(
-    file: Annotated[Path, typer.Option("-o", "--out", metavar="FILE", help="The .7z to write.")],
+    file: Annotated[Path, typer.Option(*options.OUT, metavar="FILE", help="The .7z to write.")],
     recipe: options.RecipeName = None,
     python_root: Annotated[
         Path | None,

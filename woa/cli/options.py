@@ -1,10 +1,39 @@
 """Options that several commands share."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+OUT = ("-o", "--out", "--output")
+_DEVICES = ("local", "emulator", "ssh://")
+
+
+def starting_with(words: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
+    """What Tab offers for a value."""
+
+    def offers(incomplete: str) -> list[str]:
+        return [word for word in words() if word.startswith(incomplete)]
+
+    return offers
+
+
+def _recipe_names() -> Iterable[str]:
+    from woa.recipes.load import built_in_names
+
+    return built_in_names()
+
+
+Device = Annotated[
+    str | None,
+    typer.Option(
+        "--device",
+        metavar="D",
+        help="local, emulator or ssh://[USER@]HOST[:PORT].",
+        autocompletion=starting_with(lambda: _DEVICES),
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Offline = Annotated[bool, typer.Option("--offline", help="Download nothing.")]
 Pins = Annotated[
@@ -20,6 +49,8 @@ FindLinks = Annotated[
 RecipeName = Annotated[
     str | None,
     typer.Argument(
-        metavar="[RECIPE]", help="A built-in name, a TOML file, or a folder with woa.toml."
+        metavar="[RECIPE]",
+        help="A built-in name, a TOML file, or a folder with woa.toml.",
+        autocompletion=starting_with(_recipe_names),
     ),
 ]

@@ -1,6 +1,6 @@
 """Results on standard output, as plain text or one JSON object; errors on standard error.
 
-Nothing here is marked up or wrapped: people copy these lines, and programs parse them.
+Only at a terminal is anything coloured or wrapped: elsewhere programs parse these lines.
 """
 
 import io
@@ -8,14 +8,24 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Literal
 
 from woa.errors import CommandError, Finding, Interrupted, WoaError, fix_lines, has_errors
 from woa.formats.plain import plain
+from woa.system import echo
 from woa.system.redact import learn_secrets, redact
 
 SCHEMA = 1
 _LINES_SHOWN = 15
+Volume = Literal["quiet", "normal", "verbose"]
+volume: Volume = "normal"
 _wants_json = False
+
+
+def set_volume(wanted: Volume) -> None:
+    global volume
+    volume = wanted
+    echo.listener = tell_verbatim if wanted == "verbose" else None
 
 
 def begin(arguments: list[str]) -> None:
@@ -31,19 +41,42 @@ def begin(arguments: list[str]) -> None:
 
 
 def say(text: str = "") -> None:
+    """Prose on standard output."""
+    if sys.stdout.isatty():
+        _show(text, stderr=False)
+    else:
+        say_verbatim(text)
+
+
+def say_verbatim(text: str) -> None:
+    """Commands, paths and tables on standard output."""
     print(redact(text), flush=True)
 
 
 def tell(text: str) -> None:
     """A line for the person, which must not mix with the result."""
+    if sys.stderr.isatty():
+        with suppress(OSError):
+            _show(text, stderr=True)
+    else:
+        tell_verbatim(text)
+
+
+def tell_verbatim(text: str) -> None:
     with suppress(OSError):
         print(f"{redact(text)}\n", end="", file=sys.stderr, flush=True)
+
+
+def _show(text: str, stderr: bool) -> None:
+    from woa.cli.terminal import show
+
+    show(redact(text), stderr)
 
 
 def print_json(fields: Mapping[str, object]) -> None:
     """Print a command's one object. Dataclasses and paths may stand anywhere in `fields`."""
     global _wants_json
-    text = json.dumps(plain({"schema": SCHEMA, **fields}), indent=2)
+    text = json.dumps(plain({"schema": SCHEMA, "ok": True, **fields}), indent=2)
     # Whatever goes wrong from here on, no second object follows.
     _wants_json = False
     print(f"{text}\n", end="", flush=True)
@@ -53,7 +86,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     cells = [[str(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        say("  ".join(map(str.ljust, row, widths)).rstrip())
+        say_verbatim("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def format_size(size: float) -> str:

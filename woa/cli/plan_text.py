@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from woa.cli import output
 from woa.jobs.steps import Description
+from woa.pipeline.outline import outline_of
 from woa.pipeline.plan import Plan, how_to_carry_on
 from woa.system.quoting import Shell, assignment, join
 
@@ -14,10 +15,13 @@ def print_plan(plan: Plan, as_json: bool, first: str | None) -> None:
         used = {"uses": [_fields(other, None) for other in plan.used]} if plan.used else {}
         output.print_json({"ok": True, **_fields(plan, first), **used})
         return
+    _print_outline(plan, first)
     for other in plan.used:
-        _print_text(other, None)
-        output.say("")
-    _print_text(plan, first)
+        _print_steps(other, None, f"{other.project.recipe.name}: ")
+    _print_steps(plan, first, "")
+    if plan.left:
+        output.say(f"\nLeft for another machine: {', '.join(plan.left)}.")
+        output.say_verbatim(how_to_carry_on(plan.project.workspace))
 
 
 def _steps(plan: Plan, first: str | None) -> dict[str, list[Description]]:
@@ -33,24 +37,44 @@ def _fields(plan: Plan, first: str | None) -> dict[str, object]:
         "recipe": project.recipe.name,
         "host": project.host.name,
         "workspace": project.workspace.root,
+        "outline": outline_of(plan, first),
         "stages": [{"name": name, "steps": steps} for name, steps in _steps(plan, first).items()],
         "left": plan.left,
     }
 
 
-def _print_text(plan: Plan, first: str | None) -> None:
-    project, stages = plan.project, _steps(plan, first)
+def _print_outline(plan: Plan, first: str | None) -> None:
+    project, outline = plan.project, outline_of(plan, first)
     output.say(f"Plan of 'woa {plan.goal}' for {project.recipe.name} on {project.host.name}")
     if project.recipe.warning:
         output.say(f"warning: {project.recipe.warning}")
-    writer = _ShellWriter(project.host.shell)
-    for name, steps in stages.items():
-        output.say(f"\n== {name}")
+    longest = outline.longest_stage
+    facts = {
+        "First builds": ", ".join(other.project.recipe.name for other in plan.used),
+        "Stages": ", ".join(outline.stages),
+        "Downloads": ", ".join(outline.downloads) or "no tools",
+        "Sources": ", ".join(outline.sources),
+        "Disk": f"about {outline.disk_gb:g} GB for the whole build, in {project.host.home}",
+        "Memory": f"about {outline.memory_gb:g} GB with --jobs {outline.jobs}",
+        "Result": outline.result,
+        "Longest": f"the {longest} stage, which {outline.why_long}" if longest else "",
+    }
+    for label, text in facts.items():
+        if text:
+            lead = f"  {label + ':':<14}"
+            lines = textwrap.wrap(
+                text, 80 - len(lead), break_long_words=False, break_on_hyphens=False
+            )
+            output.say_verbatim(lead + f"\n{' ' * len(lead)}".join(lines))
+    output.say("A real run skips the steps below that are done already.")
+
+
+def _print_steps(plan: Plan, first: str | None, prefix: str) -> None:
+    writer = _ShellWriter(plan.project.host.shell)
+    for name, steps in _steps(plan, first).items():
+        output.say(f"\n== {prefix}{name}")
         for step in steps:
-            output.say("\n".join(writer.lines(step)))
-    if plan.left:
-        output.say(f"\nLeft for another machine: {', '.join(plan.left)}.")
-        output.say(how_to_carry_on(project.workspace))
+            output.say_verbatim("\n".join(writer.lines(step)))
 
 
 class _ShellWriter:

@@ -5,8 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from woa.cli import output
 from woa.cli.output import format_duration, format_size, tell
 from woa.system.progress import Reporter, Task, Unit
 from woa.system.redact import redact
@@ -58,7 +59,8 @@ class Console(Reporter):
         self._lock = threading.Lock()
 
     def note(self, text: str) -> None:
-        tell(text)
+        if output.volume != "quiet":
+            tell(text)
 
     def warn(self, text: str) -> None:
         self.warnings.append(text)
@@ -73,7 +75,11 @@ class Console(Reporter):
     @contextmanager
     def task(self, title: str, total: int | None = None, unit: Unit = "items") -> Iterator[Task]:
         task = _ShownTask(title, total, unit)
-        with self._bar(task) if sys.stderr.isatty() else _lines(task):
+        if output.volume == "quiet":
+            yield task
+            return
+        has_bars = sys.stderr.isatty() and output.volume == "normal"
+        with self._bar(task) if has_bars else _lines(task):
             yield task
 
     @contextmanager
@@ -111,14 +117,19 @@ def _lines(task: _ShownTask) -> Iterator[None]:
 
 
 def _start_bars() -> "Progress":
-    from rich.console import Console as Terminal
     from rich.progress import BarColumn, Progress, TextColumn
+    from rich.table import Column
 
+    from woa.cli.terminal import console
+
+    # An ellipsis is not in every code page.
+    cut: dict[str, Any] = {"no_wrap": True, "overflow": "crop"}
     bars = Progress(
-        TextColumn("  {task.description}", markup=False),
-        BarColumn(bar_width=20),
-        TextColumn("{task.fields[state]}", markup=False),
-        console=Terminal(file=sys.stderr, soft_wrap=True, markup=False, highlight=False),
+        TextColumn("  {task.description}", markup=False, table_column=Column(**cut, max_width=36)),
+        BarColumn(bar_width=10),
+        TextColumn("{task.fields[state]}", markup=False, table_column=Column(**cut, ratio=1)),
+        console=console(stderr=True),
+        expand=True,
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,

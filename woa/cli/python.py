@@ -23,10 +23,6 @@ Root = Annotated[
     Path | None,
     typer.Option("--python-root", metavar="DIR", help="A Windows CPython, not a pinned one."),
 ]
-DeviceName = Annotated[
-    str | None,
-    typer.Option("--device", metavar="D", help="local, emulator or ssh://[USER@]HOST[:PORT]."),
-]
 
 
 class _Python(TyperCommand):
@@ -60,7 +56,7 @@ def python(
     variables: Annotated[
         list[str] | None, typer.Option("--env", metavar="NAME=VALUE", help="Set a variable.")
     ] = None,
-    device: DeviceName = None,
+    device: options.Device = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="S", help="Stop Python after S seconds.")
     ] = None,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from woa.cli import output
+from woa.cli import options, output
 from woa.cli.progress import Console
 from woa.devices import statuses, under_bazel
 from woa.devices.choose import is_device_name
@@ -17,6 +17,8 @@ from woa.errors import Interrupted, UsageError
 commands = typer.Typer()
 
 _OPTIONS = ("--device", "--timeout", "--send")
+# These are woa's only before the program.
+_FLAGS = ("-v", "--verbose", "-q", "--quiet")
 
 
 def unambiguous(words: list[str]) -> list[str]:
@@ -25,6 +27,8 @@ def unambiguous(words: list[str]) -> list[str]:
     Options that follow PROGRAM are woa's only if `--` or the end of the line comes next.
     """
     before, rest = _split_options(words)
+    if rest and rest[0] in _FLAGS:
+        return [rest[0], *unambiguous([*before, *rest[1:]])]
     if not rest or rest[0].startswith("-"):
         return words
     program, *arguments = rest
@@ -61,10 +65,7 @@ class _Run(TyperCommand):
 def run(
     program: Annotated[str, typer.Argument(metavar="PROGRAM", help="A Windows program.")],
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[-- ARGS...]")] = None,
-    device: Annotated[
-        str | None,
-        typer.Option(metavar="D", help="local, emulator or ssh://[USER@]HOST[:PORT]."),
-    ] = None,
+    device: options.Device = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="S", help="Stop the program after S seconds.")
     ] = None,

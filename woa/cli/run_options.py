@@ -11,21 +11,40 @@ from typer.core import TyperCommand
 
 from woa.cli import options
 from woa.pipeline.request import RunRequest
+from woa.recipes.names import STAGES
+from woa.system.host import HOSTS
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and touch nothing.")]
 HostName = Annotated[
     str | None,
-    typer.Option("--host", metavar="HOST", help="Plan for another machine, such as windows-arm64."),
+    typer.Option(
+        "--host",
+        metavar="HOST",
+        help="Plan for another machine, such as windows-arm64.",
+        autocompletion=options.starting_with(lambda: HOSTS),
+    ),
 ]
 Source = Annotated[
     str | None, typer.Option("--source", metavar="DIR", help="Use your own checkout.")
 ]
 From = Annotated[
-    str | None, typer.Option("--from", metavar="STAGE", help="Redo this stage and those after it.")
+    str | None,
+    typer.Option(
+        "--from",
+        metavar="STAGE",
+        help="Redo this stage and those after it.",
+        autocompletion=options.starting_with(lambda: STAGES),
+    ),
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", min=1, metavar="N", help="Default: by cores and memory."),
+    typer.Option(
+        "--jobs",
+        "-j",
+        min=1,
+        metavar="N",
+        help="Compilers to run at once. Default: by cores and memory.",
+    ),
 ]
 DiskCache = Annotated[
     str | None, typer.Option("--disk-cache", metavar="DIR", help="Bazel's cache on disk.")

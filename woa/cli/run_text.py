@@ -38,7 +38,7 @@ def give_up(failure: WoaError, fields: dict[str, object], invocation: Invocation
     if isinstance(failure, StageFailed):
         _report(failure, again, fields, invocation.as_json)
     elif isinstance(failure, Interrupted):
-        output.failed(Interrupted(f"Nothing is lost. Continue with: {again}"), **fields)
+        output.failed(Interrupted(f"Nothing is lost. Continue with:\n{again}"), **fields)
     else:
         output.failed(failure, **fields)
     raise typer.Exit(failure.exit_code) from failure

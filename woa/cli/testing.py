@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from woa.cli import output
+from woa.cli import options, output
 from woa.cli.plan_text import print_plan
 from woa.cli.python import Root, Version
 from woa.cli.report_text import print_report
@@ -26,9 +26,7 @@ commands = typer.Typer()
 @with_run_options
 def run_test_command(
     invocation: Invocation,
-    device: Annotated[
-        str | None, typer.Option(metavar="D", help="local, emulator or ssh://[USER@]HOST[:PORT].")
-    ] = None,
+    device: options.Device = None,
     junit: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")
     ] = None,
@@ -82,7 +80,7 @@ def _print_remote_plan(plan: RemotePlan, as_json: bool) -> None:
     for file in plan.send:
         output.say(f"# send {file}")
     output.say(f"# start this on {plan.device}, follow it, and bring back its report and logs")
-    output.say(join(plan.argv, "powershell"))
+    output.say_verbatim(join(plan.argv, "powershell"))
     output.say("# To see that plan, give --host windows-arm64 in place of --device.")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from woa.cli import options
-from woa.cli.output import print_json, print_table, say
+from woa.cli.output import print_json, print_table, say, say_verbatim
 from woa.cli.progress import Console
 from woa.errors import UsageError, WoaError
 from woa.formats.toml import nearest
@@ -93,7 +93,7 @@ def path(
     if as_json:
         print_json({"ok": True, **_describe(pin, tool)})
     else:
-        say(str(tool.root))
+        say_verbatim(str(tool.root))
 
 
 @commands.command()

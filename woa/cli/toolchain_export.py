@@ -24,7 +24,7 @@ def export(
     system: Annotated[
         BuildSystem, typer.Argument(metavar="autotools|bazel|cmake|meson", case_sensitive=False)
     ],
-    folder: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")],
+    folder: Annotated[Path, typer.Option(*options.OUT, metavar="DIR", help="Where to write.")],
     flavour: Annotated[str | None, typer.Option(metavar="F", help="mingw or clang-cl.")] = None,
     sdk: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A Windows SDK and VC tree, for clang-cl.")
@@ -57,7 +57,7 @@ def export(
     else:
         lines = [join(command, host.shell) for command in _usage(system, request.folder)]
     for line in lines:
-        output.say(f"  {line}")
+        output.say_verbatim(f"  {line}")
 
 
 def _autotools_usage(folder: Path, files: list[Path], in_msys2: bool) -> list[str]:

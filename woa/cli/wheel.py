@@ -16,7 +16,7 @@ WheelFile = Annotated[Path, typer.Argument(metavar="WHEEL")]
 def fix(
     wheel: WheelFile,
     out_dir: Annotated[
-        Path, typer.Option("-o", "--output", metavar="DIR", help="Where the new wheel goes.")
+        Path, typer.Option(*options.OUT, metavar="DIR", help="Where the new wheel goes.")
     ],
     drop: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Remove a requirement.")
@@ -41,7 +41,7 @@ def fix(
     for sign, lines in (("-", fixed.removed), ("+", fixed.added)):
         for line in lines:
             output.say(f"{sign} {line}")
-    output.say(str(fixed.path))
+    output.say_verbatim(str(fixed.path))
 
 
 @commands.command()

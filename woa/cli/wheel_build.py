@@ -7,7 +7,6 @@ import typer
 
 from woa.cli import options, output
 from woa.cli.progress import Console
-from woa.cli.python import DeviceName
 from woa.cli.wheelhouse import ConfigSettings, Library, Patches
 from woa.errors import fix_lines
 
@@ -25,7 +24,7 @@ def build(
         Path, typer.Argument(metavar="[PATH]", help="A project's folder, or its sdist.")
     ] = Path(),
     out: Annotated[
-        Path, typer.Option("-o", "--output", metavar="DIR", help="Where the wheels go.")
+        Path, typer.Option(*options.OUT, metavar="DIR", help="Where the wheels go.")
     ] = Path("dist"),
     versions: Annotated[
         list[str] | None,
@@ -45,7 +44,7 @@ def build(
         float, typer.Option(metavar="S", help="Stop one version's tests after S seconds.")
     ] = 3600,
     no_test: Annotated[bool, typer.Option("--no-test", help="Only build and audit.")] = False,
-    device: DeviceName = None,
+    device: options.Device = None,
     libraries: Library = None,
     config_settings: ConfigSettings = None,
     patches: Patches = None,

@@ -30,7 +30,7 @@ Patches = Annotated[
 
 @commands.command()
 def wheelhouse(
-    out: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to fill.")],
+    out: Annotated[Path, typer.Option(*options.OUT, metavar="DIR", help="The folder to fill.")],
     requirements: Annotated[
         list[str] | None,
         typer.Argument(

@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from woa.errors import CommandError, CommandTimeout, WoaError
+from woa.system.echo import echo
 from woa.system.orphans import breaking_away, ending_with_woa
 from woa.system.quoting import join, msys2_command_line
 from woa.system.reaper import kill_family
@@ -140,6 +141,7 @@ def start(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
     """Start a command, for a caller that talks with its child, and so must also stop it."""
     program, *arguments = command.words
     learn_secrets(f"{name}={value}" for name, value in (command.env or {}).items())
+    echo(f"$ {command}")
     if PurePath(program).name == program:
         found = which(program, command.env)
         if found is None:

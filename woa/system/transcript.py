@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
+from woa.system.echo import echo
 from woa.system.redact import redacted_lines
 
 # Servers that a child leaves behind (Bazel's, Wine's) can hold its pipes open for ever.
@@ -76,6 +77,7 @@ class Transcript(contextlib.AbstractContextManager["Transcript"]):
                 self._pieces += 1
                 line = raw.decode("utf-8", "replace").rstrip("\r\n")
                 self._keep(line)
+                echo(line)
                 try:
                     if self._log:
                         self._log.write(raw)
