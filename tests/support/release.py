@@ -1,4 +1,4 @@
-"""The first release, taken from git's history, and its upgrade in place to this checkout."""
+"""A release, taken from git's history, and its upgrade in place to this checkout."""
 
 import io
 import json
@@ -12,12 +12,13 @@ from pathlib import Path
 from tests.support.cli import ROOT, Outcome, checked
 
 FIRST_RELEASE = "f9d90a0d265672fc03cc985f084841341ec600be"
+LAST_RELEASE = "b643e66fb0ae60d4bacb05bbbb08f6dd9b9c769e"
 PARTS = ("woa", "patches", "toolchains", "scripts")
 _ON_A_STAND_IN_HOST = Path(__file__).with_name("release_on_stand_ins.py")
 
 
 class Installation:
-    """woa in a folder of its own. At first it is the release of that commit."""
+    """woa in a folder of its own. At first it is the release."""
 
     def __init__(self, folder, commit=FIRST_RELEASE):
         self.folder = folder

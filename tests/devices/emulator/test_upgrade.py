@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.cache import SHARED_HOME
 from tests.support.probes import probes
-from tests.support.release import Installation
+from tests.support.release import LAST_RELEASE, Installation
 from woa.devices.compiling import workbench
 from woa.devices.emulator.wine import Wine
 from woa.system.host import this_host
@@ -15,7 +15,6 @@ from woa.system.progress import SILENT
 
 pytestmark = [pytest.mark.slow, pytest.mark.long]
 
-BEFORE_THE_ADDITIONS = "b643e66fb0ae60d4bacb05bbbb08f6dd9b9c769e"
 NEEDS_THEM = """
 typedef struct { double x, y; } Z; Z _Cbuild(double, double), csqrt(Z); double cimag(Z);
 void thrd_yield(void), ExitProcess(int);
@@ -42,7 +41,7 @@ def test_it_gets_the_additions_offline_while_it_runs_and_keeps_its_files(
         with workbench(tmp_path, this_host(), SILENT, False) as bench:
             how = (tmp_path / "a.c", ["-entry:entry", "-subsystem:console"], IMPORTS)
             shutil.copy(bench.windows_binary("a.exe", "arm64", *how), program)
-    release = Installation(tmp_path / "installed", BEFORE_THE_ADDITIONS)
+    release = Installation(tmp_path / "installed", LAST_RELEASE)
     assert "vcruntime140_threads.dll" in release.woa("run", program, code=53).err
     release.woa("run", probe, "save", "C:/mine.txt")
     assert wine.is_running()
