@@ -1,9 +1,8 @@
-"""woa cc and woa c++. A build calls these for each file, so typer is loaded only for --help."""
+"""woa cc and woa c++. A build calls these for each file, so they do without typer."""
 
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from woa.cli import cc_shortcut, output
 from woa.cli.progress import Console
@@ -18,9 +17,6 @@ from woa.toolchain.mingw.compiler import Mingw
 from woa.toolchain.mingw.resinator import build_resinator
 from woa.toolchain.mingw.runtime import missing_files
 from woa.toolchain.toolchain import Toolchain, choose_toolchain, prepare, prepare_to_compile
-
-if TYPE_CHECKING:
-    import typer
 
 _OWN_OPTIONS = {"--flavour": "mingw", "--sdk": "xwin"}  # each with an example of its value
 _NO_LINK = {"-c", "-E", "-S", "-M", "-MM", "-fsyntax-only", "-###", "--help", "--version", "-help"}
@@ -80,16 +76,3 @@ def _own_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
             raise UsageError("bad-option", f"{option} needs a value", example)
         own[option] = value or rest.pop(0)
     return own, rest
-
-
-def __getattr__(name: str) -> "typer.Typer":
-    """The module's `commands`, made on demand. They only list the two in woa's help."""
-    if name != "commands":
-        raise AttributeError(name)
-    import typer
-
-    commands = typer.Typer()
-    for driver, language in (("cc", "C"), ("c++", "C++")):
-        summary = f"Compile and link {language} for ARM64 Windows, with clang's options."
-        commands.command(driver, help=summary)(lambda: None)
-    return commands
