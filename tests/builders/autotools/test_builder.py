@@ -96,4 +96,4 @@ def test_a_released_tree_with_other_options_and_other_kinds_of_check(tree):
 
 def test_a_tree_that_is_no_project(tree):
     write_file(tree / "woa.toml", "[autotools]\n")
-    assert woa("build", "--json", code=2).error_id == "not-a-project"
+    assert woa("build", "--json", code=1).error_id == "not-a-project"

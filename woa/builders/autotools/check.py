@@ -24,7 +24,8 @@ _STATUSES: dict[str, Status] = {
     **dict.fromkeys(("PASS", "XFAIL"), "passed"),
     "SKIP": "skipped",
 }
-_ENDED = re.compile(rf"({'|'.join(_STATUSES)}): (\S+)$")
+# It may follow a test's last, unfinished line. The totals begin with "# ".
+_ENDED = re.compile(rf"(?!# ).*?({'|'.join(_STATUSES)}): (\S+)$")
 _GAVE_UP = re.compile(r"\S*make\S*: \*\*\* (?:\[(?:.*: )?(\S+)\]|No rule to make target .(\S+)')")
 # These fail whenever one of the tests does.
 _HARNESS = re.compile(r"check(-TESTS|-DEJAGNU|-am|-recursive)?|.*test-?suite.*\.log")
