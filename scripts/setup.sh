@@ -39,5 +39,7 @@ install_woa() {
         .venv/bin/pip install -qq --disable-pip-version-check -e ".${1:-}"
         cp pyproject.toml "$stamp"
     fi
+    # Where Python may not write bytecode as it goes, each start of woa would compile it again.
+    .venv/bin/python -m compileall -qq -x recipes/sample woa
     export PATH="$PWD/.venv/bin:$PATH"
 }

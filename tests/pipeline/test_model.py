@@ -51,6 +51,8 @@ class Life:
         self.folder, self.chance, self.monkeypatch = folder, chance, monkeypatch
         self.upstream, self.edits, self.flags = dict(FILES), {}, []
         self.left_behind = {}
+        # About as many changes to the disk as a build makes.
+        self.steps = {"path": 110, "url": 280}.get(kind, 160)
         self.home = folder / "home"
         monkeypatch.setenv("WOA_HOME", str(self.home))
         self.project = SmallProject(folder / "project", kind, FILES, SETTINGS)
@@ -107,13 +109,14 @@ class Life:
         self.flags = self.chance.choice([[], ["--", self.word()]])
 
     def do_kill_a_build(self):
+        self.do_publish()  # So that there is work to cut short.
         signal = self.chance.choice(["SIGKILL", "SIGKILL", "SIGINT"])
         arguments = self.project.build_arguments(*self.flags)
-        outcome = killed_woa(self.chance.randrange(1, 220), *arguments, signal=signal)
+        outcome = killed_woa(self.chance.randrange(1, self.steps), *arguments, signal=signal)
         assert outcome.code in (0, 130, -9) and "Traceback" not in outcome.err, outcome.err
 
     def do_kill_a_clean(self):
-        killed_woa(self.chance.randrange(1, 120), "clean", self.project.folder)
+        killed_woa(self.chance.randrange(1, self.steps // 2), "clean", self.project.folder)
 
     def do_clean(self):
         kept = self.project.clean()["kept"]

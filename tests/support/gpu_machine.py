@@ -152,6 +152,7 @@ class GpuMachine:
         self.program(self.repository / "configure", 'record configure; "{python}" -S configure.py')
         files = {"configure.py": _CONFIGURE, "create_python_api.py": ""}
         files |= {"tensorflow/contrib/cmake/CMakeLists.txt": lists}
+        files |= {"tensorflow/tools/pip_package/build_pip_package.sh": ""}
         files |= {"tensorflow/contrib/cmake/external/eigen.cmake": _EIGEN}
         commit(self.repository, files | {".bazelrc": "common:win_arm64_clang\n"})
         tag = self.recipe.sources["tensorflow"].branch or "next"
