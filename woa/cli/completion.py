@@ -12,7 +12,7 @@ VARIABLE = "_WOA_COMPLETE"
 _typer: Any = typer.completion
 
 
-class ShellName(StrEnum):
+class CompletedShell(StrEnum):
     bash = "bash"
     zsh = "zsh"
     fish = "fish"
@@ -22,7 +22,7 @@ class ShellName(StrEnum):
 @commands.command()
 def completion(
     shell: Annotated[
-        ShellName, typer.Argument(metavar="bash|zsh|fish|powershell", case_sensitive=False)
+        CompletedShell, typer.Argument(metavar="bash|zsh|fish|powershell", case_sensitive=False)
     ],
 ) -> None:
     """Print the script that makes Tab complete woa's commands.

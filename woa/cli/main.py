@@ -1,6 +1,7 @@
 """The entry point: loads the one command that was asked for, and turns errors into exit codes."""
 
 import errno
+import gc
 import os
 import sys
 from typing import Literal, NoReturn
@@ -19,8 +20,12 @@ _VOLUMES: dict[str, Literal["verbose", "quiet"]] = {
 
 
 def main() -> NoReturn:
+    # Imports make many objects and no garbage. Looking for it would take a tenth of a short run.
+    gc.set_threshold(100_000)
     ending.prepare()
-    ending.leave(execute(sys.argv[1:]))
+    code = execute(sys.argv[1:])
+    gc.freeze()
+    ending.leave(code)
 
 
 def execute(arguments: list[str]) -> int:

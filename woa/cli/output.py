@@ -83,10 +83,19 @@ def print_json(fields: Mapping[str, object]) -> None:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    import shutil
+
     cells = [[str(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     for row in cells:
-        say_verbatim("  ".join(map(str.ljust, row, widths)).rstrip())
+        line = "  ".join(map(str.ljust, row, widths)).rstrip()
+        if len(line) > room:
+            # The last cell is a path or prose. On a line of its own it spoils no column.
+            say_verbatim("  ".join(map(str.ljust, row[:-1], widths)).rstrip())
+            say(f"    {row[-1]}")
+        else:
+            say_verbatim(line)
 
 
 def format_size(size: float) -> str:
