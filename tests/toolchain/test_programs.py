@@ -38,14 +38,20 @@ def test_cxx_across_a_dll_and_through_c():
 
 
 @pytest.mark.parametrize(
-    "flags", ["-O0", "-O2 -xc++", "-O0 -xc++ -fms-extensions", "-O2 -fms-extensions"]
+    "flags",
+    [
+        "-O0",
+        "-O2 -xc++ -DINTRIN_FIRST",
+        "-O0 -xc++ -fms-extensions",
+        "-O2 -fms-extensions -DINTRIN_FIRST",
+    ],
 )
 def test_intrinsics(flags):
     woa("cc", *STRICT, "-Wextra", "-pedantic", *flags.split(), PROGRAMS / "intrinsics.c")
     assert checks_passed() == 30
 
 
-@pytest.mark.parametrize("flags", ["", "-fms-extensions"])
+@pytest.mark.parametrize("flags", ["", "-fms-extensions -DSTRUCTURED"])
 def test_source_that_was_written_on_windows(flags):
     woa("cc", *STRICT, *flags.split(), "-MD", "-c", PROGRAMS / "windows_source.c")
     woa("cc", "windows_source.o")

@@ -1,7 +1,11 @@
 /* Microsoft's ARM64 intrinsics. It is valid C and C++. */
+#ifdef INTRIN_FIRST
+#include <intrin.h>
+#endif
 #include <Windows.h>
 #include <arm64_neon.h>
 #include <Intrin.h>
+#include <stdlib.h>
 
 #include "check.h"
 

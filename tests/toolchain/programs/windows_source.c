@@ -23,7 +23,16 @@
 #pragma comment(lib, "absent.lib")
 #endif
 
+#ifdef STRUCTURED
+static void crash(void) { *(volatile int *)0 = 1; }
+#endif
+
 int main(void) {
+#ifdef STRUCTURED
+    volatile int handled = 0;
+    __try { crash(); } __except (EXCEPTION_EXECUTE_HANDLER) { handled = 1; }
+    if (!handled) return 1;
+#endif
     WSADATA data;
     CHECK(!WSAStartup(0x202, &data) && in6addr_loopback.s6_addr[15] == 1);
     LONG now = 1, old = 0;

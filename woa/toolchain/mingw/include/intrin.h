@@ -39,11 +39,9 @@ __WOA_INTRINSIC(long long, __mulh, (long long __a, long long __b), return (__int
 __WOA_INTRINSIC(unsigned long long, __umulh, (unsigned long long __a, unsigned long long __b),
                 return (unsigned __int128)__a * __b >> 64)
 
-/* MinGW-w64 sends these to functions that only x64 has. */
+/* MinGW-w64 sends these to functions that only x64 has. The UCRT has them under these names. */
 #undef _rotl64
 #undef _rotr64
-#define _rotl64(x, count) __builtin_rotateleft64(x, count)
-#define _rotr64(x, count) __builtin_rotateright64(x, count)
 
 #define __WOA_COPY(name, to, from) \
     __WOA_INTRINSIC(to, name, (from __x), to __y; __builtin_memcpy(&__y, &__x, sizeof __y); return __y)
