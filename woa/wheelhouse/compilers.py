@@ -31,8 +31,9 @@ class Compilers:
         # Before 3.12, pyconfig.h sets this for MSVC alone, and without it Py_ssize_t has 32 bits.
         # Empty, as pyconfig.h's own definition is.
         options = ["-DMS_WIN64="]
-        # MSVC merges a variable that several C files define without a value.
-        options += ["-fcommon"]
+        # MSVC merges a variable that several C files define without a value, and takes an int *
+        # for a long *.
+        options += ["-fcommon", "-Wno-error=incompatible-pointer-types"]
         if self.target.free_threaded:
             # On Windows both kinds of Python share one pyconfig.h.
             options += ["-DPy_GIL_DISABLED=1"]
