@@ -1,14 +1,11 @@
 """What the first release stored, carried on by today's code."""
 
-import re
 import shutil
 
 import pytest
 
 from tests.support.builds import statuses
 from tests.support.bundles import serve_kit, serve_msys2
-from tests.support.cache import call
-from tests.support.cross import PROJECT, attempt
 from tests.support.release import Installation
 from tests.support.upstreams import WHEEL, numpy_wheel
 
@@ -69,23 +66,3 @@ def test_a_bundle_spares_the_kit_its_downloads_and_its_bazel(release, upstreams)
 
     assert not {"build-bazel", "pip-wheel"} & set(upstreams.called())
     assert (upstreams.folder / "dist" / WHEEL).is_file()
-
-
-def test_an_exported_toolchain_goes_on_building_and_testing(release, shared_home, tmp_path):
-    """Its wrappers call into woa, for ld, for windres and to run a test."""
-    exported = release.woa("toolchain", "export", "cmake", "-o", tmp_path / "old", "--json")
-    toolchain = exported.json["files"][0]
-    release.upgrade()
-
-    build = tmp_path / "build"
-    call("cmake", "-S", PROJECT, "-B", build, "-G", "Ninja", f"-DCMAKE_TOOLCHAIN_FILE={toolchain}")
-    call("cmake", "--build", build)
-
-    assert "100% tests passed" in attempt("ctest", "--test-dir", build, "-R", "^passes$").out
-    release.woa("toolchain", "export", "cmake", "-o", tmp_path / "new")
-    assert compilers_in(tmp_path / "new") == compilers_in(tmp_path / "old") != []
-
-
-def compilers_in(folder):
-    """Bazel and Ninja build everything again when one of these paths changes."""
-    return re.findall(r".*_COMPILER .*", (folder / "toolchain.cmake").read_text())

@@ -83,7 +83,6 @@ def _windres(tool: ToolContext, arguments: list[str]) -> int:
 
 def _build(tool: ToolContext, arguments: list[str]) -> int:
     """This alone runs with woa's dependencies at hand."""
-    from pathlib import Path
 
     from woa.cli.progress import Console
     from woa.toolchain.mingw.resinator import build_resinator
@@ -92,8 +91,7 @@ def _build(tool: ToolContext, arguments: list[str]) -> int:
     if arguments == ["rc"]:
         build_resinator(tool.mingw(), Console())
     else:
-        cache = Path(tool.sysroot).with_name("zig-cache")
-        build_runtime(tool.mingw(), cache, Console(), cxx=arguments == ["c++"])
+        build_runtime(tool.mingw(), Console(), cxx=arguments == ["c++"])
     return 0
 
 

@@ -99,9 +99,7 @@ def prepare(toolchain: Toolchain, store: Store, reporter: Reporter, *, cxx: bool
     """Make the toolchain ready to link. Without `cxx`, C++ is left for later."""
     prepare_to_compile(toolchain, store)
     if isinstance(toolchain.compiler, Mingw):
-        host = toolchain.host
-        cache = _setting(host, "ZIG_GLOBAL_CACHE_DIR") or host.home.toolchains / "zig-cache"
-        runtime.build_runtime(toolchain.compiler, Path(cache).absolute(), reporter, cxx=cxx)
+        runtime.build_runtime(toolchain.compiler, reporter, cxx=cxx)
 
 
 def prepare_to_compile(toolchain: Toolchain, store: Store) -> None:

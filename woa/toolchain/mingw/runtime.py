@@ -46,8 +46,8 @@ def missing_files(mingw: Mingw, *, cxx: bool) -> list[str]:
     return [name for name in runtime_files(mingw, cxx=cxx) if name not in present]
 
 
-def build_runtime(mingw: Mingw, cache: Path, reporter: Reporter, *, cxx: bool) -> None:
-    """Build the files that are missing. Only zig 0.13 uses `cache`."""
+def build_runtime(mingw: Mingw, reporter: Reporter, *, cxx: bool) -> None:
+    """Build the files that are missing."""
     if not missing_files(mingw, cxx=cxx):
         return
     with locked(Path(mingw.sysroot, "runtime.lock"), "the runtime", reporter):
@@ -64,7 +64,7 @@ def build_runtime(mingw: Mingw, cache: Path, reporter: Reporter, *, cxx: bool) -
             reporter.task(f"Building {name}") as task,
         ):
             if mingw.is_zig13:
-                zig13.build_files(mingw, missing, cache, Path(scratch), task)
+                zig13.build_files(mingw, missing, Path(scratch), task)
             else:
                 _build_files(mingw, missing, Path(scratch), task)
 

@@ -4,6 +4,7 @@ zig is asked to link an empty program, and the files that it names to its linker
 its cache.
 """
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePath
@@ -31,7 +32,9 @@ C_FILES = (
 CXX_FILES = ("libunwind.a", *CXX_LIBRARIES)
 
 
-def build_files(mingw: Mingw, names: list[str], cache: Path, scratch: Path, task: Task) -> None:
+def build_files(mingw: Mingw, names: list[str], scratch: Path, task: Task) -> None:
+    setting = os.environ.get("ZIG_GLOBAL_CACHE_DIR", "").strip().strip('"')
+    cache = Path(setting or mingw.sysroot.with_name("zig-cache")).absolute()
     build = _RuntimeBuild(mingw, cache, scratch, task)
     if set(names).intersection(C_FILES):
         build.c_runtime()
