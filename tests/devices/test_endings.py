@@ -74,6 +74,20 @@ def test_closed_and_full_streams(redirections, code, out, last_error, emulator):
 
 
 @slow
+def test_input_that_is_not_ready_yet_has_not_ended(emulator):
+    theirs, ours = os.pipe()
+    os.set_blocking(theirs, False)
+    argv = [sys.executable, "-m", "woa", "run", probes() / "probe.exe", "cat"]
+    child = subprocess.Popen(argv, stdin=theirs, stdout=subprocess.PIPE)
+    os.close(theirs)
+    with open(ours, "wb", buffering=0) as pipe:
+        pipe.write(bytes(1 << 16))
+        assert child.stdout.read(4) == bytes(4)
+        pipe.write(b"late")
+    assert child.stdout.read().endswith(b"late") and child.wait() == 0
+
+
+@slow
 def test_ctrl_c_at_any_moment(each_device):
     tag = secrets.token_hex()
     argv = ["run", probes() / "probe.exe", "hang", tag]

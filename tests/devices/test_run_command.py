@@ -1,13 +1,18 @@
 """The words of `woa run`, and what it refuses before any device is touched."""
 
 import random
+from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
 from tests.support.pe import pe_bytes
+from woa.cli import run_program
 from woa.cli.main import execute
-from woa.cli.run import unambiguous
+from woa.cli.run_program import plain_request, unambiguous
 from woa.devices import statuses
+from woa.devices.device import ProgramExit
+from woa.errors import UsageError
 
 
 @pytest.mark.parametrize(
@@ -66,6 +71,24 @@ def test_woa_send_is_a_list_of_paths(tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("WOA_SEND", f"{tmp_path}:not here")
     assert execute(["run", "p.exe"]) == 2
     assert "cannot send not here:" in capsys.readouterr().err
+
+
+def test_a_plain_request_is_the_one_that_typer_reads(monkeypatch):
+    rng, read, plain = random.Random(4), [], 0
+    monkeypatch.setattr(
+        run_program, "run_program", lambda request, _: read.append(request) or ProgramExit(0)
+    )
+    monkeypatch.setattr(run_program, "plain_request", lambda words: None)
+    pieces = ["p", "--", "--device emulator", "--device x", "--timeout 5", "-v", "--help", "-h"]
+    for _ in range(200):
+        words = " ".join(rng.choices(pieces, k=rng.randrange(5))).split()
+        with suppress(UsageError):
+            if request := plain_request(words):
+                assert execute(["run", *words]) == 0
+                typers = read.pop()
+                assert replace(typers, arguments=tuple(typers.arguments)) == request
+                plain += 1
+    assert plain > 20
 
 
 def test_no_failure_becomes_success():

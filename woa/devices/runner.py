@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path, PurePath
 
 from woa.errors import WoaError
-from woa.formats.stored import read_stored, write_stored
 from woa.system.host import Host
 from woa.toolchain.wrappers import Wrapper
 
@@ -50,9 +49,13 @@ def with_users_path(environ: Mapping[str, str]) -> Mapping[str, str]:
 
 def leave_failure(error: WoaError, environ: Mapping[str, str]) -> None:
     if file := environ.get(FAILURE_VARIABLE):
+        from woa.formats.stored import write_stored
+
         write_stored(Path(file), {"id": error.id, "message": error.message, "fix": error.fix})
 
 
 def left_failure(file: Path) -> WoaError | None:
+    from woa.formats.stored import read_stored
+
     stored = read_stored(file)
     return WoaError(stored["id"], stored["message"], stored["fix"]) if stored else None

@@ -1,6 +1,5 @@
 """A conversation with a launcher: the device's files, and one program."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -12,13 +11,12 @@ from pathlib import Path, PureWindowsPath
 from woa.devices.backtrace.reports import Crash, CrashReports
 from woa.devices.device import timed_out
 from woa.devices.launcher.channel import Channel
-from woa.devices.launcher.streams import Sink
+from woa.devices.launcher.streams import Sink, read_input
 from woa.devices.launcher.waiting import Background
 from woa.errors import UsageError, WoaError
 from woa.formats.pe import machine_name
 from woa.system.files import staged
 
-_INPUT_PIECE = 1 << 18
 # The replies to this many requests fit in a pipe, so neither side waits for the other for ever.
 _BATCH = 256
 _LONGEST_COMMAND = 32766
@@ -188,7 +186,7 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
             # In the background, reading the terminal then fails. It would stop all of woa.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTIN})
         with suppress(OSError):
-            while sys.stdin and (piece := os.read(0, _INPUT_PIECE)):
+            while sys.stdin and (piece := read_input()):
                 self.channel.send("I", piece)
                 taken.acquire()
         self.channel.send("I")

@@ -1,4 +1,4 @@
-"""Where a program's output goes: to woa's own streams, or to a listener, line by line."""
+"""A program's streams on this side: woa's own, or a listener that hears each line."""
 
 import os
 import select
@@ -7,9 +7,19 @@ from collections.abc import Callable
 
 Sink = Callable[[bytes], object]
 
+_INPUT_PIECE = 1 << 18
 _LONGEST_LINE = 1 << 16
 _KEPT_FOR_RESULT = 16 << 20
 _KEPT_BESIDE_LISTENER = 1 << 16
+
+
+def read_input() -> bytes:
+    """The next piece of woa's own input. Its parent may have made that non-blocking."""
+    while True:
+        try:
+            return os.read(0, _INPUT_PIECE)
+        except BlockingIOError:
+            select.select([0], [], [])
 
 
 def write_to(descriptor: int) -> Sink:
