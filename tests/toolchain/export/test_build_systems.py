@@ -73,6 +73,7 @@ def test_bazel(project, tmp_path, version):
             tested = bazel(bazelrc, "test", "--config=woa-offline", "--test_output=errors", "//...")
 
             assert re.search(r"//:passes +PASSED", tested.out), tested.out[-6000:]
+            assert re.search(r"//:a'b +PASSED", tested.out), tested.out[-6000:]
             assert re.search(r"//:fails +FAILED", tested.out), tested.out[-6000:]
             output = workspace / "bazel-out/x64_arm64_windows-fastbuild/bin"
             assert machine_of(output / "answer.dll") == "arm64"
