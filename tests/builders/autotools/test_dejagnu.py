@@ -8,7 +8,7 @@ SUITE = """
 pass "a.c -O0"; pass "a.c -O2"
 pass "b.c -O0"; verbose -log "it printed 5"; fail "b.c -O2 execution test"
 setup_xfail "*-*-*"; fail "known.c"
-unsupported "other.c"
+unsupported "../../source/own/other.c"
 unresolved "lost.c: no compiler"
 """
 
@@ -25,7 +25,7 @@ def test_each_file_gets_its_worst_result(tmp_path):
         "a.c": "passed",
         "b.c": "failed",
         "known.c": "passed",
-        "other.c": "skipped",
+        "own/other.c": "skipped",
         "lost.c": "failed",
     }
     assert results[1][1] == "it printed 5\nFAIL: b.c -O2 execution test\n"

@@ -49,6 +49,7 @@ def test_the_lesser_tools_and_a_path_with_a_space(tmp_path):
 
     assert call(f"{tool}gcc-nm", "-g", tmp_path / "a.o").split()[1:] == ["T", "f"]
     assert call(f"{tool}cpp", "-P", "-", input="__aarch64__ _WIN32").split() == ["1", "1"]
+    assert attempt(f"{tool}gcc", "-S", "-xc", "/dev/null", "-L.", cwd=tmp_path).out == ""
     env = os.environ | {"PKG_CONFIG_PATH": str(tmp_path)}
     listed = call(f"{tool}pkg-config", "--list-all", env=env)
     assert [line.split()[0] for line in listed.splitlines()] == ["own"]

@@ -25,7 +25,7 @@ def results(summary: Path) -> Iterator[tuple[CaseResult, str]]:
     """A result for each test file, which a check's first word names, and what its failures said."""
     outcomes: dict[str, set[str]] = defaultdict(set)
     for check in _CHECK.finditer(summary.read_text("utf-8", "replace")):
-        outcomes[check[2]].add(check[1])
+        outcomes[_label(check[2])].add(check[1])
     printed = _before_failures(summary.with_suffix(".log"))
     for name, words in outcomes.items():
         worst = next(status for word, status in _STATUSES.items() if word in words)
@@ -38,9 +38,14 @@ def _before_failures(log: Path) -> dict[str, str]:
     start = 0
     for check in _CHECK.finditer(text):
         if _STATUSES[check[1]] == "failed":
-            printed[check[2]] += text[start : check.end()]
+            printed[_label(check[2])] += text[start : check.end()]
         start = check.end()
     return printed
+
+
+def _label(name: str) -> str:
+    """Most checks give the file and its folder, but some give its whole path."""
+    return "/".join(name.split("/")[-2:]) if name.startswith(("../", "/")) else name
 
 
 def _is_summary(path: Path) -> bool:

@@ -13,8 +13,11 @@ _SAME_NAME = ("cc", "c++", "ld", "ar", "ranlib", "dlltool", "windres", "nm", "ob
 _PROGRAMS = {
     **{name: [name] for name in _SAME_NAME},
     **{f"gcc-{name}": [name] for name in ("ar", "nm", "ranlib")},
-    **{name: ["cc"] for name in ("gcc", "clang")},
-    **{name: ["c++"] for name in ("g++", "clang++")},
+    "clang": ["cc"],
+    "clang++": ["c++"],
+    # GCC says nothing of a -L that it does not need, and some probes take any output for a no.
+    "gcc": ["cc", "-Wno-unused-command-line-argument"],
+    "g++": ["c++", "-Wno-unused-command-line-argument"],
     "cpp": ["cc", "-E", "-x", "c"],
     "as": ["cc", "-c", "-x", "assembler"],
 }
