@@ -48,14 +48,16 @@ def test_an_empty_table_builds_dlls_installs_and_tests(tree, tmp_path):
     before, out = files_in(tree), tmp_path / "the result"
     junit, known = tmp_path / "junit.xml", tmp_path / "known.toml"
 
-    woa("build", "-o", out)
+    (warning,) = woa("build", "-o", out, "--json").json["warnings"]
     report = woa("test", "--json", "--junit", junit, code=1).json
 
     assert files_in(tree) == before
     assert set(files_in(out)) == {
         *("bin/calc.exe", "bin/libsum-0.dll", "bin/libwords-0.dll", "include/sum.h"),
         *("lib/libsum.dll.a", "lib/libwords.dll.a"),
+        *("lib/libsum.a", "lib/libwords.a", "lib/libplain.a"),
     }
+    assert "-no-undefined" in warning
     assert [export.name for export in exports_of(out / "bin/libsum-0.dll")] == ["sum"]
     assert "ws2_32.dll" in map(str.lower, imports_of(out / "bin/libsum-0.dll"))
     assert woa("run", out / "bin/calc.exe").out.strip() == "the sum is 3"

@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 
 from woa.builders.autotools.check import run_check
 from woa.builders.autotools.checks import check_machine
+from woa.builders.autotools.libtool import no_dll_warning
 from woa.builders.autotools.source import show_source
 from woa.builders.build_command import BuildCommand
 from woa.builders.builder import Builder, Demands
@@ -97,7 +98,8 @@ class AutotoolsBuilder(Builder):
         def build(session: Session) -> None:
             # A makefile may run a program that it has made, as a generator of tables, say.
             command = self._reaching_device(make.step.command, session)
-            replace(make, step=replace(make.step, command=command)).run(session)
+            follow = no_dll_warning(session.reporter)
+            replace(make, step=replace(make.step, command=command, follow=follow)).run(session)
 
         return [self._showing_source(), Call("build with make", build, [make.step.command])]
 
