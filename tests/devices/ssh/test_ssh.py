@@ -1,4 +1,5 @@
 import os
+import re
 import secrets
 import signal
 from dataclasses import replace
@@ -6,6 +7,7 @@ from pathlib import PureWindowsPath
 
 import pytest
 
+from tests.support.cache import call
 from tests.support.cli import woa
 from tests.support.probes import copy_probes, probes, processes_with, soon, start_woa
 from tests.support.sshd import Sshd
@@ -111,3 +113,15 @@ def test_a_shell_that_treats_output_as_text_spoils_nothing(shared_home, tmp_path
         device = open_device(x64.device, replace(this_host(), environ=os.environ | x64.env))
         result = device.execute([f"Z:{python}/python.exe", "-c", script], check=False)
         assert (result.returncode, result.stdout) == (77, b"ok")
+
+
+def test_an_x64_machine_gives_backtraces_too(shared_home, tmp_path):
+    (tmp_path / "a.c").write_text(
+        "int fault(int *p) { return *p; } int entry() { return fault(0); }"
+    )
+    call("clang-19", "--target=x86_64-w64-mingw32", "-g", "-c", "a.c", cwd=tmp_path)
+    options = ["-entry:entry", "-subsystem:console", "-debug:dwarf"]
+    call("lld-link-19", *options, "a.o", "-out:a.exe", cwd=tmp_path)
+    with Sshd(tmp_path, "x64") as x64:
+        said = woa("run", tmp_path / "a.exe", "--device", x64.device, code=5, env=x64.env).err
+    assert re.search(r"#0 a.exe!fault at .*a.c:1\n  #1 a.exe!entry at ", said)
