@@ -31,6 +31,13 @@ def test_a_timeout_ends_the_program():
     assert soon(lambda: not processes_with(tag), 10)
 
 
+def test_a_killed_woa_takes_its_program_along():
+    tag = secrets.token_hex()
+    kill = "import os, time; os.kill(os.getppid(), 9); time.sleep(100)"
+    run(windows_python() / "python.exe", "-c", kill, tag, code=9)
+    assert soon(lambda: not processes_with(tag), 10)
+
+
 def test_a_missing_dll_is_named(tmp_path):
     result = run(shutil.copy(windows_python() / "python.exe", tmp_path), code=0x35)
     assert "python311.dll, which python.exe needs, is missing" in result.err

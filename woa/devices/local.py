@@ -13,6 +13,7 @@ from woa.errors import CommandTimeout, UsageError
 from woa.system import process
 from woa.system.files import remove
 from woa.system.host import Host
+from woa.system.orphans import breaking_away, ending_with_woa
 from woa.system.process import Argv, Result
 
 
@@ -55,7 +56,8 @@ class Local(Device):
         command = process.Command([launch.program, *launch.arguments], launch.cwd, env)
         _silence_error_boxes()
         try:
-            result = process.run(command, attached=True, timeout=launch.timeout, check=False)
+            with ending_with_woa(), breaking_away():
+                result = process.run(command, attached=True, timeout=launch.timeout, check=False)
         except CommandTimeout as error:
             raise timed_out(launch.program.name, launch.timeout) from error
         system = Path(self._host.environ["SYSTEMROOT"], "System32")
