@@ -60,6 +60,11 @@ def _dispatch(arguments: list[str]) -> int:
         from woa.cli.cc import compile_and_link
 
         return compile_and_link(arguments[0], arguments[1:])
+    if arguments[:1] == ["run"]:
+        from woa.cli.run_program import plain_request, run_and_report
+
+        if request := plain_request(arguments[1:]):
+            return run_and_report(request)
     import typer
 
     from woa.cli.application import application
