@@ -100,11 +100,11 @@ def test_bazel(bazel):
     assert explain(bazel("//:odd")).first_error == "the widget is bent"
     for looks in ([], ["--color=yes", "--curses=yes", "--show_timestamps", "--subcommands"]):
         log = bazel("//:compile", "--verbose_failures", *looks)
-        assert cause(log) == "unknown"
+        assert cause(log) == "name-undeclared"
         assert explain(log).first_error.startswith("bad.cc(1,21): error: use of undeclared")
     # The same words on Linux have another cause.
     log = bazel("//:pypi")
-    assert cause(log) == "unknown"
+    assert cause(log) == "bazel-label-missing"
     assert cause(log.replace(b"ERROR: /", b"ERROR: C:/")) == "hermetic-pip-empty-on-arm64"
 
 
@@ -119,8 +119,8 @@ def test_bazel(bazel):
             "clang-missing-arm64-intrinsic",
         ),
         ("#pragma clang __debug parser_crash", "clang-arm64-crash"),
-        ('#include "absent.h"', "unknown"),
-        ("int f() { return undeclared; }", "unknown"),
+        ('#include "absent.h"', "header-missing"),
+        ("int f() { return undeclared; }", "name-undeclared"),
     ],
 )
 def test_clang_cl(tmp_path, source, expected):
@@ -187,7 +187,7 @@ def test_cmake_and_ninja(tmp_path):
     assert cause(output_of("cmake", "--build", "out")) == "keras-preprocessing-missing"
     stopped = explain(output_of(*configure, "-DSTOP=1"))
     assert stopped.first_error.startswith("CMake Error at CMakeLists.txt:7")
-    assert any("flux capacitor" in line.text for line in stopped.evidence)
+    assert stopped.first_error.endswith("(message): the flux capacitor is missing")
 
 
 def test_unzip_on_an_empty_runfiles_zip(tmp_path):
@@ -217,7 +217,7 @@ class T(unittest.TestCase):
         self.assertEqual(1, 2)
 """
     write(tmp_path, {"t.py": tests})
-    for runner in (["unittest", "t"], ["pytest", "-s", "t.py"]):
+    for runner in (["unittest", "t"], ["pytest", "-s", "t.py"], ["pytest", "-vv", "-s", "t.py"]):
         run = [sys.executable, "-m", *runner]
         assert cause(output_of(*run, "-k", "noisy", fails=False)) == "none"
         assert explain(output_of(*run)).first_error.endswith("AssertionError: 1 != 2")
@@ -249,6 +249,43 @@ for name in ("needy", "sulky", "foreign"):
     logs = wine_python("-c", script, path=[tmp_path]).out.split("@@")[:-1]
     assert [cause(log) for log in logs] == [
         "dll-dependency-missing",
-        "x64-wheel-under-emulation",
+        "dll-init-failed",
         "not-valid-win32-application",
     ], logs
+
+
+def test_configure_and_its_log(tmp_path):
+    script = """
+AC_INIT([p], [1])
+AC_PROG_CC
+AC_CHECK_HEADERS([absent.h])
+AC_CHECK_FUNCS([absent])
+AS_IF([test -n "$STOP"], [AC_MSG_ERROR([libwidget is required])])
+AC_OUTPUT
+"""
+    write(tmp_path, {"configure.ac": script})
+    output_of("autoconf", fails=False)
+    assert cause(output_of("./configure", fails=False)) == "none"
+    probes = (tmp_path / "config.log").read_bytes()
+    assert b"absent.h: No such file" in probes
+    assert cause(probes) == "none"
+    for log in (output_of("./configure", "STOP=1"), (tmp_path / "config.log").read_bytes()):
+        assert cause(log) == "library-missing"
+        assert explain(log).first_error.endswith("error: libwidget is required")
+    assert cause(output_of("./configure", "LIBS=-labsent")) == "compiler-unusable"
+
+
+def test_meson_and_its_log(tmp_path):
+    project = """
+project('p', 'c')
+meson.get_compiler('c').has_function('absent')
+meson.get_compiler('c').check_header('absent.h')
+dependency('widget', method: 'pkg-config')
+"""
+    write(tmp_path, {"meson.build": project})
+    setup = [sys.executable, "-m", "mesonbuild.mesonmain", "setup"]
+    printed = output_of(*setup, "out")
+    for log in (printed, (tmp_path / "out/meson-logs/meson-log.txt").read_bytes()):
+        assert cause(log) == "library-missing"
+        assert explain(log).first_error.startswith("meson.build:5:0: ERROR: Dependency")
+    assert cause(output_of(*setup, "other", env=os.environ | {"CC": "no-cc"})) == "compiler-missing"

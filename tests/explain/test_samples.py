@@ -77,7 +77,7 @@ def test_a_sample_gets_its_cause_and_a_useful_fix(sample):
     advice = f"{finding.message} {finding.fix}".lower()
     assert any(word in advice for word in sample["keywords"].split("|"))
     lines = text_of(sample).split("\n")
-    assert any(line.text.strip() == explanation.first_error for line in explanation.evidence)
+    assert explanation.first_error in " ".join(line.text.strip() for line in explanation.evidence)
     for line in explanation.evidence:
         assert line.text.split()[0] in lines[line.number - 1]
 
@@ -100,7 +100,7 @@ def test_a_failure_is_found_in_the_middle_of_a_long_log():
         alone, buried = explain(text), explain(noise + text + noise)
         assert [finding.id for finding in buried.findings] == [sample["cause"]], sample["file"]
         assert buried.first_error == alone.first_error
-        [line] = [line for line in buried.evidence if line.text.strip() == buried.first_error]
+        [line] = [it for it in buried.evidence if buried.first_error.startswith(it.text.strip())]
         assert line.number - noise.count("\n") in [line.number for line in alone.evidence]
 
 

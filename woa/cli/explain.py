@@ -22,7 +22,7 @@ def explain(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Name the cause of a failed build, with the lines that prove it and the fix."""
+    """Say why a build failed, from its log, and what to do next."""
     if encoding:
         _require_text_encoding(encoding)
     if log == "-":

@@ -1,116 +1,75 @@
-"""The known causes of failure, from rules/*.toml, and how to recognise them."""
+"""Finds the signs of known failures in a log."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate, islice
-from pathlib import Path
-from typing import Literal
 
 from woa.errors import Finding
 from woa.explain.outcome import LogEntry
-from woa.formats.toml import build, read_toml
+from woa.explain.patterns import compiled, contexts
+from woa.explain.rule import Rank, Rule, Sign, all_rules
 
-_CAVEATS = {
-    "confirmed": "",
-    "suggested": " (A report suggests this fix; none confirms it.)",
-    "inferred": " (This fix is inferred; no report confirms it.)",
-}
 _REACH = 60
+_CONTEXT_REACH = 200
 _TRIES = 3
-
-
-@dataclass(frozen=True)
-class Sign:
-    """A line that shows the cause, if `near` matches close to it and `unless` does not.
-
-    A `general` sign counts only when no other does.
-    """
-
-    line: str
-    near: str = ""
-    unless: str = ""
-    general: bool = False
-    despite_success: bool = False
-
-
-@dataclass(frozen=True)
-class Rule:
-    id: str
-    message: str
-    fix: str
-    basis: Literal["confirmed", "suggested", "inferred"]
-    source: str
-    lines: tuple[str, ...] = ()
-    when: tuple[Sign, ...] = ()
-
-    @property
-    def signs(self) -> list[Sign]:
-        return [*map(Sign, self.lines), *self.when]
-
-
-@dataclass(frozen=True)
-class _RuleFile:
-    rule: tuple[Rule, ...]
+_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
 class Match:
     rule: Rule
-    general: bool
+    rank: Rank
     line: LogEntry
     support: list[LogEntry]
     name: str
 
-    def finding(self, severity: Literal["error", "warning"] = "error") -> Finding:
-        message = self.rule.message.replace("{name}", self.name)
-        fix = self.rule.fix.replace("{name}", self.name) + _CAVEATS[self.rule.basis]
-        return Finding(self.rule.id, severity, message, fix)
+    def finding(self, log: Sequence[LogEntry]) -> Finding:
+        around = _around(self.line, log, _CONTEXT_REACH)
+        return self.rule.finding(self.name, lambda context: any(around.find(contexts()[context])))
 
 
-@cache
-def all_rules() -> list[Rule]:
-    paths = sorted(Path(__file__).with_name("rules").glob("*.toml"))
-    return [rule for path in paths for rule in build(_RuleFile, read_toml(path), path).rule]
-
-
-def matches(
-    lines: Sequence[LogEntry], log: Sequence[LogEntry], despite_success: bool
-) -> list[Match]:
-    """The signs that `lines`, a part of `log`, show: the best first."""
+def best_match(lines: Sequence[LogEntry], log: Sequence[LogEntry], rank: Rank) -> Match | None:
+    """The earliest sign of one rank in `lines`, a part of `log`. On one line, the first rule's."""
     text = _Text([line for line in lines if line.kind != "quiet"])
     found = [
-        match
+        Match(rule, rank, *hit)
         for rule in all_rules()
         for sign in rule.signs
-        if sign.despite_success == despite_success and (match := _first(rule, sign, text, log))
+        if (sign.rank or rule.rank) == rank and (hit := _first(sign, text, log))
     ]
-    return sorted(found, key=lambda match: (match.general, match.line.place))
-
-
-def compiled(pattern: str) -> re.Pattern[str]:
-    # A space also matches a line break and an indent, as tools wrap their messages.
-    return re.compile(pattern.replace(" ", r"(?:\s++)"), re.MULTILINE)
+    return min(found, key=lambda match: match.line.place, default=None)
 
 
 class _Text:
+    """Lines as one text, without their indents and without the empty ones."""
+
     def __init__(self, lines: Sequence[LogEntry]) -> None:
-        self._lines = lines
-        self._text = "\n".join(line.text for line in lines)
-        self._ends = list(accumulate(len(line.text) + 1 for line in lines))
+        self._lines = [line for line in lines if line.text]
+        texts = [line.text.lstrip() for line in self._lines]
+        self._text = "\n".join(texts)
+        self._ends = list(accumulate(len(text) + 1 for text in texts))
 
     def find(self, pattern: str) -> Iterator[tuple[LogEntry, str]]:
         for hit in compiled(pattern).finditer(self._text) if self._text else ():
             line = self._lines[bisect_right(self._ends, hit.start())]
-            yield line, hit.groupdict().get("name") or ""
+            yield line, " ".join((hit.groupdict().get("name") or "").split())[:_LONGEST_NAME]
 
 
-def _first(rule: Rule, sign: Sign, text: _Text, log: Sequence[LogEntry]) -> Match | None:
+def _around(line: LogEntry, log: Sequence[LogEntry], reach: int) -> _Text:
+    return _Text(log[max(line.place - reach, 0) : line.place + reach])
+
+
+def _first(
+    sign: Sign, text: _Text, log: Sequence[LogEntry]
+) -> tuple[LogEntry, list[LogEntry], str] | None:
+    """The first line that shows the sign, the nearest one that supports it, and the name."""
     for line, name in islice(text.find(sign.line), _TRIES):
-        around = _Text(log[max(line.place - _REACH, 0) : line.place + _REACH])
-        support = [other for other, _ in islice(around.find(sign.near), 1)] if sign.near else []
-        if (support or not sign.near) and not (sign.unless and any(around.find(sign.unless))):
-            return Match(rule, sign.general, line, support, name)
+        around = _around(line, log, _REACH)
+        if sign.unless and any(around.find(sign.unless)):
+            continue
+        if not sign.near:
+            return line, [], name
+        if distances := {it: abs(it.place - line.place) for it, _ in around.find(sign.near)}:
+            return line, [min(distances, key=distances.__getitem__)], name
     return None

@@ -1,21 +1,25 @@
 """Names the first cause of a failed build, from its log."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from woa.errors import Finding, UsageError
-from woa.explain.causes import Match, matches
+from woa.explain.causes import Match, best_match
 from woa.explain.excerpt import excerpt
+from woa.explain.first_error import first_error, with_reason
 from woa.explain.lines import Line
 from woa.explain.outcome import LogEntry, classified, reports, unexcused
+from woa.explain.rule import Rank
 from woa.system.redact import redact
 from woa.system.text import BLOCK, utf8_blocks
 
 UNKNOWN = "unknown"
 _LEAD_IN = 15
+_JUST_BEFORE = 3
+_LAST_WORDS = 6
 _REPORTS_TRIED = 8
 _SHOWN_BEFORE, _SHOWN_AFTER = 3, 5
 _WIDEST = 1000
@@ -40,9 +44,8 @@ def explain_log(path: Path, encoding: str | None = None) -> Explanation:
         with path.open("rb") as stream:
             return explain_stream(stream, str(path), encoding)
     except OSError as error:
-        raise UsageError(
-            "cannot-read", f"cannot read {path}: {error.strerror}", "Check the path."
-        ) from error
+        fix = "Name a file that holds the build's output, or pipe the output to 'woa explain -'."
+        raise UsageError("cannot-read", f"cannot read {path}: {error.strerror}", fix) from error
 
 
 def explain_stream(stream: IO[bytes], name: str, encoding: str | None = None) -> Explanation:
@@ -50,24 +53,25 @@ def explain_stream(stream: IO[bytes], name: str, encoding: str | None = None) ->
     entries = unexcused(lines)
     report, cause = _failure(entries)
     everything = classified(lines)
-    hidden = matches(everything, everything, despite_success=True)
+    hidden = best_match(everything, everything, "despite-success")
     if not report and hidden:
-        report, cause = [hidden[0].line], hidden[0]
+        report, cause, entries = [hidden.line], hidden, everything
     if not report:
         return Explanation()
-    first = _first_error(report, cause)
-    shown = [first, *(entry for entry in report[:1] if entry.kind == "heading")]
+    first = first_error(report, cause.line if cause else None)
+    reason = with_reason(first, entries)
+    said = _fit(" ".join(entry.text.strip() for entry in reason))
+    shown = [*reason, *(entry for entry in report[:1] if entry.kind == "heading")]
     if cause:
-        shown += [cause.line, *cause.support]
-    if not cause or cause.general:
+        shown += [*with_reason(cause.line, entries), *cause.support]
+    if not cause or cause.rank in ("general", "broad"):
         shown += entries[max(first.place - _SHOWN_BEFORE, 0) : first.place + _SHOWN_AFTER + 1]
-    findings = [cause.finding() if cause else _unknown(first)]
-    findings += [match.finding("warning") for match in hidden if match.rule.id != findings[0].id]
+    findings = [_redacted(cause.finding(entries)) if cause else _unknown(first.number, said)]
+    if hidden and hidden.rule.id != findings[0].id:
+        findings.append(replace(hidden.finding(everything), severity="warning"))
     in_order = sorted(set(shown), key=lambda entry: entry.place)
     evidence = [Line(entry.number, _fit(entry.text)) for entry in in_order if entry.text]
-    return Explanation(
-        findings, _fit(first.text.strip()), evidence, cause.rule.source if cause else ""
-    )
+    return Explanation(findings, said, evidence, cause.rule.source if cause else "")
 
 
 def _blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
@@ -91,51 +95,55 @@ def _failure(entries: list[LogEntry]) -> tuple[list[LogEntry], Match | None]:
     fallback = None
     for report in islice(reports(entries), _REPORTS_TRIED):
         first = first or report
-        found = matches(_telling(report, entries), entries, despite_success=False)
-        if found and not found[0].general:
-            return report, found[0]
-        if any(entry.kind == "diagnostic" for entry in report):
-            break
-        fallback = fallback or next(iter(found), None)
+        found = _rule_for(report, entries)
+        if found and found.rank in ("cause", "kind"):
+            return report, found
+        fallback = fallback or found
         # A stray error may be harmless. After a failed action or run, the rest is its cascade.
-        if report[0].opens_action or report[-1].kind == "verdict":
+        ends = report[0].opens_action or report[-1].kind == "verdict"
+        if ends or any(entry.kind == "diagnostic" for entry in report):
             break
     if first:
         return first, fallback
     # Some programs give up without calling it an error.
-    found = matches(entries[-_LEAD_IN:], entries, despite_success=False)
-    return ([found[0].line], found[0]) if found and not found[0].general else ([], None)
+    last = [entry for entry in entries if entry.text][-_LEAD_IN:]
+    found = best_match(last, entries, "cause") or best_match(last[-_LAST_WORDS:], entries, "kind")
+    return ([found.line], found) if found else ([], None)
 
 
-def _telling(report: list[LogEntry], entries: list[LogEntry]) -> list[LogEntry]:
-    """The lines that can show why the report's first error happened."""
-    if report[0].opens_action:
-        return report
-    # Nothing marks where one command's output begins or ends, so later errors may be another's.
-    later = [entry for entry in report if entry.kind == "diagnostic"][1:]
-    lead_in = entries[max(report[0].place - _LEAD_IN, 0) : report[0].place]
-    return lead_in + [entry for entry in report if entry not in later]
+def _rule_for(report: list[LogEntry], entries: list[LogEntry]) -> Match | None:
+    """The strongest sign in a report, or in the lines that lead up to it."""
+    lead_in: list[LogEntry] = []
+    diagnostics = [entry for entry in report if entry.kind == "diagnostic"]
+    if not report[0].opens_action:
+        # Nothing marks where one command's output begins or ends, so later errors may be another's.
+        lead_in = entries[max(report[0].place - _LEAD_IN, 0) : report[0].place]
+        lead_in = [entry for entry in lead_in if entry.kind not in ("diagnostic", "error")]
+        later = set(diagnostics[1:])
+        report = [entry for entry in report if entry not in later]
+    first = first_error(report)
+    searches: list[tuple[list[LogEntry], Rank]] = [(lead_in + report, "cause")]
+    if first.kind == "diagnostic":
+        searches += [([first], "kind"), ([first], "broad")]
+    else:
+        # An error that speaks for itself owes little to what was printed well before it.
+        before = lead_in[-_JUST_BEFORE:] if first.kind == "error" else lead_in
+        searches += [(report, "kind"), (before, "kind")]
+        searches += [([] if diagnostics else lead_in + report, "general"), (report, "broad")]
+    return next(filter(None, (best_match(lines, entries, rank) for lines, rank in searches)), None)
 
 
-def _first_error(report: list[LogEntry], cause: Match | None) -> LogEntry:
-    errors = [entry for entry in report if entry.kind in ("diagnostic", "error")]
-    suspects = [entry for entry in report if entry.kind == "suspect"]
-    # Bazel indents the command that it ran, and not what the command printed.
-    printed = [entry for entry in report if entry.kind == "plain" and entry.text[:1] not in " \t("]
-    if cause and cause.line in suspects + printed:
-        errors.append(cause.line)
-    errors = errors or suspects or (printed if report[0].opens_action else [])
-    return min(errors, key=lambda entry: entry.place, default=cause.line if cause else report[0])
-
-
-def _unknown(first: LogEntry) -> Finding:
+def _unknown(number: int, error: str) -> Finding:
     return Finding(
         UNKNOWN,
         "error",
-        f"No rule fits this failure. Its first error is on line {first.number}: "
-        + _fit(first.text.strip()),
+        f"No rule fits this failure. Its first error is on line {number}: {error}",
         "Start from that error: the later ones often only follow from it.",
     )
+
+
+def _redacted(finding: Finding) -> Finding:
+    return replace(finding, message=redact(finding.message), fix=redact(finding.fix))
 
 
 def _fit(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from woa.explain.signals import kind_of
+from woa.explain.signals import kind_of, labels
 
 _ESCAPES = re.compile(
     r"[\x1b\u2190\u241b]\[[0-9;?]*[A-Za-z]|\x1b[\]_][^\x07\x1b]{0,300}(?:\x07|\x1b\\)|\x1b\(B"
@@ -17,12 +17,11 @@ _STAMP = re.compile(
     rf"(?:(?:{_CLOCK}(?: \d\d[OE]\+?| \||:)?|\[{_CLOCK}\](?:[ :iWE]:)?|\({_CLOCK}\)"
     r"|#\d+ \d+\.\d+| ?\[(?:Step \d+/\d+|build| *\d+\.\d+s?)\])(?:[ \t]|$))+"
 )
-# MSBuild's node numbers, CI annotations, and the name that PowerShell puts before standard error.
-_LABEL = re.compile(r" *\d+(?::\d+)?>|##\[error\]|(?:\.\\)?(?:bazel|pip|python|cmake|git)\S* : ")
 _OPENING = re.compile(
     r"\s*$|(?:ERROR|INFO|WARNING|DEBUG|FAILED|FAIL|FATAL|SUBCOMMAND|Loading|Analyzing): |Target //"
     r"|\[[\d ,/%=-]+\]|\[ +[A-Z]+ +\]|Traceback |\s+File \"|-- |\$ |# |\d+ errors? generated"
     r"|\w+Error: |(?:ninja|make)\S*: |Build (?:succeeded|FAILED)|Successfully "
+    r"|\d+>|npm |gyp |cargo:"
 )
 _CONSOLE_WIDTHS = (79, 80, 99, 100, 119, 120, 132)
 _WIDTHS = range(60, 301)
@@ -43,7 +42,7 @@ def restore(raw: Iterable[tuple[int, bytes]]) -> list[Line]:
     bare = [_without(_STAMP, line) for line in lines]
     if bare != lines:
         bare = _unwrap(bare)
-    return [Line(line.number, _without(_LABEL, line).text.rstrip()) for line in bare]
+    return [Line(line.number, _without(labels(), line).text.rstrip()) for line in bare]
 
 
 def _without(prefix: re.Pattern[str], line: Line) -> Line:

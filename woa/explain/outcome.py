@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from woa.explain.lines import Line
-from woa.explain.signals import Kind, kind_of, tools
+from woa.explain.signals import Kind, asides, kind_of, tools
 
 # Bazel prints this above the output of an action that succeeded.
 _CHATTER = re.compile(r"INFO: From (?!Testing)")
 _BAZEL_SPEAKS = re.compile(r"(?:ERROR|INFO|FAIL|FAILED|FATAL|TIMEOUT): |Target |\[[\d,]+ / |\$ ")
 _TEST_REPORT = re.compile(r"(?:FAIL|ERROR): \w+ \([\w.]+\)|=+ (?:FAILURES|ERRORS) =+$")
-_ASIDES = ("CMake Warning", "CMake Deprecation Warning", "Exception ignored ")
+_EXTENSION = re.compile(r"\s*building '[\w.]+' extension")
+_LONGEST_ASIDE = 300
 _ACTION = ("ERROR: ", "FAIL")
 _LAST_WORDS = 3
 _AFTER_AN_ERROR = 60
@@ -39,18 +40,15 @@ def unexcused(lines: list[Line]) -> list[LogEntry]:
 
 def classified(lines: list[Line]) -> list[LogEntry]:
     entries = []
-    aside = ""
+    closes, end = None, 0
     for place, line in enumerate(lines):
-        # An aside is indented, but for a traceback's first and last lines.
-        goes_on = not line.text or line.text.startswith((" ", "Traceback"))
-        quiet = aside and (goes_on or aside.startswith("Exception"))
-        entries.append(
-            LogEntry(line.number, line.text, "quiet" if quiet else kind_of(line.text), place)
-        )
-        if line.text.startswith(_ASIDES):
-            aside = line.text
-        elif not goes_on:
-            aside = ""
+        if closes and (place > end or closes.match(line.text)):
+            closes = None
+        kind = "quiet" if closes else kind_of(line.text)
+        entries.append(LogEntry(line.number, line.text, kind, place))
+        if closes is None:
+            closes = next((last for opens, last in asides() if opens.match(line.text)), None)
+            end = place + _LONGEST_ASIDE
     return entries
 
 
@@ -77,7 +75,7 @@ def _last_command(lines: list[Line]) -> list[Line]:
 
 def _errors(entries: list[LogEntry]) -> list[LogEntry]:
     notable = [entry for entry in entries if entry.kind not in ("quiet", "plain")]
-    chatter = _chatter(entries) | _outlived(entries)
+    chatter = _chatter(entries) | _outlived(entries) | _setup_probes(entries)
     notable = [entry for entry in notable if entry.place not in chatter] or notable
     # Python's test runners list the failures at the end, after whatever the tests printed.
     listed = next((at for at, entry in enumerate(notable) if _TEST_REPORT.match(entry.text)), 0)
@@ -132,6 +130,15 @@ def _outlived(entries: list[LogEntry]) -> set[int]:
     if failure is None or failure.kind != "heading":
         return set()
     return {entry.place for entry in entries if entry.number < failure.number - _LONG_AFTER}
+
+
+def _setup_probes(entries: list[LogEntry]) -> set[int]:
+    """What a setup.py tried before its first extension, if that has errors of its own."""
+    start = next((entry.place for entry in entries if _EXTENSION.match(entry.text)), 0)
+    failed_before = any(entry.kind == "verdict" for entry in entries[:start])
+    if failed_before or not any(entry.kind == "diagnostic" for entry in entries[start:]):
+        return set()
+    return set(range(start))
 
 
 def _after_successes(lines: list[Line]) -> list[Line]:

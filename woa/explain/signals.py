@@ -23,7 +23,17 @@ class ToolSignals:
 
 
 @dataclass(frozen=True)
+class Aside:
+    """Lines that are no failure, whatever they say: from `opens` up to `closes`."""
+
+    opens: str
+    closes: str
+
+
+@dataclass(frozen=True)
 class _Signals:
+    labels: tuple[str, ...]
+    aside: tuple[Aside, ...]
     kinds: dict[Kind, tuple[str, ...]]
     tool: tuple[ToolSignals, ...]
 
@@ -36,6 +46,17 @@ def kind_of(text: str) -> Kind:
 
 def tools() -> tuple[ToolSignals, ...]:
     return _signals().tool
+
+
+@cache
+def labels() -> re.Pattern[str]:
+    """What the programs that ran a tool have put before its line."""
+    return re.compile(f"(?:{'|'.join(_signals().labels)}){{1,4}}")
+
+
+@cache
+def asides() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    return [(re.compile(it.opens), re.compile(it.closes)) for it in _signals().aside]
 
 
 @cache

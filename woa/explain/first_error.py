@@ -1,0 +1,51 @@
+"""Picks the first real error of a report, and the lines that carry its reason."""
+
+import re
+from itertools import islice
+
+from woa.explain.outcome import LogEntry
+
+_UNFINISHED = re.compile(r"CMake Error|(?::|\b(?:at|in|for|to|of|the|and|because))$")
+_BECAUSE = ("Caused by:", "cause: ", "╰─▶ ", "├─▶ ", "(error")
+_NO_REASON = ("at ", "Call Stack", "Traceback", "File ", "^", "CMake ")
+_REASON_LINES = 6
+_REASON_LENGTH = 400
+
+
+def first_error(report: list[LogEntry], sign: LogEntry | None = None) -> LogEntry:
+    """`sign` is the line that a rule fits. It is the error if it comes before the marked ones."""
+    errors = [entry for entry in report if entry.kind in ("diagnostic", "error")]
+    suspects = [entry for entry in report if entry.kind == "suspect"]
+    in_action = report[0].opens_action
+    # Bazel indents the command that it ran, and not what the command printed.
+    printed = [entry for entry in report if entry.kind == "plain" and entry.text[:1] not in " \t("]
+    if sign and sign.kind in ("plain", "suspect") and (not in_action or sign in suspects + printed):
+        errors.append(sign)
+    errors = errors or suspects or (printed if in_action else [])
+    return min(errors, key=lambda entry: entry.place, default=sign or report[0])
+
+
+def with_reason(error: LogEntry, log: list[LogEntry]) -> list[LogEntry]:
+    """The error, and the lines below it that finish its sentence or give its cause."""
+    lines = [error]
+    below = (entry for entry in log[error.place + 1 : error.place + 20] if entry.text)
+    unfinished = bool(_UNFINISHED.search(error.text))
+    for entry in islice(below, _REASON_LINES):
+        text = entry.text.lstrip()
+        if entry.kind in ("quiet", "verdict", "heading") or text.startswith(_NO_REASON):
+            break
+        # uv wraps its reasons, and a log that was pasted may have lost its indents.
+        goes_on = unfinished or lines[-1].text.lstrip().startswith(_BECAUSE)
+        is_deeper = _indent(entry) > _indent(error)
+        is_next = lines == [error] and entry.kind != "echo"
+        is_cause = text.startswith(_BECAUSE) or lines[-1].text.endswith("Caused by:")
+        if not (is_cause or (goes_on and is_deeper) or (unfinished and is_next)):
+            break
+        lines.append(entry)
+        if sum(len(line.text) for line in lines[1:]) > _REASON_LENGTH:
+            break
+    return lines
+
+
+def _indent(entry: LogEntry) -> int:
+    return len(entry.text) - len(entry.text.lstrip())
