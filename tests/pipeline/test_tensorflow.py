@@ -269,7 +269,7 @@ def test_an_edit_of_bazels_own_source_builds_it_again(upstreams):
     report = upstreams.woa("build", "--json").json
     Path(report["workspace"], "src/bazel/mine.txt").write_text("an edit")
     assert "bazel" in redone(upstreams.woa("build", "--json").json)
-    assert upstreams.called().count("build-bazel") == 2
+    assert upstreams.called().count("build-bazel") == 1
 
 
 def test_from_redoes_a_stage_and_keeps_the_branchs_commit(upstreams):

@@ -12,7 +12,7 @@ from woa.pipeline.clean import clean_workspace
 from woa.pipeline.request import RunRequest
 from woa.pipeline.workspace import with_other_trees, workspaces_of
 from woa.sources.own_tree import some_of
-from woa.system.home import Home, this_home
+from woa.system.home import Home
 
 commands = typer.Typer()
 
@@ -25,8 +25,9 @@ def clean(
     as_json: options.Json = False,
 ) -> None:
     """Free a recipe's disk space. Your checkouts, edits and wheels stay."""
-    home, console = this_home(), Console()
-    workspaces = _workspaces(home, RunRequest(recipe=recipe, source=source, pins=pins))
+    request = RunRequest(recipe=recipe, source=source, pins=pins)
+    home, console = request.chosen_host().home, Console()
+    workspaces = _workspaces(home, request)
     results = [clean_workspace(home, *workspace, console) for workspace in workspaces.items()]
     freed = sum(result.freed_bytes for result in results)
     kept = [entry for result in results for entry in result.kept]
