@@ -25,6 +25,8 @@ def with_true_link(project: Project, build: Step) -> list[Step]:
         if not is_link(Path(link)):
             answer = session.run(question, "asking for Bazel's outputs", capture=True)
             folder = Path(answer.text.strip())
+            if not folder.is_absolute():
+                return  # Bazel names no folder. Whatever needs the link then fails for want of it.
             folder.mkdir(parents=True, exist_ok=True)
             link_directory(Path(link), folder)
             exclude_from_status(Path(project.workspace.tree), _LINK)
