@@ -34,8 +34,20 @@ def test_libffi_calls_and_makes_closures(fetch):
     woa("build", "libffi")
     # The version script hides the second.
     assert exported("libffi-8.dll") & {"ffi_call", "ffi_prep_cif_core"} == {"ffi_call"}
-    counts = Counter((name.split("/")[0], status) for name, status in results("libffi").items())
-    assert counts == {("libffi.call", "passed"): 60, ("libffi.closures", "passed"): 99}
+    report = woa("test", "libffi", "--json", code=1).json
+    passed = [name for name, status in statuses(report).items() if status == "passed"]
+    assert Counter(Path(name).parent.name for name in passed) == {
+        "libffi.call": 60,
+        "libffi.closures": 97,
+    }
+    # These throw through libffi's assembly, which has no unwind data for Windows.
+    others = [test for test in report["tests"] if test["label"] not in passed]
+    assert {Path(test["label"]).name for test in others} == {
+        "unwindtest.cc",
+        "unwindtest_ffi_call.cc",
+    }
+    assert all("STATUS_BAD_FUNCTION_TABLE" in Path(test["log"]).read_text() for test in others)
+    assert not report["problem"]
 
 
 def test_libpng_as_a_dll_on_zlib(fetch):
