@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.support.arm64_python import arm64_python
 from tests.support.cli import ROOT, woa
 from tests.support.probes import processes_with, soon
 from tests.support.recordings import TROUBLE, statuses
@@ -52,6 +53,10 @@ def test_on_the_emulator_and_then_over_ssh(tmp_path, shared_home, request):
     assert [(test["label"], test["cached"]) for test in report["tests"]] == [
         ("//tests:dot_test", True)
     ]
+
+    smoke = woa(*command, "--smoke", "--python-root", arm64_python())
+    assert statuses(smoke.json) == {"smoke": "passed"} and smoke.json["device"] == "emulator"
+    assert "woa_sample works, with NEON" in smoke.err
 
     with Sshd(tmp_path) as kit:
         report = woa(*command, "--device", kit.device, env=kit.env).json
