@@ -103,7 +103,12 @@ def published_sdist(release):
     def download(folder):
         (folder / "release.in").write_text(release)
         uv = Uv(PipSettings.read(), folder / "uv", [], offline=False)
-        options = ["--no-deps", "--format=pylock.toml", f"--python={sys.executable}"]
+        options = [
+            "--no-deps",
+            "--no-binary=:all:",
+            "--format=pylock.toml",
+            f"--python={sys.executable}",
+        ]
         lock = run(uv.pip("compile", "release.in", *options, cwd=folder), capture=True).text
         sdist = tomllib.loads(lock)["packages"][0]["sdist"]
         path = folder / last_name(sdist["url"])
