@@ -21,7 +21,8 @@ def first_error(report: list[LogEntry], sign: LogEntry | None = None) -> LogEntr
     printed = [entry for entry in report if entry.kind == "plain" and entry.text[:1] not in " \t("]
     if sign and sign.kind in ("plain", "suspect") and (not in_action or sign in suspects + printed):
         errors.append(sign)
-    errors = errors or suspects or (printed if in_action else [])
+    echoes = [entry for entry in report if entry.kind == "echo"]
+    errors = errors or suspects or (printed if in_action else echoes)
     return min(errors, key=lambda entry: entry.place, default=sign or report[0])
 
 

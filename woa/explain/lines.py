@@ -17,6 +17,8 @@ _STAMP = re.compile(
     rf"(?:(?:{_CLOCK}(?: \d\d[OE]\+?| \||:)?|\[{_CLOCK}\](?:[ :iWE]:)?|\({_CLOCK}\)"
     r"|#\d+ \d+\.\d+| ?\[(?:Step \d+/\d+|build| *\d+\.\d+s?)\])(?:[ \t]|$))+"
 )
+# A row copied from Visual Studio's Error List has its code in a column of its own.
+_ERROR_LIST = re.compile(r"^\s*(?:Error|Fehler|Erreur|错误|エラー)\s+([A-Z]{1,3}\d{4})\s+(?!:)")
 _OPENING = re.compile(
     r"\s*$|(?:ERROR|INFO|WARNING|DEBUG|FAILED|FAIL|FATAL|SUBCOMMAND|Loading|Analyzing): |Target //"
     r"|\[[\d ,/%=-]+\]|\[ +[A-Z]+ +\]|Traceback |\s+File \"|-- |\$ |# |\d+ errors? generated"
@@ -42,7 +44,8 @@ def restore(raw: Iterable[tuple[int, bytes]]) -> list[Line]:
     bare = [_without(_STAMP, line) for line in lines]
     if bare != lines:
         bare = _unwrap(bare)
-    return [Line(line.number, _without(labels(), line).text.rstrip()) for line in bare]
+    bare = [_without(labels(), line) for line in bare]
+    return [Line(line.number, _ERROR_LIST.sub(r"error \1: ", line.text).rstrip()) for line in bare]
 
 
 def _without(prefix: re.Pattern[str], line: Line) -> Line:
