@@ -160,3 +160,17 @@ def test_clang_cl_takes_either_dialect(layout):
 
     assert imports_of(Path("passes.exe")) == ["answer.dll", "kernel32.dll"]
     woa("run", "passes.exe")
+
+
+@pytest.mark.parametrize("target", ["arm64", "x64"])
+def test_the_runtime_needs_no_mending_when_it_is_loaded(shared_home, target):
+    """A call that is mended then fails if the UCRT happens to lie over 2 GB away."""
+    chosen = choose_toolchain(this_host(), load_pins(), target=target)
+    prepare(chosen, Store(Home(shared_home)), SILENT, cxx=False)
+    call(
+        chosen.tool("cc"),
+        "-shared",
+        "hello.c",
+        "-Wl,--disable-auto-import",
+        "-u__mingw_TLScallback",
+    )

@@ -28,12 +28,14 @@ _LIBCXX = (
 _LIBCXXABI = (*_CXX, "-D_LIBCXXABI_BUILDING_LIBRARY", "-Ilibcxxabi/src")
 
 # Start-up objects, files that others include, and what only 32-bit x86 needs.
-_NOT_IN_CRT = {"crtexe", "crtdll", "CRT_fp10", "dxerr", "ftw", "powf", "sinhf", "asinf", "atan2f"}
+_NOT_IN_CRT = {"crtexe", "crtdll", "dxerr", "ftw", "powf", "sinhf", "asinf", "atan2f"}
 # This would hide misc/delayimp.c, which calls a program's delay-load hooks.
 _NOT_IN_CRT |= {"dloadhelper"}
 # On ARM64 long double is double, and the UCRT has these itself.
 _ONLY_X64 = {"cbrtl", "erfl", "fmal", "llrintl", "llroundl", "nextafterl", "nexttoward"}
 _ONLY_X64 |= {"nexttowardf", "tgammal", "wcstold"}
+# On x64 the UCRT's _fpreset is not imported as a function, and this one resets the x87 too.
+_ONLY_X64 |= {"CRT_fp10"}
 # libc++abi has operator new, and compiler_rt the 128-bit multiplication.
 _NOT_IN_LIBCXX = {"new", "int128_builtins"}
 # MinGW runs thread-local destructors itself, and woa has its own exception storage.
