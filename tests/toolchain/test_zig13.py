@@ -1,6 +1,7 @@
 """Toolchains that the releases exported, and users' own pins of the zig that those had."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -89,3 +90,16 @@ def test_a_pin_of_another_series_is_refused(pins):
     pins.write_text(pins.read_text().replace('version = "0.13.0"', 'version = "0.15.2"'))
     refused = woa("toolchain", "export", "cmake", "-o", "new", "--pins", pins, "--json", code=2)
     assert refused.error_id == "bad-pin"
+
+
+def test_offline_an_earlier_releases_compiler_serves(shared_home, home, pins, monkeypatch):
+    """Its store or bundle has no other."""
+    woa("toolchain", "install", "zig", "--pins", pins)
+    for part in shared_home.glob("downloads/zig-0.13.0-*"):
+        shutil.copytree(part, home / "downloads" / part.name)
+    monkeypatch.setenv("WOA_HOME", str(home))
+    plan = ("build", "sample", "--dry-run", "--json")
+    assert woa(*plan, "--offline").json["outline"]["downloads"] == ["zig 0.13.0"]
+    assert woa(*plan).json["outline"]["downloads"] == ["zig 0.17.1"]
+    findings = woa("doctor", "sample", "--pins", pins, "--json").json["findings"]
+    assert "old-compiler" in [finding["id"] for finding in findings]

@@ -35,6 +35,7 @@ def diagnose(project: Project, stages: Collection[str]) -> list[Finding]:
         gpu.check(scope),
         network.check(scope),
         runtimes.check(project.host),
+        runtimes.check_version(scope),
         *_tool_checks(scope),
     )
 

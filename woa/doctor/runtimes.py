@@ -1,9 +1,11 @@
 """The cross compiler's runtimes in WOA_HOME: has one lost a file?"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from woa.errors import Finding
+from woa.doctor.scope import Scope
+from woa.errors import Finding, WoaError
 from woa.system.host import Host
 from woa.toolchain.mingw.compiler import Mingw
 from woa.toolchain.mingw.layout import CXX_LIBRARIES
@@ -24,6 +26,19 @@ def check(host: Host) -> Iterator[Finding]:
                 f"{mingw.libraries} lacks {', '.join(missing[:_SHOWN])}{more}",
                 "woa's next build or export with this compiler makes what is missing. "
                 "If a virus scanner took the files, exclude that folder from it first.",
+            )
+
+
+def check_version(scope: Scope) -> Iterator[Finding]:
+    # Another check reports a compiler that cannot be found.
+    with suppress(WoaError):
+        toolchain = scope.project.toolset.compiler if scope.builds else None
+        if toolchain and isinstance(toolchain.compiler, Mingw) and toolchain.compiler.is_zig13:
+            yield Finding(
+                "old-compiler",
+                "warning",
+                "this build uses zig 0.13, whose C++ runtime has known faults",
+                "Take any pin of zig out of your own files, and build once without --offline.",
             )
 
 

@@ -84,6 +84,9 @@ class Archives:
     def _path(self, pin: Pin) -> Path:
         return Path(self.home.downloads, folder_name(pin), pin.file_name)
 
+    def has(self, pin: Pin) -> bool:
+        return self._path(pin).is_file()
+
     def has_record(self, pin: Pin) -> bool:
         return bool(read_stored(self._record(pin)))
 

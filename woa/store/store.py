@@ -57,6 +57,10 @@ class Store:
             return Installed(pin, root, sha256)
         return None
 
+    def has(self, pin: Pin) -> bool:
+        """Whether a tool is installed, or can be without a download."""
+        return bool(self.installed(pin)) or self._archives.has(pin)
+
     def install(self, pins: Sequence[Pin]) -> list[Installed]:
         """Install those that are missing. One that fails does not stop the others."""
         self._refuse_unpinned(pins)
