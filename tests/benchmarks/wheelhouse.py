@@ -25,6 +25,10 @@ def compare(work, title, emptied):
     """Take turns, so that the index's speed changes for both alike."""
     env = os.environ | {"WOA_HOME": str(work / "caches/woa"), "PIP_CACHE_DIR": str(work / "caches")}
     samples, wheels = {name: [] for name in commands(work)}, set()
+    if "caches" not in emptied:
+        for argv in commands(work).values():
+            remove(work / "out")
+            measure(argv, env=env)
     for _ in range(ROUNDS):
         for name, argv in commands(work).items():
             for folder in emptied:
