@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from woa.advice import about_os_error
+
 
 class WoaError(Exception):
     """A failure of the work. Scripts match on `id`, so an id never changes."""
@@ -71,11 +73,7 @@ def has_errors(findings: list[Finding]) -> bool:
 
 def from_os_error(error: OSError) -> WoaError:
     place = f": {error.filename}" if error.filename else ""
-    return WoaError(
-        "os-error",
-        f"{error.strerror or error}{place}",
-        "Check the path, its permissions and the free disk space, then run this again.",
-    )
+    return WoaError("os-error", f"{error.strerror or error}{place}", about_os_error(error))
 
 
 def fix_lines(fix: str) -> str:

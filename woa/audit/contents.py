@@ -40,7 +40,7 @@ def folder_contents(folder: Path) -> Contents:
         name = path.relative_to(folder).as_posix()
         if is_link(path) and not (path.exists() and path.resolve().is_relative_to(root)):
             message = f"{name} is a link to something that the folder does not hold"
-            fix = "Put a copy in its place, or remove it."
+            fix = "Put a copy of its target in its place, or remove it."
             contents.findings.append(Finding("outside-link", "warning", message, fix))
         elif path.is_file():
             contents.add(name, _read_file(path, name))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.audit.checks import check
 from woa.audit.contents import Contents, binary_contents, folder_contents, zip_contents
 from woa.errors import Finding, UsageError, from_os_error
@@ -59,7 +60,7 @@ def audit_path(
         findings += [replace(one, message=f"{name}: {one.message}") for one in found]
     if not (contents.binaries or inner):
         message = f"{contents.noun} holds no program, library or wheel that woa reads"
-        fix = "Check the path. Unpack any archive inside it first."
+        fix = "Name the folder that holds the built files. Unpack any archive inside it first."
         findings.append(Finding("no-binaries", "warning", message, fix))
     return sorted(dict.fromkeys(findings), key=lambda finding: finding.severity)
 
@@ -69,7 +70,7 @@ def _contents(path: Path) -> Contents:
         return folder_contents(path)
     if not path.is_file():
         message = f"cannot read {path}: there is no such file or folder"
-        raise UsageError("no-such-file", message, "Check the path.")
+        raise UsageError("no-such-file", message, about_path(path))
     with path.open("rb") as file:
         is_zip = file.read(4) == b"PK\3\4" or path.suffix.lower() == ".zip"
     return zip_contents(path) if is_zip else binary_contents(path)

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from woa.advice import about_path
 from woa.errors import UsageError, WoaError
 from woa.formats.toml import build, check_schema
 from woa.store import sevenzip
@@ -104,7 +105,7 @@ def _unpacked_size(file: Path) -> int:
 
     fix = "Give the .7z file that 'woa bundle create' wrote. If this is it, copy it again."
     if not file.is_file():
-        raise UsageError("no-such-file", f"there is no file {file}", fix)
+        raise UsageError("no-such-file", f"there is no file {file}", about_path(file, "file"))
     try:
         with py7zr.SevenZipFile(file) as archive:
             sizes = {member.filename: member.uncompressed for member in archive.list()}

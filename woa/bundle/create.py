@@ -44,7 +44,9 @@ def create_bundle(
     hosts = project.recipe.build_hosts
     if not hosts:
         raise UsageError(
-            "bad-recipe", f"{project.file}: no host can run every stage", "Correct [stages]."
+            "bad-recipe",
+            f"{project.file}: no host can run every stage",
+            "Under [stages], list one host in every stage that the recipe has.",
         )
     name = project.recipe.target if project.recipe.target in hosts else hosts[0]
     there = replace(project, host=replace(named_host(name), live=False))

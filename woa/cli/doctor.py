@@ -39,7 +39,7 @@ def doctor(
         raise UsageError(
             "conflicting-options",
             "--source, --jobs and --pins need a recipe",
-            "Name one: see 'woa recipes'.",
+            "Name one, or run this in a folder with a woa.toml. To list woa's own:\nwoa recipes",
         )
     else:
         name, findings = None, diagnose_machine(host)

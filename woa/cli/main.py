@@ -82,7 +82,7 @@ def _dispatch(arguments: list[str]) -> int:
         return end.exit_code
     except typer.TyperException as error:
         where = getattr(getattr(error, "ctx", None), "command_path", "woa")
-        raise UsageError("bad-option", error.format_message(), f"See '{where} --help'.") from error
+        raise UsageError("bad-option", error.format_message(), f"{where} --help") from error
     return 0
 
 

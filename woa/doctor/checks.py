@@ -54,11 +54,10 @@ def diagnose_recipe(project: Project) -> list[Finding]:
     stages = recipe.stages_on(here)
     findings = diagnose(project, stages)
     if recipe.warning:
-        fix = "Weigh that before you spend hours on it."
-        findings.append(Finding("recipe-warning", "warning", recipe.warning, fix))
+        findings.append(Finding("recipe-warning", "warning", recipe.warning, ""))
     if here not in recipe.build_hosts:
         name = quote(project.workspace.reference, project.host.shell)
-        first = f"Run 'woa bootstrap {name}' here. " if stages else ""
+        first = f"Do this host's part first:\nwoa bootstrap {name}\n" if stages else ""
         findings.append(
             Finding(
                 "host-cannot-build",

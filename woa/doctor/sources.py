@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.doctor.scope import Scope
 from woa.errors import Finding
 from woa.system.quoting import join
@@ -21,7 +22,8 @@ def check(scope: Scope) -> Iterator[Finding]:
     for name in project.workspace.sources:
         tree, users = Path(project.workspace.tree_of(name)), project.workspace.users_tree(name)
         if users and not tree.is_dir():
-            yield Finding("source-missing", "error", f"{tree} is not a folder", "Check the path.")
+            fix = about_path(tree, "folder")
+            yield Finding("source-missing", "error", f"{tree} is not a folder", fix)
         elif users and scope.compiles:
             yield from _line_endings(scope, tree)
     # woa's own tree may be about to move to another commit, and is checked once it has.

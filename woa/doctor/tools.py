@@ -206,7 +206,11 @@ def _python(scope: Scope, tool: Tool, program: Path) -> Iterator[Finding]:
         for path in [library, *([library.with_stem(f"{library.stem}_d")] if debug else [])]:
             if not path.is_file():
                 message = f"extensions link against {path}, which is not there"
-                fix = _replace(scope, tool) if path == library else "Build without dbg."
+                fix = (
+                    _replace(scope, tool)
+                    if path == library
+                    else "Take -c dbg out of the flags: it needs a debug build of Python."
+                )
                 yield Finding("python-import-lib-missing", "error", message, fix)
 
 
@@ -232,7 +236,7 @@ def _git(scope: Scope) -> Iterator[Finding]:
     if not ("sources" in scope.stages and fetched) or "git" in project.toolset.tools:
         return
     if not which("git", scope.host.environ):
-        fix = "Install git."
+        fix = "Install git with this system's package manager, and put it on PATH."
         if project.toolset.pins.get("git", scope.host.name):
             fix = 'Let woa install it, with this in your recipe:\n[tools.git]\nbin = ["cmd"]'
         yield Finding("tool-missing", "error", f"fetching {fetched[0]} needs git on PATH", fix)

@@ -16,7 +16,9 @@ def rc_lines(command: str, flags: Iterable[str]) -> str:
 def _quoted(flag: str) -> str:
     if re.search(r"[\r\n\0]", flag):
         raise UsageError(
-            "cannot-quote", f"a bazelrc cannot hold a line break: {flag!r}", "Remove it."
+            "cannot-quote",
+            f"a bazelrc cannot hold a line break: {flag!r}",
+            "Write that flag on one line.",
         )
     if _BARE.fullmatch(flag):
         return flag

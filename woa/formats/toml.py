@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import functools
+import json
 import re
 import tomllib
 import types
@@ -21,6 +22,15 @@ _BACKSLASH_FIX = (
 )
 # \n and \t are valid escapes, so "C:\tools\new" parses. Catch it by what such a path looks like.
 _MANGLED_PATH = re.compile(r"[\b\f\r]|(?<!\w)[A-Za-z]:[\n\t]|^[\w.:/}{-]*(?:[\n\t][\w.-]+)+\Z")
+_SYNTAX_FIXES = {
+    "Invalid value|Expected newline": "Put text in quotes, and write true and false in lower case.",
+    "Expected '='": "Write each line as key = value, and start a comment with #.",
+    "Cannot overwrite|twice": "Keep only one of the two, or join them.",
+    "Unclosed array": "Put a comma between the items of the list, and a ] after them.",
+    "Unclosed inline table": "Keep a { } table on one line, with commas between its keys.",
+    "Illegal character|Unterminated": "Close the quotes on the line that opens them.",
+    "Expected ']": "Write a table's name as [name], on a line of its own.",
+}
 _hints_of = functools.cache(typing.get_type_hints)
 _NAMES = {
     str: "text in quotes",
@@ -39,7 +49,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(path, text, error) from error
     except RecursionError as error:
-        raise UsageError("too-large", f"{path} is nested too deeply", "Check the path.") from error
+        raise UsageError("too-large", f"{path} is nested too deeply") from error
     for key, value in _strings(table, ""):
         if _MANGLED_PATH.search(value) and value not in text:
             raise UsageError(
@@ -58,7 +68,7 @@ def check_schema(table: dict[str, Any], newest: int, origin: str | Path) -> None
         raise UsageError(
             "newer-schema",
             f"{origin} has schema {schema}; this woa reads up to {newest}",
-            "Upgrade woa.",
+            "Use the version of woa that wrote it, or a later one.",
         )
 
 
@@ -95,7 +105,7 @@ def _convert(kind: Any, value: object, origin: str, key: str) -> object:
         raise UsageError(
             "bad-value",
             f"{origin}: {key} must be {_NAMES[_toml_type(kind)]}, not {found}",
-            f"Correct {key}.",
+            f"Write it in this form:\n{_example(kind, value, key)}",
         )
     if shape is Literal:
         choice = value.lower() if isinstance(value, str) else value
@@ -132,20 +142,49 @@ def _record(kind: Any, table: dict[str, object], origin: str, key: str) -> objec
             )
         if field.name in values:
             raise UsageError(
-                "duplicate-key", f"{origin}: {_below(key, name)} is set twice", "Remove one."
+                "duplicate-key",
+                f"{origin}: {_below(key, name)} is set twice",
+                "Remove one. Letter case, - and _ make no difference to a key.",
             )
         values[field.name] = _convert(hints[field.name], value, origin, _below(key, name))
     for name, field in fields.items():
         required = field.default is field.default_factory is dataclasses.MISSING
         if required and field.name not in values:
-            raise UsageError(
-                "missing-key", f"{origin}: {_below(key, name)} is missing", f"Add {name} = ..."
-            )
+            fix = f"Add it, in this form:\n{name} = {_form(hints[field.name], None)}"
+            raise UsageError("missing-key", f"{origin}: {_below(key, name)} is missing", fix)
     try:
         return kind(**values)
     except UsageError as error:
         # A record that refuses its own values does not know its file.
         raise UsageError(error.id, f"{origin}: {error.message}", error.fix) from error
+
+
+def _example(kind: Any, value: object, key: str) -> str:
+    """The line that sets a key, or the one item if the key is a place in a list."""
+    form = _form(kind, value)
+    return form if key.endswith("]") else f"{key.rpartition('.')[2]} = {form}"
+
+
+def _form(kind: Any, value: object) -> str:
+    """How TOML writes a `kind`: with the value that was given, where it can be carried over."""
+    arguments, wanted = typing.get_args(kind), _toml_type(kind)
+    if typing.get_origin(kind) in (types.UnionType, typing.Union):
+        return _form(arguments[0], value)
+    if typing.get_origin(kind) is Literal:
+        return json.dumps(value if value in arguments else arguments[0])
+    if wanted is list:
+        return f"[{_form(arguments[0], value)}]"
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    text = str(value).lower()
+    if wanted is str:
+        # Not a float: 3.10 has become 3.1 by now.
+        return json.dumps(str(value), ensure_ascii=False) if type(value) in (str, int) else '"..."'
+    if wanted is bool:
+        return "false" if text in ("false", "no", "off", "0") else "true"
+    if wanted in (int, float):
+        return text if re.fullmatch(r"-?[1-9][0-9]*|0", text) else "1"
+    return "{ KEY = VALUE }"
 
 
 def _toml_type(kind: Any) -> type:
@@ -182,7 +221,7 @@ def _syntax_error(path: Path, text: str, error: tomllib.TOMLDecodeError) -> Usag
             f"which TOML reads as escapes: {line[:200]}",
             _BACKSLASH_FIX,
         )
-    fix = "Correct that line."
+    fix = next((fix for said, fix in _SYNTAX_FIXES.items() if re.search(said, str(error))), "")
     if re.search("[\u2018\u2019\u201c\u201d\u00a0]", line):
         fix = "Replace the curly quotes or no-break spaces by plain ones."
     return UsageError(

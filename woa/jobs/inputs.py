@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path, PurePath
 
+from woa.advice import about_path
 from woa.errors import UsageError
 from woa.system.files import extended_length, fingerprint, sha256_of
 from woa.system.home import Home
@@ -35,7 +36,9 @@ def declared_inputs(home: Home, tree: PurePath, patterns: Iterable[str], key: st
             raise UsageError(
                 "no-such-input",
                 f"{key}: {pattern} matches nothing in {tree}",
-                "Correct it in the recipe, or take it out.",
+                "Write it as a path or a pattern from that folder, such as src/**/*.c."
+                if re.search(r"[*?[]", pattern)
+                else about_path(path),
             )
         states.append(state_of(home, *found))
     return states

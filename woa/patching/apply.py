@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.errors import UsageError, WoaError
 from woa.patching.attempt import Attempt
 from woa.patching.line_ends import restore_line_ends
@@ -53,9 +54,7 @@ def apply_series(
 ) -> list[Applied]:
     """Apply each (patch, reverse) on top of the one before, and write only the net change."""
     if not tree.is_dir():
-        raise UsageError(
-            "not-a-folder", f"{tree} is not a folder", "Name the top folder of the source tree."
-        )
+        raise UsageError("not-a-folder", f"{tree} is not a folder", about_path(tree, "folder"))
     staged = open_tree(tree, check=check)
     results = []
     for patch, reverse in steps:

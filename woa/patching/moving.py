@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from woa.advice import about_os_error
 from woa.errors import WoaError
 from woa.patching.model import EXECUTABLE, LINK, Blob, FileConflict
 from woa.patching.names import WORK_FOLDER, objection
@@ -49,7 +50,7 @@ def move_into_place(tree: Tree) -> None:
         raise WoaError(
             "cannot-write",
             f"cannot write to {tree.root}, so it was left as it was: {error}",
-            "Check its permissions and the free disk space, then run this again.",
+            about_os_error(error),
         ) from error
 
 
@@ -59,7 +60,11 @@ def recover(root: Path, *, check: bool) -> None:
     if not os.path.lexists(work):
         return
     if is_link(work) or not work.is_dir():
-        raise WoaError("in-the-way", f"{work} is in the way of woa's work folder", "Move it away.")
+        raise WoaError(
+            "in-the-way",
+            f"{work} is in the way of woa's work folder",
+            f"Rename or delete {work.name}: woa did not make it.",
+        )
     if not check:
         with _holding(work, left_over=True):
             _undo(work)
@@ -131,7 +136,9 @@ def _move(tree: Tree, work: Path, journal: _Journal) -> None:
         _rename(tree.root / name, work / f"old-{number}", name)
         if load(work / f"old-{number}") != tree.original(name):
             raise WoaError(
-                "changed-meanwhile", f"{name} changed while it was being patched", "Run this again."
+                "changed-meanwhile",
+                f"{name} changed while it was being patched",
+                "Close the program that writes to it, and run this again.",
             )
     for name in journal.new_folders:
         (tree.root / name).mkdir(exist_ok=True)
@@ -187,8 +194,8 @@ def _undo(work: Path) -> None:
         raise WoaError(
             "half-patched",
             f"{tree.root} is half patched, and undoing that failed: {error}",
-            f"Mend that and run this again. The old files are in {work}: old-N is the Nth name "
-            f"(from 0) under 'leaving' in {_JOURNAL}.",
+            "The same command goes on undoing it, once that cause is gone. The old files are in "
+            f"{work}: old-N is the Nth name (from 0) under 'leaving' in {_JOURNAL}.",
         ) from error
 
 

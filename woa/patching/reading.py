@@ -10,7 +10,7 @@ from woa.patching.parser import Parser
 from woa.system.text import encode_text, open_text, read_bytes
 
 LARGEST_PATCH = 64 << 20
-REMAKE = "Make the patch again with 'git diff --binary --output=FILE', and do not edit it."
+REMAKE = "Make the patch again, and do not edit it:\ngit diff --binary --output=FILE"
 
 
 def read_patch(path: Path) -> list[Commit]:
@@ -37,7 +37,7 @@ def read_patch(path: Path) -> list[Commit]:
 
 def _read(path: Path) -> tuple[bytes, bool]:
     """The patch's bytes as diff wrote them, and whether it was saved in another encoding."""
-    saved = read_bytes(path, LARGEST_PATCH, "Split the patch.")
+    saved = read_bytes(path, LARGEST_PATCH, "Split it into several patches, of fewer files each.")
     try:
         data = encode_text(open_text(io.BytesIO(saved), newline="").read())
     except UnicodeDecodeError as error:

@@ -100,9 +100,9 @@ def how_to_carry_on(workspace: Workspace) -> str:
     recipe = workspace.recipe
     name = quote(workspace.reference, workspace.host.shell)
     return (
-        f"Pack what it needs:  woa bundle create {name} -o {recipe.name}.7z\n"
-        f"Then, on {' or '.join(recipe.build_hosts)}:  woa bundle import {recipe.name}.7z\n"
-        f"and:  woa build {name}"
+        f"Pack what it needs:\nwoa bundle create {name} -o {recipe.name}.7z\n"
+        f"Then, on {' or '.join(recipe.build_hosts)}:\n"
+        f"woa bundle import {recipe.name}.7z\nwoa build {name}"
     )
 
 
@@ -111,13 +111,15 @@ def _refusal(project: Project, goal: Goal) -> WoaError:
     name = quote(project.workspace.reference, project.host.shell)
     if not recipe.build_hosts:
         return UsageError(
-            "bad-recipe", f"{project.file}: no host can run every stage", "Correct [stages]."
+            "bad-recipe",
+            f"{project.file}: no host can run every stage",
+            "Under [stages], list one host in every stage that the recipe has.",
         )
     fix = [how_to_carry_on(project.workspace)]
     if recipe.stages_on(host):
-        fix.insert(0, f"Do this host's part first:  woa bootstrap {name}")
+        fix.insert(0, f"Do this host's part first:\nwoa bootstrap {name}")
     if goal == "test":
-        fix = [f"Test where it was built:  woa test {name} --device ssh://USER@HOST"]
-    fix.append(f"To see the plan:  woa {goal} {name} --dry-run --host {recipe.build_hosts[0]}")
+        fix = [f"Test where it was built:\nwoa test {name} --device ssh://USER@HOST"]
+    fix.append(f"To see the plan:\nwoa {goal} {name} --dry-run --host {recipe.build_hosts[0]}")
     message = f"{recipe.name} builds on {' or '.join(recipe.build_hosts)}, and this is {host}."
     return WoaError("host-cannot-build", f"{message} {recipe.elsewhere}".strip(), "\n".join(fix))

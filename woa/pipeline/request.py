@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from woa.advice import about_path
 from woa.builders.choose import load_project
 from woa.builders.project import Project
 from woa.errors import UsageError
@@ -74,7 +75,11 @@ def _require_folders(options: Options) -> None:
     for option, folder in named:
         if folder and not os.path.isdir(folder):
             raise UsageError(
-                "not-a-folder", f"{option}: {folder} is not a folder", "Check the path."
+                "not-a-folder", f"{option}: {folder} is not a folder", about_path(folder, "folder")
             )
     if options.out and os.path.isfile(options.out):
-        raise UsageError("not-a-folder", f"-o: {options.out} is a file", "Name a folder.")
+        raise UsageError(
+            "not-a-folder",
+            f"-o: {options.out} is a file",
+            "Give -o a folder. woa makes it if need be.",
+        )

@@ -12,11 +12,12 @@ def execute_with_used(plan: Plan, reporter: StageReporter, first: str | None = N
     if first:
         plan.from_stage(first)  # A misspelt stage is refused before any time is spent.
     name = plan.project.recipe.name
-    for used in plan.used:
-        reporter.note(f"== {used.project.recipe.name}, which {name} uses")
+    count = len(plan.used) + 1
+    for number, used in enumerate(plan.used, 1):
+        reporter.note(f"== {used.project.recipe.name}, which {name} uses ({number} of {count})")
         summary = execute(used, reporter)
         if summary.failure:
             return summary
     if plan.used:
-        reporter.note(f"== {name}")
+        reporter.note(f"== {name} ({count} of {count})")
     return execute(plan, reporter, first)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from woa.advice import about_os_error
 from woa.errors import UsageError
 from woa.formats.zip.layout import FULL_16
 from woa.formats.zip.reader import MOST_MEMBERS
@@ -100,7 +101,7 @@ def _lines(path: Path) -> Iterator[bytes]:
                 yield encode_text(line.removesuffix("\n"))
     except OSError as error:
         raise UsageError(
-            "cannot-read", f"cannot read {path}: {error.strerror}", "Check the path."
+            "cannot-read", f"cannot read {path}: {error.strerror}", about_os_error(error, "file")
         ) from error
     except UnicodeDecodeError as error:
         raise UsageError(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.errors import UsageError, WoaError
 from woa.formats.zip.parallel import check_members
 from woa.formats.zip.reader import DamagedZip, ZipReader
@@ -39,13 +40,15 @@ def repair_zip(zip_path: Path, root: Path | None = None, reporter: Reporter = SI
         raise UsageError(
             "not-a-folder",
             f"{root} is not a folder",
-            "Pass what 'bazel info execution_root' prints.",
+            "Give --root what this prints:\nbazel info execution_root",
         )
     target = zip_path.resolve()
     params = _find_params(zip_path) or _find_params(target)
     if target.is_dir() or not (params or target.exists()):
         raise UsageError(
-            "no-such-file", f"cannot read {zip_path}: there is no such file", "Check the path."
+            "no-such-file",
+            f"cannot read {zip_path}: there is no such file",
+            about_path(zip_path, "file"),
         )
     root = root or _find_root(target) or _find_root(zip_path.absolute())
     with reporter.task(f"Checking {zip_path.name}"):
@@ -64,7 +67,7 @@ def repair_zip(zip_path: Path, root: Path | None = None, reporter: Reporter = SI
         raise UsageError(
             "no-execroot",
             f"{zip_path} needs repair ({problem}), but it does not lie under bazel-out",
-            "Pass --root with what 'bazel info execution_root' prints.",
+            "Give --root what this prints:\nbazel info execution_root",
         )
     _rebuild(target, params, root.absolute(), reporter)
     dropped = [as_text(e.name) for e in read_params(params) if _is_nested_zip(e, root)]

@@ -30,7 +30,7 @@ def unpack_source(
                 folder = top[0]
                 check_links(folder)
         except BadArchive as problem:
-            fix = "Check that the source's archive key names the right file."
+            fix = "Give the source's archive key a whole zip, 7z or tar file, not a page about one."
             raise WoaError("bad-archive", f"cannot unpack {archive}: {problem}", fix) from problem
         replace(folder, incoming)
     tree.take_in(take_inventory(incoming), sha256, before_change)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.errors import WoaError
 from woa.formats.stored import read_stored
 from woa.sources.inventory import RUNS, Inventory, signature
@@ -39,9 +40,7 @@ def copy_folder(home: Home, origin: Path, tree: OwnTree, before_change: Callable
 def folder_inventory(home: Home, folder: Path) -> Inventory:
     """What a copy of a folder would hold. Links are followed."""
     if not folder.is_dir():
-        raise WoaError(
-            "not-a-folder", f"{folder} is not a folder", "Correct the source's copy key."
-        )
+        raise WoaError("not-a-folder", f"{folder} is not a folder", about_path(folder, "folder"))
     files = _files_to_copy(Path(os.path.realpath(extended_length(folder))), home)
     return {name: signature(path) or "" for name, path in files}
 

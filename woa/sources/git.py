@@ -114,7 +114,7 @@ class Git:
         from woa.sources.gitpython import GitCommands
 
         if not self.program.is_file():
-            fix = "Run 'woa doctor' on the recipe."
+            fix = "This says how to get it back:\nwoa doctor RECIPE"
             raise WoaError("not-installed", f"{self.program} is not there", fix)
         # Always named, lest git look for a repository in the folders above.
         env = {**_VARIABLES, **variables, "GIT_DIR": "."}

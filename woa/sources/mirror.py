@@ -104,7 +104,10 @@ class Mirror:
         if found := self._id_of(name):
             return found
         raise WoaError(
-            "no-such-commit", f"{self.url} has no commit {name}", "Check the recipe's commit."
+            "no-such-commit",
+            f"{self.url} has no commit {name}",
+            "Give the recipe the full id of a commit that has been pushed there. "
+            "A commit of a fork needs that fork's url.",
         )
 
 

@@ -39,7 +39,7 @@ def plan(project: Project, stages: Collection[str]) -> list[Job]:
                 raise WoaError(
                     "run-again",
                     "Visual Studio is installed now, but not as this run had planned for",
-                    "Run this again.",
+                    "Run the same command again: it then plans with what is installed.",
                 )
             findings = diagnose(afresh, stages)
         stop_on_errors(session, findings)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.builders.project import Project
 from woa.doctor.checks import diagnose_tools
 from woa.errors import UsageError, WoaError
@@ -63,7 +64,7 @@ def fetch_archive(session: Session, name: str, source: Source) -> Path:
 
 def _local_archive(source: Source) -> Path:
     if not Path(source.archive).is_file():
-        fix = "Correct the source's archive key."
+        fix = about_path(source.archive, "file")
         raise WoaError("no-such-file", f"there is no archive {source.archive}", fix)
     return Path(source.archive)
 
@@ -86,9 +87,7 @@ def _place(workspace: Workspace, name: str, source: Source) -> Job:
 
     def use(session: Session) -> None:
         if not Path(tree).is_dir():
-            raise UsageError(
-                "not-a-folder", f"{tree} is not a folder", "Give the root of your checkout."
-            )
+            raise UsageError("not-a-folder", f"{tree} is not a folder", about_path(tree, "folder"))
         finish(session, SourceOrigin(path=str(tree)))
 
     def copy(session: Session) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
+from woa.advice import closest
 from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
 from woa.store.archives import folder_name
@@ -56,10 +57,12 @@ def fetch_packages(
         database = _unpacked(get("msys.db", Path(scratch)), Path(scratch, "db"))
         needed = _closure(names, _packages(database.glob("*/desc")), installed)
     files = [PurePath(package["FILENAME"][0]).name for package in needed]
-    for name, package in zip(files, needed, strict=True):
-        get(name, folder, package["SHA256SUM"][0])
-        # pacman checks a signature that lies beside its package.
-        get(f"{name}.sig", folder)
+    with reporter.task("MSYS2's packages", len(files)) as task:
+        for done, (name, package) in enumerate(zip(files, needed, strict=True), 1):
+            get(name, folder, package["SHA256SUM"][0])
+            # pacman checks a signature that lies beside its package.
+            get(f"{name}.sig", folder)
+            task.update(done)
     write_stored(folder / _LIST, {"names": list(names), "files": files})
 
 
@@ -71,7 +74,9 @@ def _unpacked(archive: Path, folder: Path) -> Path:
         unpack(archive, folder)
     except BadArchive as problem:
         raise WoaError(
-            "bad-archive", f"cannot unpack {archive.name}: {problem}", "Try again."
+            "bad-archive",
+            f"cannot unpack {archive.name}: {problem}",
+            "A mirror may have sent half a file. The same command asks for it again.",
         ) from problem
     return folder
 
@@ -80,7 +85,11 @@ def _servers(root: Path) -> list[str]:
     lists = "".join(path.read_text("utf-8") for path in root.glob("*/etc/pacman.d/mirrorlist.msys"))
     found = re.findall(r"^Server *= *(\S+?)/?$", lists, re.MULTILINE)[:_MIRRORS_TRIED]
     if not found:
-        raise WoaError("bad-archive", "MSYS2's archive names no repository", "Check the msys2 pin.")
+        raise WoaError(
+            "bad-archive",
+            "MSYS2's archive names no repository",
+            "Pin an msys2-base archive, or take msys2 out of your pins.",
+        )
     return [url.replace("$arch", "x86_64").replace("$repo", "msys") + "/" for url in found]
 
 
@@ -111,8 +120,13 @@ def _closure(
         if have and package and have["VERSION"] == package["VERSION"]:
             continue
         if package is None:
+            near = closest(name, list(offered))
             raise WoaError(
-                "unknown-package", f"MSYS2 has no package {name}", "Correct the tool's packages."
+                "unknown-package",
+                f"MSYS2 has no package {name}",
+                f"Did you mean {near}?"
+                if near
+                else "Name packages of the msys repository, not mingw-w64 ones.",
             )
         if package["NAME"][0] not in needed:
             needed[package["NAME"][0]] = package

@@ -69,11 +69,17 @@ class Pin:
     def _check(self) -> None:
         for key, word in (("name", self.name), ("version", self.version)):
             if not _WORD.fullmatch(word):
-                self._refuse(f"{key} cannot be {word!r}", "Use up to 64 letters, digits and _.+-")
+                self._refuse(
+                    f"{key} cannot be {word!r}",
+                    "Use up to 64 letters, digits and any of _ . + and -.",
+                )
         if self.platform not in PLATFORMS:
             self._refuse(f"platform cannot be {self.platform!r}", nearest(self.platform, PLATFORMS))
         if self.sha256 is not None and not re.fullmatch(r"[0-9a-f]{64}", self.sha256):
-            self._refuse("sha256 must be 64 hexadecimal digits", "Correct it, or leave it out.")
+            self._refuse(
+                "sha256 must be 64 hexadecimal digits",
+                "Copy it from sha256sum or Get-FileHash, or leave it out.",
+            )
         if not (self.urls or self.pip):
             self._refuse("urls is missing or empty", 'Add urls = ["https://..."].')
         for url in self.urls:
@@ -81,7 +87,10 @@ class Pin:
                 problem = f"urls cannot hold {locations.shown(url)!r}"
                 self._refuse(problem, "Use an http, https or file URL, or a path.")
         if self.pip and not (self.file_name.endswith(".whl") and self.pip[0].isalnum()):
-            self._refuse("pip must be a requirement, with its wheel's name in file", "Correct it.")
+            self._refuse(
+                "pip must be a requirement, with its wheel's name in file",
+                'Write them as pip = "NAME==VERSION" and file = "NAME-VERSION-TAGS.whl".',
+            )
         if not _is_file_name(self.file_name):
             self._refuse(f"{self.file_name!r} is not a file name", 'Set file = "NAME".')
         if self.marker and not all(map(_is_file_name, self.marker.split("/"))):
@@ -171,7 +180,11 @@ def read_pins(path: Path) -> tuple[Pin, ...]:
     seen = set()
     for pin in pins:
         if str(pin) in seen:
-            raise UsageError("bad-pin", f"{path}: {pin} is listed twice", "Remove one.")
+            raise UsageError(
+                "bad-pin",
+                f"{path}: {pin} is listed twice",
+                "Keep one [[tool]] for each name, version and platform.",
+            )
         seen.add(str(pin))
     return tuple(pin.anchored(path.absolute().parent) for pin in pins)
 

@@ -69,14 +69,20 @@ class Store:
         errors: list[WoaError] = []
         if missing:
             self._home.create()
-        with closing(download_all(self._archives, missing)) as outcomes:
-            for pin, arrival in outcomes:
+        # One tool has its own line of progress, and needs no count.
+        counter = self._reporter if len(missing) > 1 else SILENT
+        with (
+            counter.task("Installing tools", len(missing)) as task,
+            closing(download_all(self._archives, missing)) as outcomes,
+        ):
+            for ended, (pin, arrival) in enumerate(outcomes, 1):
                 try:
                     if isinstance(arrival, BaseException):
                         raise arrival
                     done[pin] = self._unpack(pin, arrival or self._archives.get(pin))
                 except WoaError as error:
                     errors.append(error)
+                task.update(ended)
         if len(errors) > 1:
             fixes = dict.fromkeys(error.fix for error in errors)
             raise WoaError(

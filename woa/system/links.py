@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.errors import WoaError
 
 
@@ -43,7 +44,7 @@ def link_directory(link: Path, target: Path) -> None:
         raise WoaError(
             "not-a-folder",
             f"cannot link to {target}: it is not a folder",
-            "Check the recipe's links.",
+            about_path(target, "folder"),
         )
     if is_link(link):
         remove_link(link)

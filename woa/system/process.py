@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
+from woa.advice import about_os_error
 from woa.errors import CommandError, CommandTimeout, WoaError
 from woa.system.echo import echo
 from woa.system.orphans import breaking_away, ending_with_woa
@@ -148,7 +149,7 @@ def start(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
             raise WoaError(
                 "tool-missing",
                 f"{program} is not on PATH",
-                f"Install {program}, then run this again.",
+                f"Install {program}, or add its folder to PATH.",
             )
         program = str(found)
     if program.lower().endswith((".bat", ".cmd")) and re.search(
@@ -166,7 +167,7 @@ def start(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
         raise WoaError(
             "did-not-start",
             f"{program} did not start: {error.strerror} ({error.filename or program})",
-            "Check that it exists and is a program for this machine.",
+            about_os_error(error) or "It may need an interpreter or a library that is not there.",
         ) from error
 
 

@@ -43,7 +43,9 @@ def assignment(name: str, value: str | None, shell: Shell) -> str:
     if shell == "cmd":
         if re.search("[\r\n]", value or ""):
             raise UsageError(
-                "cannot-quote", f"cmd cannot put a line break in {name}", "Use another shell."
+                "cannot-quote",
+                f"cmd cannot put a line break in {name}",
+                "Use --shell powershell, which can.",
             )
         return "@set " + escape_for_cmd(f"{name}={value or ''}").replace("^%", "%%")
     if shell == "powershell":

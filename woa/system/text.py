@@ -7,10 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
+from woa.advice import about_os_error
 from woa.errors import UsageError
 
 LARGEST_TEXT_FILE = 16 << 20
 BLOCK = 1 << 18
+_TOO_LARGE = "A small text file belongs here. Is this the file that you meant?"
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -31,14 +33,14 @@ def marked_encoding(start: bytes) -> str | None:
     return "utf-16-be" if zeros == [True, False, True, False] else None
 
 
-def read_bytes(path: Path, limit: int, if_larger: str = "Check the path.") -> bytes:
+def read_bytes(path: Path, limit: int, if_larger: str = _TOO_LARGE) -> bytes:
     """A file that the user has named. `if_larger` is the advice for one past the limit."""
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
         raise UsageError(
-            "cannot-read", f"cannot read {path}: {error.strerror}", "Check the path."
+            "cannot-read", f"cannot read {path}: {error.strerror}", about_os_error(error, "file")
         ) from error
     if len(data) > limit:
         raise UsageError("too-large", f"{path} is larger than {limit >> 20} MiB", if_larger)

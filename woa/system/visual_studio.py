@@ -155,7 +155,7 @@ def vcvars_environment(
         raise WoaError(
             "visual-studio-missing",
             f"{vc} has no vcvarsall.bat",
-            "Run 'woa doctor' for the installer command.",
+            "This gives the installer's command:\nwoa doctor RECIPE",
         )
     # Run from its folder, the script's path needs no quoting. /d skips AutoRun; /u gives UTF-16.
     words = ["call", rf".\{script.name}", *arguments, "&&", "echo", _MARKER, "&&", "set"]
@@ -174,7 +174,7 @@ def vcvars_environment(
             "visual-studio-missing",
             f"{script} {' '.join(arguments)} set up no compiler: "
             + " ".join(said.replace("\0", "").split())[-600:],
-            "Run 'woa doctor' to see what Visual Studio lacks.",
+            "This shows what Visual Studio lacks:\nwoa doctor RECIPE",
         )
     return environment
 

@@ -21,7 +21,7 @@ from woa.wheels.suppliers import Suppliers
 from woa.wheels.wheel import Wheel, record_hash
 
 _HASH_LENGTH = len(record_hash([]))
-_REPACK = "Pack the wheel again."
+_REPACK = "Build the wheel again with its build backend, or download it again."
 
 
 def audit_wheel(

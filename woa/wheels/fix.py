@@ -101,7 +101,7 @@ def _guarded_modules(wheel: Wheel, optional: Mapping[str, Collection[str]]) -> d
                 raise UsageError(
                     "not-python",
                     f"{member.name} in {wheel.path.name} is not Python: {error}",
-                    "Correct wheel.optional-imports.",
+                    "Name only Python source files in wheel.optional-imports.",
                 ) from error
             if new != old:
                 edits[member.name] = new

@@ -31,7 +31,8 @@ def show_source(tree: Path, place: Path, skipped: Collection[Path]) -> None:
         raise UsageError(
             "not-a-project",
             f"{tree} has neither configure nor configure.ac",
-            "Check the recipe's source, or choose another builder than [autotools].",
+            "Point the recipe's source at the folder that has one, or replace [autotools] with "
+            "[cmake], [meson] or [build].",
         )
 
 

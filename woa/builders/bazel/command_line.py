@@ -46,10 +46,10 @@ def own_flags(project: Project) -> list[str]:
         # Nor would a cache hit, in spite of that flag.
         flags.append("--modify_execution_info=PythonZipper=+no-cache")
     if disk := disk_cache(project):
-        require_bazel(project.toolset, (0, 14), "a disk cache")
+        require_bazel(project.toolset, (0, 14), "a disk cache", "leave out --disk-cache")
         flags.append(f"--disk_cache={disk.as_posix()}")
     if remote := options.remote_cache or project.placeholders.text(bazel.remote_cache):
-        require_bazel(project.toolset, (1,), "a remote cache")
+        require_bazel(project.toolset, (1,), "a remote cache", "leave out --remote-cache")
         flags.append(f"--remote_cache={remote}")
     return flags
 

@@ -46,7 +46,7 @@ def plan(project: Project) -> Job:
             raise WoaError(
                 "wrong-machine",
                 f"the compiler made {found or 'no Windows'} code, not {wanted}",
-                "Check --cpu and --compiler among Bazel's flags.",
+                f"Give Bazel a --cpu and a --compiler for {wanted}, in bazel.flags or after --.",
             )
 
     # Bzlmod hides a repository that nothing declares, except by a spelling that 4.2 rejects.

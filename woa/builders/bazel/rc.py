@@ -23,7 +23,8 @@ def rc_steps(project: Project) -> list[Step]:
     """The writing of all those files. A Bazel before 0.18 gets none."""
     bazel, toolset, workspace = project.recipe.bazel, project.toolset, project.workspace
     if bazel.rc or project.recipe.uses_woas_compiler or bazel.stub_rules or bazel.probe:
-        require_bazel(toolset, (0, 18), "each of bazel.rc, stub-rules, probe and woa's toolchain")
+        what = "each of bazel.rc, stub-rules, probe and woa's toolchain"
+        require_bazel(toolset, (0, 18), what, "take those out of the recipe")
     if not takes_rc_file(toolset):
         return []
     steps: list[Step] = []

@@ -106,5 +106,8 @@ def _problem(
     if statuses <= {"skipped"}:
         return replace(NOTHING_RAN, log=str(failure.log) if failure else None)
     if "not-run" in statuses:
-        return Problem("some tests did not get to run", "Run them with --failed.")
+        return Problem(
+            "some tests did not get to run",
+            "Run the same command with --failed, which takes up those.",
+        )
     return None

@@ -19,10 +19,10 @@ def takes_rc_file(toolset: Toolset) -> bool:
     return bazel_version(toolset) >= (0, 18)
 
 
-def require_bazel(toolset: Toolset, first: Version, what: str) -> None:
+def require_bazel(toolset: Toolset, first: Version, what: str, instead: str) -> None:
     if (version := bazel_version(toolset)) < first:
         raise UsageError(
             "bazel-too-old",
             f"{what} needs Bazel {dotted(first)} or later, and this build has {dotted(version)}",
-            "Do without it.",
+            f"Set tools.bazel.version to a later one, if the project allows. Or {instead}.",
         )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from woa.advice import about_os_error, about_path
 from woa.errors import UsageError
 from woa.formats.zip import layout
 from woa.formats.zip.layout import CENTRAL, END, END64, FULL_32, LOCAL, LOCATOR, Member
@@ -41,13 +42,17 @@ class ZipReader(AbstractContextManager["ZipReader"]):
         self._note = note
         if not path.is_file():
             raise UsageError(
-                "no-such-file", f"cannot read {path}: there is no such file", "Check the path."
+                "no-such-file",
+                f"cannot read {path}: there is no such file",
+                about_path(path, "file"),
             )
         try:
             self._file = path.open("rb", buffering=_READ_AHEAD)
         except OSError as error:
             raise UsageError(
-                "cannot-read", f"cannot read {path}: {error.strerror}", "Check the path."
+                "cannot-read",
+                f"cannot read {path}: {error.strerror}",
+                about_os_error(error, "file"),
             ) from error
         self._lock = threading.Lock()
         try:

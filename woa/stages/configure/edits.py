@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path, PurePath
 
+from woa.advice import about_path
 from woa.builders.project import Project
 from woa.errors import WoaError
 from woa.jobs.job import Job
@@ -43,7 +44,9 @@ def plan(project: Project, name: str, edit: Edit, plans: Mapping[PurePath, str])
             return with_lines(text, [added]).encode("latin-1")
         if (listed := with_items(text, lead, [added])) is None:
             raise WoaError(
-                "bad-recipe", f"{file} has no line that starts {start!r}", f"Correct edits.{name}."
+                "bad-recipe",
+                f"{file} has no line that starts {start!r}",
+                f"Copy the start of the line into edits.{name}, spaces included.",
             )
         return listed.encode("latin-1")
 
@@ -116,7 +119,9 @@ def with_items(text: str, start: str, items: Sequence[str]) -> str | None:
 def _read(file: Path, name: str) -> bytes:
     if not file.is_file():
         raise WoaError(
-            "no-such-file", f"there is no file {file} to edit", f"Correct edits.{name}.file."
+            "no-such-file",
+            f"there is no file {file} to edit",
+            f"edits.{name}.file names it. {about_path(file, 'file')}",
         )
     with file.open("rb") as opened:
         data = opened.read(LARGEST_TEXT_FILE + 1)
