@@ -33,7 +33,11 @@ def test_make_is_refused_until_it_has_the_cross_compiler(tree):
         refused = woa("build", "--json", code=1)
         assert refused.error_id == "wrong-machine" and "[toolchain]" in refused.json["error"]["fix"]
     tests = [["hello.exe"], ["{tree}/hello.exe", "fail"], ["test", "-f", "hello.exe"], ["absent"]]
-    tests += [["make", "check"], ["make", "check", "WORDS=fail"], ["env", "-u", "LD_PRELOAD", *BASH]]
+    tests += [
+        ["make", "check"],
+        ["make", "check", "WORDS=fail"],
+        ["env", "-u", "LD_PRELOAD", *BASH],
+    ]
     (tree / "woa.toml").write_text(
         f'build.commands = [["make"]]\ntest.commands = {json.dumps(tests)}\n[toolchain]\n'
     )
@@ -52,7 +56,7 @@ def test_make_is_refused_until_it_has_the_cross_compiler(tree):
         "make check WORDS=fail": "failed",
         "env -u LD_PRELOAD bash -c ./hello.exe": "failed",
     }
-    cut_off = [test["label"] for test in report["tests"] if "woa run" in (test["first_error"] or "")]
+    cut_off = [test["label"] for test in report["tests"] if "not reach" in str(test["first_error"])]
     assert cut_off == ["env -u LD_PRELOAD bash -c ./hello.exe"]
     assert woa("test", "--failed", "--json", code=1).json["totals"]["total"] == 4
 
