@@ -110,3 +110,10 @@ def test_a_dry_run_opens_with_its_outline():
     outline = woa_here(*arguments, "--json").json["outline"]
     assert (outline["disk_gb"], outline["longest_stage"]) == (60, "build")
     assert "bazel 4.2.1" in outline["downloads"]
+
+
+@pytest.mark.parametrize("path", COMMANDS)
+def test_every_parameter_has_a_line_of_help_and_none_of_typers_notation(path):
+    assert [it.name for it in COMMANDS[path].params if not (it.help or it.hidden)] == []
+    text = woa_here(*path.split(), "-h").out
+    assert "x>=" not in text and "{" not in text.partition("\n")[0]

@@ -8,7 +8,7 @@ from typer.core import TyperGroup, TyperOption
 
 from woa import __version__
 from woa.cli import output
-from woa.cli.help import Group, Root, add_examples
+from woa.cli.help import Group, Root, add_examples, drop_notation
 
 _MODULES = {
     "init": ["init"],
@@ -84,6 +84,8 @@ def _equip(command: Any, path: str) -> None:
             _equip(below, f"{path} {name}".strip())
     else:
         add_examples(command, path)
+        for parameter in command.params:
+            drop_notation(parameter)
 
 
 def _volume_option(volume: output.Volume, text: str) -> TyperOption:

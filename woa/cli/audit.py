@@ -22,7 +22,10 @@ class MachineName(StrEnum):
 
 @commands.command()
 def audit(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Programs, libraries, folders, zips or wheels."),
+    ],
     machine: Annotated[
         MachineName,
         typer.Option(case_sensitive=False, help="What the binaries are for. A wheel has its tag."),

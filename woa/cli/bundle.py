@@ -54,7 +54,8 @@ def create(
 
 @commands.command("import")
 def import_(
-    file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: options.Json = False
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What 'woa bundle create' wrote.")],
+    as_json: options.Json = False,
 ) -> None:
     """Verify a bundle, and take its contents into WOA_HOME."""
     host, console = this_host(), Console()
@@ -66,7 +67,7 @@ def import_(
         return
     output.say(f"Imported {len(index.files)} files into {host.home}")
     _say_missing(index)
-    output.say(f"Next: woa build {quote(index.recipe, host.shell)}")
+    output.say_verbatim(f"Next: woa build {quote(index.recipe, host.shell)}")
 
 
 def _fields(index: Index) -> dict[str, object]:

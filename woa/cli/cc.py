@@ -35,7 +35,7 @@ def compile_and_link(name: str, arguments: list[str]) -> int:
         prepare(toolchain, store, console, cxx=asked[1] == "c++")
         if asked[1] in ("rc", "windres") and isinstance(toolchain.compiler, Mingw):
             build_resinator(toolchain.compiler, console)
-        output.say(str(toolchain.tool(asked[1])))
+        output.say_verbatim(str(toolchain.tool(asked[1])))
         return 0
     if _NO_LINK.intersection(arguments) or all(word.startswith(_QUESTIONS) for word in arguments):
         prepare_to_compile(toolchain, store)
@@ -72,7 +72,7 @@ def _own_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
     while rest and rest[0].partition("=")[0] in _OWN_OPTIONS:
         option, _, value = rest.pop(0).partition("=")
         if not (value or rest):
-            example = f"For example: woa cc {option} {_OWN_OPTIONS[option]} hello.c"
+            example = f"For example:\nwoa cc {option} {_OWN_OPTIONS[option]} hello.c"
             raise UsageError("bad-option", f"{option} needs a value", example)
         own[option] = value or rest.pop(0)
     return own, rest

@@ -15,7 +15,10 @@ use downloads the compiler and builds its runtime.
 @commands.command("cc", help=f"Compile and link C for ARM64 Windows.{_DETAILS}")
 @commands.command("c++", help=f"Compile and link C++ for ARM64 Windows.{_DETAILS}")
 def _options(
-    arguments: Annotated[list[str] | None, typer.Argument(metavar="CLANG_ARGS...")] = None,
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="CLANG_ARGS...", help="Files and options, as for clang."),
+    ] = None,
     flavour: Annotated[
         str | None,
         typer.Option(metavar="F", help="mingw, which needs no SDK, or clang-cl, which does."),

@@ -22,7 +22,10 @@ class CompletedShell(StrEnum):
 @commands.command()
 def completion(
     shell: Annotated[
-        CompletedShell, typer.Argument(metavar="bash|zsh|fish|powershell", case_sensitive=False)
+        CompletedShell,
+        typer.Argument(
+            metavar="bash|zsh|fish|powershell", help="Your shell.", case_sensitive=False
+        ),
     ],
 ) -> None:
     """Print the script that makes Tab complete woa's commands.

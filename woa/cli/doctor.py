@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from woa.cli.options import Json, Pins, RecipeName
+from woa.cli.options import Json, Pins, RecipeName, at_least_one
 from woa.cli.output import report_findings
 from woa.doctor.checks import diagnose_machine, diagnose_recipe
 from woa.errors import UsageError
@@ -23,7 +23,8 @@ def doctor(
         str | None, typer.Option("--source", metavar="DIR", help="Your own checkout.")
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option("--jobs", min=1, metavar="N", help="Check memory for N jobs.")
+        int | None,
+        typer.Option("--jobs", callback=at_least_one, metavar="N", help="Check memory for N jobs."),
     ] = None,
     pins: Pins = None,
     as_json: Json = False,

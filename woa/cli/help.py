@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from typer.core import TyperGroup
+from typer.core import TyperArgument, TyperGroup
 
 SECTIONS = {
     "Build and test a project": {
@@ -79,6 +79,13 @@ class Root(TyperGroup):
 def add_examples(command: Any, path: str) -> None:
     # \b keeps the lines as they are.
     command.epilog = "\b\nExample:\n" + "\n".join(f"  {line}" for line in EXAMPLES[path])
+
+
+def drop_notation(parameter: Any) -> None:
+    """Keep typer's own notation out of help, which writes {PATH} for PATH."""
+    if isinstance(parameter, TyperArgument) and parameter.required:
+        name = str(parameter.metavar)
+        parameter.get_usage_pieces = lambda ctx: [name]  # type: ignore[method-assign]
 
 
 def _summary(command: Any) -> str:

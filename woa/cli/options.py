@@ -19,6 +19,13 @@ def starting_with(words: Callable[[], Iterable[str]]) -> Callable[[str], list[st
     return offers
 
 
+def at_least_one(count: int | None) -> int | None:
+    """Checks --jobs. typer's own range would stand in help and errors as x>=1."""
+    if count is not None and count < 1:
+        raise typer.BadParameter(f"{count} is less than 1.")
+    return count
+
+
 def _recipe_names() -> Iterable[str]:
     from woa.recipes.load import built_in_names
 

@@ -5,6 +5,7 @@ Only at a terminal is anything coloured or wrapped: elsewhere programs parse the
 
 import io
 import json
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -88,12 +89,18 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     cells = [[str(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    if (excess := sum(widths) + 2 * (len(widths) - 1) - room) > 0 and widths[0] > room // 2:
+        # Long names, such as tests have, stand above their rows.
+        widths[0] = max(widths[0] - excess, len(cells[0][0]))
     for row in cells:
+        if len(row[0]) > widths[0]:
+            say_verbatim(row[0])
+            row[0] = ""
         line = "  ".join(map(str.ljust, row, widths)).rstrip()
         if len(line) > room:
             # The last cell is a path or prose. On a line of its own it spoils no column.
             say_verbatim("  ".join(map(str.ljust, row[:-1], widths)).rstrip())
-            say(f"    {row[-1]}")
+            (say_verbatim if os.sep in row[-1] else say)(f"    {row[-1]}")
         else:
             say_verbatim(line)
 

@@ -31,6 +31,6 @@ def apply(
     elif applied.changed:
         output.say(f"{patch} {'can be' if check else 'is now'} {done}:")
         for name in applied.files:
-            output.say(f"  {name}")
+            output.say_verbatim(f"  {name}")
     else:
         output.say(f"{patch} is already {done}; nothing to do")

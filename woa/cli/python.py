@@ -32,13 +32,15 @@ class _Python(TyperCommand):
         try:
             return super().parse_args(ctx, args)
         except typer.TyperException as error:
-            fix = "Put Python's own arguments after --, as in: woa python -- -m pytest"
+            fix = "Put Python's own arguments after --, as in:\nwoa python -- -m pytest"
             raise UsageError("bad-option", error.format_message(), fix) from error
 
 
 @commands.command(cls=_Python, context_settings={"allow_interspersed_args": False})
 def python(
-    arguments: Annotated[list[str] | None, typer.Argument(metavar="[-- ARGS...]")] = None,
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- ARGS...]", help="Python's own arguments.")
+    ] = None,
     version: Version = None,
     root: Root = None,
     requirements: Annotated[

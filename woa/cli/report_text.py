@@ -33,7 +33,7 @@ def print_report(
             output.say(f"  first error: {test.first_error or 'none found'}")
         if test.log:
             for frame in last_backtrace(Path(test.log))[:_MOST_FRAMES]:
-                output.say(f"    {frame}")
+                output.say_verbatim(f"    {frame}")
             output.say(f"  log: {test.log}")
     output.say()
     _print_totals(report, reference)

@@ -23,7 +23,10 @@ class _Run(TyperCommand):
 @commands.command(cls=_Run)
 def run(
     program: Annotated[str, typer.Argument(metavar="PROGRAM", help="A Windows program.")],
-    arguments: Annotated[list[str] | None, typer.Argument(metavar="[-- ARGS...]")] = None,
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[-- ARGS...]", help="The program's own arguments."),
+    ] = None,
     device: options.Device = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="S", help="Stop the program after S seconds.")

@@ -41,7 +41,7 @@ Jobs = Annotated[
     typer.Option(
         "--jobs",
         "-j",
-        min=1,
+        callback=options.at_least_one,
         metavar="N",
         help="Compilers to run at once. Default: by cores and memory.",
     ),

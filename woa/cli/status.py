@@ -33,10 +33,10 @@ def status(
 
 def _print(project: Project) -> None:
     workspace = project.workspace
-    output.say(f"{workspace.recipe.name} in {workspace.tree}")
-    output.say(f"workspace: {workspace.root}")
+    output.say_verbatim(f"{workspace.recipe.name} in {workspace.tree}")
+    output.say_verbatim(f"workspace: {workspace.root}")
     if wheel := last_wheel(workspace):
-        output.say(f"wheel: {wheel}")
+        output.say_verbatim(f"wheel: {wheel}")
     rows = []
     for stage in stage_statuses(project):
         took = output.format_duration(stage.seconds) if stage.status in ("done", "changed") else ""

@@ -15,8 +15,11 @@ _FIX_INDENT = " " * len("  fix: ")
 
 
 @cache
-def console(stderr: bool) -> "Console":
-    """rich's console for a stream. It minds NO_COLOR, old Windows consoles and progress bars."""
+def console(*, stderr: bool) -> "Console":
+    """rich's console for a stream. It minds NO_COLOR, old Windows consoles and progress bars.
+
+    Text stays clear of the bars only on their own console, so there is one way to ask for it.
+    """
     from rich.console import Console
 
     return Console(stderr=stderr, soft_wrap=True, markup=False, highlight=False, emoji=False)
@@ -26,11 +29,11 @@ def show(text: str, stderr: bool) -> None:
     from rich.text import Text
 
     lines = []
-    for line in wrapped(text, console(stderr).width):
+    for line in wrapped(text, console(stderr=stderr).width):
         lines.append(Text(line))
         if label := _LABEL.match(line):
             lines[-1].stylize(_COLOURS.get(label[1], "bold"), 0, label.end() - 1)
-    console(stderr).print(Text("\n").join(lines))
+    console(stderr=stderr).print(Text("\n").join(lines))
 
 
 def wrapped(text: str, width: int) -> Iterator[str]:

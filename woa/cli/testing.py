@@ -78,10 +78,12 @@ def _print_remote_plan(plan: RemotePlan, as_json: bool) -> None:
         output.print_json({"ok": True, **vars(plan)})
         return
     for file in plan.send:
-        output.say(f"# send {file}")
-    output.say(f"# start this on {plan.device}, follow it, and bring back its report and logs")
+        output.say_verbatim(f"# send {file}")
+    output.say_verbatim(
+        f"# start this on {plan.device}, follow it, and bring back its report and logs"
+    )
     output.say_verbatim(join(plan.argv, "powershell"))
-    output.say("# To see that plan, give --host windows-arm64 in place of --device.")
+    output.say_verbatim("# To see that plan, give --host windows-arm64 in place of --device.")
 
 
 def _print_verdict(verdict: Verdict, invocation: Invocation) -> None:

@@ -19,7 +19,9 @@ from woa.system.quoting import join
 
 commands = typer.Typer()
 
-Name = Annotated[str, typer.Argument(metavar="NAME[@VERSION]")]
+Name = Annotated[
+    str, typer.Argument(metavar="NAME[@VERSION]", help="A tool from 'woa toolchain list'.")
+]
 Platform = Annotated[
     str | None,
     typer.Option(
@@ -56,7 +58,10 @@ def list_tools(
 
 @commands.command()
 def install(
-    names: Annotated[list[str], typer.Argument(metavar="NAME[@VERSION]...")],
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="NAME[@VERSION]...", help="Tools from 'woa toolchain list'."),
+    ],
     pins: options.Pins = None,
     platform: Platform = None,
     require_pins: options.RequirePins = False,
@@ -73,7 +78,7 @@ def install(
         print_json({"ok": True, "tools": described, "warnings": console.warnings})
         return
     for tool in tools:
-        say(f"{tool.pin}: {tool.root}")
+        say_verbatim(f"{tool.pin}: {tool.root}")
 
 
 @commands.command()

@@ -22,7 +22,10 @@ commands = typer.Typer()
 @commands.command()
 def export(
     system: Annotated[
-        BuildSystem, typer.Argument(metavar="autotools|bazel|cmake|meson", case_sensitive=False)
+        BuildSystem,
+        typer.Argument(
+            metavar="autotools|bazel|cmake|meson", help="The build system.", case_sensitive=False
+        ),
     ],
     folder: Annotated[Path, typer.Option(*options.OUT, metavar="DIR", help="Where to write.")],
     flavour: Annotated[str | None, typer.Option(metavar="F", help="mingw or clang-cl.")] = None,

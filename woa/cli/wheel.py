@@ -9,7 +9,7 @@ from woa.cli import options, output
 from woa.cli.progress import Console
 
 commands = typer.Typer()
-WheelFile = Annotated[Path, typer.Argument(metavar="WHEEL")]
+WheelFile = Annotated[Path, typer.Argument(metavar="WHEEL", help="A .whl file.")]
 
 
 @commands.command()

@@ -49,7 +49,9 @@ def build(
     config_settings: ConfigSettings = None,
     patches: Patches = None,
     find_links: options.FindLinks = None,
-    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(callback=options.at_least_one, metavar="N", help="Cores to use.")
+    ] = None,
     junit: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")
     ] = None,

@@ -68,7 +68,7 @@ def check_schema(table: dict[str, Any], newest: int, origin: str | Path) -> None
         raise UsageError(
             "newer-schema",
             f"{origin} has schema {schema}; this woa reads up to {newest}",
-            "Use the version of woa that wrote it, or a later one.",
+            "Upgrade woa to the version that wrote it, or a later one.",
         )
 
 

@@ -47,7 +47,9 @@ class Problem:
     log: str | None = None
 
 
-NOTHING_RAN = Problem("no test ran", "Check the recipe's [test] table, and the filters.")
+NOTHING_RAN = Problem(
+    "no test ran", "Leave out the filters, or name tests in the recipe's [test] table."
+)
 
 
 def device_lost(name: str) -> Problem:

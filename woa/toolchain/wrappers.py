@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from woa.errors import WoaError
 from woa.system.files import write_file
 from woa.system.host import Host
+from woa.system.quoting import join
 from woa.system.resources import PACKAGE
 
 # Isolated, so that the PYTHONPATH and PYTHONHOME of somebody's build cannot break the linker.
@@ -91,5 +92,5 @@ def _launcher(host: Host) -> Path:
     raise WoaError(
         "tool-missing",
         f"pip's launcher {name} is missing, and the compiler's wrappers are made from it",
-        f"Run: {host.python} -m ensurepip --upgrade",
+        join([str(host.python), "-m", "ensurepip", "--upgrade"], host.shell),
     )

@@ -58,5 +58,5 @@ class ToolContext:
             raise WoaError(
                 "runtime-missing",
                 f"{path} is missing, and could not be built from here",
-                f"Outside any sandbox, run: woa cc -print-prog-name={part}",
+                f"Outside any sandbox, run:\nwoa cc -print-prog-name={part}",
             )

@@ -41,14 +41,18 @@ def compile_resources(tool: ToolContext, arguments: list[str]) -> int:
     try:
         given, files = getopt.gnu_getopt(arguments, "i:o:I:D:U:c:l:J:O:F:v", list(_LONG))
     except getopt.GetoptError as error:
-        raise UsageError("bad-option", error.msg) from error
+        raise UsageError(
+            "bad-option", error.msg, f"woa's windres takes {', '.join(OPTIONS)}."
+        ) from error
     options = [(_SHORT.get(name, name), value) for name, value in given]
     last = dict(options)
     source = last.get("-i") or (files.pop(0) if files else None)
     output = last.get("-o") or (files.pop(0) if files else None)
     if not source or not output or files:
         raise UsageError(
-            "bad-option", "expected one script and one output", "Run: windres app.rc -o app.o"
+            "bad-option",
+            "expected one script and one output",
+            "For example:\nwindres app.rc -o app.o",
         )
     if last.get("-J", "rc") != "rc" or last.get("-O", "coff") not in ("coff", "res"):
         raise UsageError(

@@ -1,0 +1,149 @@
+"""A fix is a real next step: no filler, and what it offers works when it is pasted."""
+
+import ast
+import errno
+import os
+import re
+import shlex
+import shutil
+
+import pytest
+
+from tests.support.cli import ROOT, woa_here
+from woa.advice import about_path
+from woa.errors import from_os_error
+
+FILLER = re.compile(
+    r"(Check (the|its) (path|device|permissions)\b.*|Put that right.*|Mend that.*|Try again\."
+    r"|Run this again\.|Do without it\.|Correct (it|that line|[\w.{}\[\]-]+)\.|.*\bdocs/\w+\.md.*)",
+    re.DOTALL,
+)
+PATCH = "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
+
+
+def texts(source):
+    """Each string of a module but its docstrings, with {} for what an f-string fills in."""
+    nodes = list(ast.walk(ast.parse(source)))
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    for node in nodes:
+        if isinstance(node, ast.JoinedStr):
+            yield "".join(it.value if isinstance(it, ast.Constant) else "{}" for it in node.values)
+        elif isinstance(node, ast.Constant) and node not in docstrings:
+            yield str(node.value)
+
+
+def filler_in(source):
+    return [text for text in texts(source) if FILLER.fullmatch(text)]
+
+
+def test_no_fix_is_filler_or_names_a_page_that_is_not_installed():
+    assert len(filler_in('E("Check the path.", f"Correct {key}.", "See docs/a.md", "Ask.")')) == 3
+    found = {path: filler_in(path.read_bytes()) for path in (ROOT / "woa").rglob("*.py")}
+    assert {path: filler for path, filler in found.items() if filler} == {}
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    folder = tmp_path / "my project"
+    (folder / "source").mkdir(parents=True)
+    (folder / "source/a.txt").write_text("old\n")
+    (folder / "change.patch").write_text(PATCH)
+    (folder / "pins.toml").write_text("")
+    (folder / "build.log").write_text("error: no\n")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+def fix_of(line):
+    outcome = woa_here(*shlex.split(line), "--json", code=None)
+    assert outcome.code
+    return outcome.json["error"]["fix"]
+
+
+@pytest.mark.parametrize(
+    ("line", "slip"),
+    [
+        ("patch apply {} --tree source", "chnage.patch"),
+        ("patch apply {} --tree source", "change"),
+        ("patch apply change.patch --tree {}", "sorce"),
+        ("toolchain list --pins {}", "Pins.TOML"),
+        ("audit {}", "sources"),
+        ("explain {}", "build.lgo"),
+        ("status {}", "smaple"),
+    ],
+)
+def test_the_name_that_is_offered_works(line, slip):
+    meant = re.match(r"Did you mean '?(.+?)'?\?", fix_of(line.format(slip)))[1]
+    assert "error" not in woa_here(*shlex.split(line.format(meant)), "--json", code=None).json
+
+
+@pytest.mark.parametrize(
+    "line", ["build --nope", "toolchain export", "doctor --jobs 0", "doctor --jobs 2"]
+)
+def test_the_command_that_is_offered_works(line):
+    program, *arguments = shlex.split(fix_of(line).splitlines()[-1])
+    assert program == "woa" and woa_here(*arguments).out
+
+
+def test_every_command_of_a_refusal_parses_and_its_plan_is_shown():
+    lines = fix_of("build tensorflow").splitlines()
+    commands = [shlex.split(line) for line in lines if not line.endswith(":")]
+    assert len(commands) > 3 and {words[0] for words in commands} == {"woa"}
+    for words in commands:
+        woa_here(*words[1:], *([] if "--dry-run" in words else ["--help"]))
+
+
+@pytest.mark.parametrize(
+    ("table", "line"),
+    [
+        ("", "name = 7"),
+        ("", 'name = ["one"]'),
+        ("[cmake]", 'options = "-DA=1"'),
+        ("[needs]", 'disk-gb = "20"'),
+        ("[env]", "A = 1"),
+    ],
+)
+def test_the_line_that_is_offered_mends_a_recipe(here, table, line):
+    def write(line):
+        builder = "" if table == "[cmake]" else "[cmake]"
+        (here / "woa.toml").write_text(f"{table}\n{line}\n{builder}\n")
+
+    write(line)
+    write(fix_of("status").splitlines()[-1])
+    woa_here("status")
+
+
+def test_each_thing_that_can_be_wrong_with_a_path_is_told_apart(here):
+    (here / "link").symlink_to("gone")
+    said = {
+        ("source", "file"): "is a folder",
+        ("pins.toml", "folder"): "is a file",
+        ("pins.toml/x", "either"): "pins.toml is a file",
+        ("link", "either"): str(here / "gone"),
+        ("out/deep/x", "file"): f"no folder {here / 'out'}",
+        ("sorce/a.txt", "file"): "mean source/a.txt?",
+        ("other.patch", "file"): "has change.patch",
+        ("x.zip", "file"): f"starts at {here}",
+        ("~/x", "file"): "the ~",
+        ("%TEMP%/x", "file"): "variable",
+        ("*.whl", "file"): "pattern",
+        ('source" --check', "folder"): "quote",
+        (r"C:\src", "folder"): "Windows path",
+        (os.devnull, "file"): "device",
+    }
+    assert [case for case, part in said.items() if part not in about_path(*case)] == []
+    assert about_path("source", "folder") == ""
+    # A file is no answer to a slip in a folder's name.
+    assert "mean" not in about_path("pins.tom", "folder")
+    shutil.rmtree(here)
+    assert "deleted" in about_path("x")
+
+
+def test_an_error_of_the_system_gets_the_advice_for_its_number_or_none(here):
+    def fix(number, name="source/new"):
+        return from_os_error(OSError(number, os.strerror(number), name)).fix
+
+    numbers = [errno.ENOSPC, errno.EROFS, errno.EMFILE, errno.ENOENT, errno.EACCES]
+    assert len({fix(number) for number in numbers} - {""}) == len(numbers)
+    assert shlex.split(fix(errno.EACCES).splitlines()[-1]) == ["ls", "-ld", str(here / "source")]
+    assert fix(errno.EBADF) == fix(errno.ENOENT, None) == ""
