@@ -47,10 +47,14 @@ CFFI = "src/c/test_c.py testing/cffi1/test_ffi_obj.py"
 # psutil's other files mostly start children, or compare with WMI.
 PSUTIL = """tests/test_system.py tests/test_misc.py tests/test_contracts.py
     --deselect=tests/test_system.py::TestProcessAPIs::test_pid_exists_2"""
+# Without the files that start children or many threads.
+_GREENLET = "generator generator_nested throw weakref tracing contextvars extension_interface"
+_GREENLET += " stack_saved gc"
+GREENLET = "--pyargs " + " ".join(f"greenlet.tests.test_{name}" for name in _GREENLET.split())
 CASES = [
-    Case("pyyaml==6.0.5", "tests", PYYAML, 1, library="libyaml"),
+    Case("pyyaml==6.0.5", "tests", PYYAML, 261, library="libyaml"),
     Case("cffi==2.1.1", "src/c testing", CFFI, 261, library="libffi"),
-    Case("greenlet==3.5.6", "", "--pyargs greenlet.tests", 1, requires="psutil objgraph"),
+    Case("greenlet==3.5.6", "", GREENLET, 1, requires="psutil objgraph"),
     Case("zstandard==0.26.0", "tests", "tests", 251),
     Case("psutil==7.2.2", "tests scripts", PSUTIL, 112),
 ]
@@ -72,6 +76,8 @@ def run_tests(case, wheel, folder, tests):
     """pytest's last line, and the tests that failed."""
     packages = [f"--with={it}" for it in (wheel, "pytest", *case.requires.split())]
     python = ["python", "--python-root", arm64_python(), "--device=emulator", *packages]
+    # greenlet would repeat each test, and count all objects each time.
+    python.append("--env=GREENLET_SKIP_LEAKCHECKS=1")
     arguments = ["-m", "pytest", *PYTEST.split(), *tests]
     env = {"PATH": path_with_linux_python()}
     result = woa(*python, "--", *arguments, cwd=folder, env=env, code=None)
