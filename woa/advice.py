@@ -120,7 +120,8 @@ def closest(name: str, names: list[str]) -> str | None:
     lowered = {other.lower(): other for other in names}
     name = name.lower()
     extended = [other for other in lowered if other.rpartition(".")[0] == name]
-    found = get_close_matches(name, lowered, n=1, cutoff=0.8) or extended
+    shuffled = [other for other in lowered if sorted(other) == sorted(name)]
+    found = get_close_matches(name, lowered, n=1, cutoff=0.8) or extended or shuffled
     return lowered[found[0]] if found else None
 
 

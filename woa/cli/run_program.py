@@ -32,7 +32,7 @@ def unambiguous(words: list[str]) -> list[str]:
         raise UsageError(
             "bad-option",
             f"it is not clear whether --device is meant for woa or for {program}",
-            "Write it as: woa run --device D -- PROGRAM ARGS...",
+            "Write it as:\nwoa run --device D -- PROGRAM ARGS...",
         )
     return [*before, "--", program, *arguments]
 

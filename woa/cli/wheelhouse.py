@@ -73,7 +73,10 @@ def wheelhouse(
     offline: options.Offline = False,
     pins: options.Pins = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Compilers that Ninja runs at once.")
+        int | None,
+        typer.Option(
+            callback=options.at_least_one, metavar="N", help="Compilers that Ninja runs at once."
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:

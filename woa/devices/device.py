@@ -7,7 +7,8 @@ from pathlib import Path, PurePath
 from typing import Protocol
 
 from woa.errors import CommandTimeout, WoaError
-from woa.system.process import Argv, Result
+from woa.system.echo import echo
+from woa.system.process import Argv, Command, Result
 
 # A test's log has a line that starts with this if its device was lost.
 LOST_MARKER = "woa-device-lost:"
@@ -27,6 +28,11 @@ def log_says_device_lost(log: str) -> bool:
 
 def timed_out(program: str, seconds: float | None) -> CommandTimeout:
     return CommandTimeout(f"{program} timed out, and was stopped after {seconds:g} s", 1)
+
+
+def echo_command(argv: Sequence[object], device: str) -> None:
+    """Show under -v a command that woa's launcher starts, as `run` shows one of this machine."""
+    echo(f"$ {Command(list(map(str, argv)))}  # on {device}")
 
 
 def with_output(message: str, output: str) -> str:

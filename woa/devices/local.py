@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 
+from woa.advice import about_path
 from woa.devices import program
 from woa.devices.device import Device, Launch, ProgramExit, timed_out
 from woa.errors import CommandTimeout, UsageError
@@ -100,7 +101,7 @@ class Local(Device):
 def _copy(source: Path, target: Path) -> None:
     if not source.exists():
         message = f"cannot copy {source}: it does not exist"
-        raise UsageError("no-such-file", message, "Check the path.")
+        raise UsageError("no-such-file", message, about_path(source))
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir():
         shutil.copytree(source, target, dirs_exist_ok=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from woa.advice import about_os_error, about_path
 from woa.devices import statuses
 from woa.devices.device import Launch, ProgramExit
 from woa.errors import UsageError, WoaError
@@ -54,15 +55,13 @@ class Import:
 def machine_of_program(program: Path) -> str:
     """The machine that a Windows program is for. Any other file is refused."""
     if not program.is_file():
-        raise UsageError(
-            "no-such-file", f"{program} is not a file", "Give the path of a Windows program."
-        )
+        raise UsageError("no-such-file", f"{program} is not a file", about_path(program, "file"))
     try:
         with program.open("rb") as file:
             start = file.read(1 << 16)
     except OSError as error:
         raise UsageError(
-            "cannot-read", f"cannot read {program}: {error.strerror}", "Check the path."
+            "cannot-read", f"cannot read {program}: {error.strerror}", about_os_error(error, "file")
         ) from error
     machine = machine_of(program)
     if machine is None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.devices import libtool, under_bazel
 from woa.devices.choose import open_device
 from woa.devices.device import LOST_MARKER, DeviceLost, Launch, ProgramExit
@@ -55,7 +56,7 @@ def launch_for(request: ProgramRequest) -> Launch:
     for path in send:
         if not path.exists():
             raise UsageError(
-                "no-such-file", f"cannot send {path}: it does not exist", "Check the path."
+                "no-such-file", f"cannot send {path}: it does not exist", about_path(path)
             )
     data = [Path(os.path.abspath(path)) for path in [*send, *_files_named(request.arguments)]]
     sync = os.environ.get(SYNC_VARIABLE, "").strip() == "1"

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 from typing import NoReturn
 
 from woa.devices import program, under_bazel
-from woa.devices.device import DeviceLost, Launch, ProgramExit, with_output
+from woa.devices.device import DeviceLost, Launch, ProgramExit, echo_command, with_output
 from woa.devices.emulator import variables
 from woa.devices.emulator.resident import call_resident, start_resident
 from woa.devices.emulator.wine import Wine
@@ -62,6 +62,7 @@ class Emulator(LauncherDevice):
 
     def run(self, launch: Launch) -> ProgramExit:
         program.check_architecture(launch.program, "the emulator", "emulator")
+        echo_command([launch.program, *launch.arguments], self.name)
         with self._quick_session() as (wine, session):
             place, cwd = wine.windows_path(launch.program), wine.windows_path(launch.cwd)
             env = self._variables(launch, wine, session)

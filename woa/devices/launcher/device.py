@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
+from woa.advice import about_path
 from woa.devices import program
-from woa.devices.device import Device, Launch, ProgramExit
+from woa.devices.device import Device, Launch, ProgramExit, echo_command
 from woa.devices.launcher.files import contents
 from woa.devices.launcher.session import LauncherSession
 from woa.devices.launcher.streams import Lines, abandon_stalled_errors, write_to
@@ -46,6 +47,7 @@ class LauncherDevice(Device):
         check: bool = True,
     ) -> Result:
         output, errors, words = Lines(on_line), Lines(on_line), list(map(str, argv))
+        echo_command(words, self.name)
         with self._session() as session:
             folder = _absolute(session, cwd or PurePath())
             status = session.run(
@@ -60,7 +62,7 @@ class LauncherDevice(Device):
     def send(self, local: Path, remote: PurePath) -> None:
         if not local.exists():
             message = f"cannot send {local}: it does not exist"
-            raise UsageError("no-such-file", message, "Check the path.")
+            raise UsageError("no-such-file", message, about_path(local))
         with self._session() as session:
             files, folders = contents(local, [local], _absolute(session, remote))
             session.make_folders(folders)

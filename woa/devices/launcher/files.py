@@ -27,7 +27,9 @@ def contents(
             )
         if len(files) + len(folders) > _MOST_FILES:
             raise UsageError(
-                "too-large", f"there are over {_MOST_FILES:,} files to send", "Send fewer."
+                "too-large",
+                f"there are over {_MOST_FILES:,} files to send",
+                "Give --send only the folders that the program reads, or pack them in one file.",
             )
     return files, folders
 
@@ -45,6 +47,8 @@ def _walk(path: Path, above: frozenset[Path]) -> Iterator[Path]:
 def joined(place: PureWindowsPath, relative: PurePath) -> PureWindowsPath:
     if any(map(is_reserved, relative.parts)):
         raise UsageError(
-            "name-reserved", f"Windows does not allow the name {str(relative)!r}", "Rename it."
+            "name-reserved",
+            f"Windows does not allow the name {str(relative)!r}",
+            'Rename it. Windows refuses < > : " | ? *, a last dot or space, and names like NUL.',
         )
     return place.joinpath(*relative.parts)

@@ -23,20 +23,39 @@ _LONGEST_COMMAND = 32766
 _LARGEST_START = 1 << 20
 _SECONDS_FOR_LAST_OUTPUT = 2
 _TIME_LETTERS = 16
+# Windows' errors, each with its fix.
 _ERRORS = {
-    2: "there is no such file",
-    3: "there is no such folder",
-    5: "access is denied",
-    32: "another program has it open",
-    112: "the disk is full",
-    123: "Windows does not allow that name",
-    193: "it is not a valid program",
-    206: "its path is too long",
-    216: "it is built for another architecture",
-    225: "the virus scanner blocked it",
-    267: "its working folder's name is too long or not allowed",
-    740: "it needs an administrator",
-    4551: "an application control policy blocked it",
+    2: ("there is no such file", ""),
+    3: ("there is no such folder", ""),
+    5: (
+        "access is denied",
+        "Give that account access on the device, or use a folder that it owns.",
+    ),
+    32: (
+        "another program has it open",
+        "Close that program on the device, or let its virus scan end.",
+    ),
+    112: ("the disk is full", "Free some space on the device."),
+    123: ("Windows does not allow that name", 'Take < > : " | ? * out of the name.'),
+    193: ("it is not a valid program", "Build it again, for ARM64 Windows."),
+    206: ("its path is too long", "Use shorter names for it and its folders."),
+    216: ("it is built for another architecture", "Build it for the device's architecture."),
+    225: (
+        "the virus scanner blocked it",
+        "If you trust it, exclude its folder from the scan on the device.",
+    ),
+    267: (
+        "its working folder's name is too long or not allowed",
+        "Run it from a folder with a shorter, plainer path.",
+    ),
+    740: (
+        "it needs an administrator",
+        "Set its manifest's level to asInvoker, or log in as an administrator.",
+    ),
+    4551: (
+        "an application control policy blocked it",
+        "Sign it, or ask the device's administrator to allow it.",
+    ),
 }
 
 
@@ -99,7 +118,6 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
                 raise WoaError(
                     "device-error",
                     f"the device names {name} as a file in {folder}",
-                    "Check the device.",
                 )
         return names
 
@@ -216,12 +234,11 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
 
 def _check(error: int, failure: str) -> None:
     if error:
-        reason = f"{_ERRORS[error]} " if error in _ERRORS else ""
-        raise WoaError(
-            "device-error",
-            f"{failure}: {reason}(Windows error {error})",
-            "Put that right, and run this again.",
+        reason, fix = _ERRORS.get(
+            error, ("", f"On the device, this explains it:\nnet helpmsg {error}")
         )
+        said = f"{reason} (Windows error {error})".lstrip()
+        raise WoaError("device-error", f"{failure}: {said}", fix)
 
 
 def _long(path: PureWindowsPath) -> str:

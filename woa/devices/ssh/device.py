@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath, PureWindowsPath
 
 from woa.devices import program, under_bazel
-from woa.devices.device import Launch, ProgramExit, with_output
+from woa.devices.device import Launch, ProgramExit, echo_command, with_output
 from woa.devices.launcher import build as launcher
 from woa.devices.launcher.channel import ChannelEnded, ProcessChannel
 from woa.devices.launcher.device import OWN_FOLDER, LauncherDevice, new_run_folder, run_attached
@@ -74,6 +74,7 @@ class Ssh(LauncherDevice):
 
     def run(self, launch: Launch) -> ProgramExit:
         program.machine_of_program(launch.program)
+        echo_command([launch.program, *launch.arguments], self.name)
         with self._session() as session:
             program.check_architecture(launch.program, self.name, session.machine)
             layout = Layout(launch, new_run_folder(session))
@@ -167,7 +168,7 @@ class Ssh(LauncherDevice):
                     raise WoaError(
                         "changed-meanwhile",
                         f"{files[copy.name]} changed while it was read",
-                        "Try again.",
+                        "Wait until nothing writes to it, and run this again.",
                     )
             size = sum(copy.stat().st_size for copy in copies)
             with self._reporter.task(f"Sending to {self.name}", size, "bytes") as task:

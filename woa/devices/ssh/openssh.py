@@ -84,7 +84,7 @@ class OpenSsh:
             raise WoaError(
                 "device-error",
                 with_output(f"cannot send files to {self._name}", said),
-                "Check that the device has free disk space, and that its sshd offers sftp.",
+                "The device needs free disk space, and a 'Subsystem sftp' line in its sshd_config.",
             )
 
     def unreachable(self, said: str) -> DeviceLost:
