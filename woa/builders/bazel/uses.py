@@ -20,9 +20,8 @@ def rc_text(project: Project) -> str:
     """The lines for woa's bazelrc."""
     if not project.recipe.uses:
         return ""
-    prefix, compiler = prefixes.used(project.workspace).as_posix(), project.toolset.compiler
-    search = "/LIBPATH:" if compiler and compiler.flavour == "clang-cl" else "-L"
-    flags = [f"--copt=-I{prefix}/include", f"--linkopt={search}{prefix}/lib"]
+    prefix = prefixes.used(project.workspace).as_posix()
+    flags = [f"--copt=-I{prefix}/include", _search_flag(project, "lib")]
     return rc_lines("build", flags) + rc_lines("try-import", [_digest_file(project).as_posix()])
 
 
@@ -33,7 +32,9 @@ def digest_steps(project: Project) -> list[Step]:
         files = files_in(Path(prefixes.used(project.workspace)))
         hashes = [(name, sha256_of(path)) for name, path in files.items()]
         digest = hashlib.sha256(ascii(hashes).encode()).hexdigest()
-        write_file(file, rc_lines("build", [f"--action_env=WOA_USES={digest}"]))
+        # Compiling and linking do not go by that variable. The folder is only a name.
+        flags = [f"--action_env=WOA_USES={digest}", f"--copt=-DWOA_USES_{digest[:16]}"]
+        write_file(file, rc_lines("build", [*flags, _search_flag(project, digest[:16])]))
         session.made(file)
 
     file = Path(_digest_file(project))
@@ -47,6 +48,12 @@ def flags_for_tests(project: Project) -> list[str]:
     folders = [str(prefixes.used_on_path(project.workspace)), project.host.environ.get("PATH", "")]
     folders.append(project.environment.variables()["PATH"])
     return [f"--test_env=PATH={project.host.path_separator.join(filter(None, folders))}"]
+
+
+def _search_flag(project: Project, folder: str) -> str:
+    compiler = project.toolset.compiler
+    search = "/LIBPATH:" if compiler and compiler.flavour == "clang-cl" else "-L"
+    return f"--linkopt={search}{prefixes.used(project.workspace).as_posix()}/{folder}"
 
 
 def _digest_file(project: Project) -> PurePath:
