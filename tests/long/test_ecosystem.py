@@ -54,9 +54,9 @@ GREENLET = "--pyargs " + " ".join(f"greenlet.tests.test_{name}" for name in _GRE
 CASES = [
     Case("pyyaml==6.0.5", "tests", PYYAML, 261, library="libyaml"),
     Case("cffi==2.1.1", "src/c testing", CFFI, 261, library="libffi"),
-    Case("greenlet==3.5.6", "", GREENLET, 1, requires="psutil objgraph"),
+    Case("greenlet==3.5.6", "", GREENLET, 52, requires="psutil objgraph"),
     Case("zstandard==0.26.0", "tests", "tests", 251),
-    Case("psutil==7.2.2", "tests scripts", PSUTIL, 112),
+    Case("psutil==7.2.2", "tests scripts", PSUTIL, 110),
 ]
 
 
