@@ -11,6 +11,7 @@ import pytest
 from tests.support.cli import woa_here
 from woa.advice import about_path
 from woa.errors import from_os_error
+from woa.formats.toml import nearest
 
 PATCH = "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
 
@@ -42,6 +43,8 @@ def fix_of(line):
         ("toolchain list --pins {}", "Pins.TOML"),
         ("audit {}", "sources"),
         ("status {}", "smaple"),
+        ("status {}", "soruce"),
+        ("status {}", "source/woa.tml"),
     ],
 )
 def test_the_name_that_is_offered_works(line, slip):
@@ -75,13 +78,33 @@ def test_every_command_of_a_refusal_parses_and_its_plan_is_shown():
         ("[env]", "A = 1"),
     ],
 )
-def test_the_line_that_is_offered_mends_a_recipe(here, table, line):
+def test_the_value_that_is_offered_mends_a_recipe(here, table, line):
     def write(line):
         builder = "" if table == "[cmake]" else "[cmake]"
         (here / "woa.toml").write_text(f"{table}\n{line}\n{builder}\n")
 
     write(line)
-    write(fix_of("status").splitlines()[-1])
+    write(f"{line.partition(' ')[0]} = {fix_of('status').splitlines()[-1]}")
+    woa_here("status")
+
+
+@pytest.mark.parametrize("name", ["nope", "arm64"])
+def test_a_name_that_is_near_to_none_or_ends_many_gets_no_guess(name):
+    assert "mean" not in nearest(name, ["sample", "macos-arm64", "windows-arm64"])
+
+
+def test_a_tool_is_there_after_the_command_that_is_offered(here):
+    (here / "tool.sh").write_text("tool")
+    pin = 'name = "tool"\nversion = "1"\nplatform = "linux-x64"\nurls = ["tool.sh"]'
+    (here / "my pins.toml").write_text(f"[[tool]]\n{pin}\n")
+    line = "toolchain path tool --pins 'my pins.toml' --platform linux-x64"
+    woa_here(*shlex.split(fix_of(line))[1:])
+    woa_here(*shlex.split(line))
+
+
+def test_a_project_has_a_recipe_after_the_command_that_is_offered(here):
+    (here / "CMakeLists.txt").write_text("project(a C)\n")
+    woa_here(*shlex.split(fix_of("status").splitlines()[-1])[1:])
     woa_here("status")
 
 

@@ -83,8 +83,10 @@ def build(kind: type[T], value: object, origin: str | Path, key: str = "") -> T:
 def nearest(name: str, valid: Iterable[str]) -> str:
     """A sentence that offers the closest valid name, and lists them all."""
     names = sorted(valid)
-    close = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.4)
-    guess = f"Did you mean '{close[0]}'? " if close else ""
+    close = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.45)
+    # The end of several names, such as arm64, points to none of them.
+    is_shared = sum(other.endswith(f"-{name.lower()}") for other in names) > 1
+    guess = f"Did you mean '{close[0]}'? " if close and not is_shared else ""
     return f"{guess}Valid: {', '.join(names) or 'none'}."
 
 
@@ -105,7 +107,7 @@ def _convert(kind: Any, value: object, origin: str, key: str) -> object:
         raise UsageError(
             "bad-value",
             f"{origin}: {key} must be {_NAMES[_toml_type(kind)]}, not {found}",
-            f"Write it in this form:\n{_example(kind, value, key)}",
+            f"Write its value in this form:\n{_form(kind, value)}",
         )
     if shape is Literal:
         choice = value.lower() if isinstance(value, str) else value
@@ -157,12 +159,6 @@ def _record(kind: Any, table: dict[str, object], origin: str, key: str) -> objec
     except UsageError as error:
         # A record that refuses its own values does not know its file.
         raise UsageError(error.id, f"{origin}: {error.message}", error.fix) from error
-
-
-def _example(kind: Any, value: object, key: str) -> str:
-    """The line that sets a key, or the one item if the key is a place in a list."""
-    form = _form(kind, value)
-    return form if key.endswith("]") else f"{key.rpartition('.')[2]} = {form}"
 
 
 def _form(kind: Any, value: object) -> str:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.errors import UsageError
 from woa.formats.toml import nearest
 from woa.recipes.load import FILE_NAME
@@ -44,7 +45,7 @@ class NewRecipe:
 
 def write_recipe(folder: Path, builder: str | None) -> NewRecipe:
     if not folder.is_dir():
-        raise UsageError("not-a-folder", f"{folder} is not a folder", "Name the project's root.")
+        raise UsageError("not-a-folder", f"{folder} is not a folder", about_path(folder, "folder"))
     for path in folder.iterdir():
         if path.name.lower() == FILE_NAME:
             raise UsageError("recipe-exists", f"{path} is there already", "Edit it, or delete it.")

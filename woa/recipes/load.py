@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+from woa.advice import about_path, closest
 from woa.errors import UsageError
 from woa.formats.toml import build, check_schema, nearest, read_toml
 from woa.recipes.merge import INHERITED, merge
@@ -46,15 +47,25 @@ def find_recipe(reference: str | None, folder: Path = Path()) -> Path:
         raise UsageError(
             "no-recipe",
             f"{reference!r} is no built-in recipe, file or folder",
-            nearest(reference or "", built_in_names()),
+            _instead_of(reference or "", folder),
         )
     names = {child.name.lower(): child for child in path.iterdir()}
     if FILE_NAME in names:
         return names[FILE_NAME]
-    fix = f"Write one, or name a built-in recipe: {', '.join(built_in_names())}."
+    fix = (
+        f"Name a built-in recipe: {', '.join(built_in_names())}. Or, in a project's root:\nwoa init"
+    )
     if f"{FILE_NAME}.txt" in names:
         fix = f"Rename {FILE_NAME}.txt to {FILE_NAME}; Notepad adds .txt unasked."
     raise UsageError("no-recipe", f"there is no {FILE_NAME} in {path}", fix)
+
+
+def _instead_of(reference: str, folder: Path) -> str:
+    """The advice for a reference that names nothing: it was meant as a path, or as a name."""
+    is_path = Path(reference).name != reference or reference.lower().endswith(".toml")
+    if is_path or closest(reference, [it.parent.name for it in folder.glob(f"*/{FILE_NAME}")]):
+        return about_path(folder / reference)
+    return nearest(reference, built_in_names())
 
 
 def load_recipe(reference: str | Path | None) -> Recipe:

@@ -143,6 +143,7 @@ class Pins:
             raise UsageError(
                 "unknown-tool", f"unknown tool {name!r}", nearest(name, {pin.name for pin in self})
             )
+        named = [it for it in named if it.endswith(f" for {platform}")] or named
         wanted = f"{name} {version}" if version else name
         raise UsageError(
             "no-pin",

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.errors import UsageError
 from woa.store.pins import Pins
 from woa.store.store import Store
@@ -98,7 +99,7 @@ class Context:
 
 def _check_folder(folder: Path | None) -> None:
     if folder and not folder.is_dir():
-        raise UsageError("not-a-folder", f"{folder} is not a folder", "Check the path.")
+        raise UsageError("not-a-folder", f"{folder} is not a folder", about_path(folder, "folder"))
 
 
 def _check_patches(patches: Path | None) -> None:

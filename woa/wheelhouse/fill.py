@@ -1,6 +1,7 @@
 """Fills a folder from which `pip install --no-index` succeeds on the device."""
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def fill_wheelhouse(
     builds = SourceBuilds(context)
     with tempfile.TemporaryDirectory(dir=context.home) as folder:
         scratch = Path(folder)
-        projects = [_take_project(project, builds, scratch) for project in wanted.projects]
+        projects = _take_projects(wanted.projects, builds, scratch)
         resolver = Resolver(context, wanted, [line for _, line in projects if line], scratch)
         own = {outcome.package: outcome for outcome, _ in projects if outcome}
         try:
@@ -74,6 +75,18 @@ def _provide(resolver: Resolver, provider: Provider, own: dict[str, Outcome]) ->
             break
     found = (replace(results[it.name, it.version], required_by=it.required_by) for it in packages)
     return [*own.values(), *failures, *found]
+
+
+def _take_projects(
+    projects: Sequence[LocalProject], builds: SourceBuilds, scratch: Path
+) -> list[tuple[Outcome | None, str]]:
+    taken: list[tuple[Outcome | None, str]] = []
+    counter = builds.context.reporter if len(projects) > 1 else SILENT
+    with counter.task("Your projects", len(projects)) as task:
+        for project in projects:
+            task.update(len(taken), detail=project.source.root.name)
+            taken.append(_take_project(project, builds, scratch))
+    return taken
 
 
 def _take_project(

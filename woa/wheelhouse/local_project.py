@@ -102,7 +102,7 @@ class LocalProject:
         with suppress(InvalidRequirement):
             return Requirement(line)
         message = f"{self.source.root / 'pyproject.toml'}: {line!r} is not a requirement"
-        raise UsageError("bad-requirement", message, "Correct it.")
+        raise UsageError("bad-requirement", message, 'Write it as for pip, such as "numpy>=2".')
 
 
 def _check_name_and_version(source: Sdist) -> None:

@@ -20,7 +20,7 @@ def read_lock(
     try:
         lock = Pylock.from_dict(read_toml(path))
     except PylockValidationError as error:
-        fix = "Export it again, as with: uv export --format pylock.toml -o pylock.toml"
+        fix = "Export it again, as with:\nuv export --format pylock.toml -o pylock.toml"
         raise UsageError("bad-lock", f"{path} is not a pylock.toml: {error}", fix) from error
     target.check(str(lock.requires_python or ""), str(path))
     markers: dict[str, str | frozenset[str]] = {**target.markers}

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.errors import UsageError
 from woa.store.pins import Pins
 from woa.store.store import Store
@@ -28,5 +29,5 @@ def build_wheel(
     if source.is_dir():
         Sdist.of_folder(source)
     elif not source.is_file():
-        raise UsageError("no-such-file", f"there is no {source}", "Check the path.")
+        raise UsageError("no-such-file", f"there is no {source}", about_path(source))
     return SourceBuilds(Context.open(request, host, store, pins, reporter)).build(source)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.errors import WoaError
 from woa.store.download import fetch
 from woa.system.files import remove, staged
@@ -33,8 +34,12 @@ class Provider:
         allowed = [replace(package, files=self._allowed(package)) for package in packages]
         ready = [package for package in allowed if self._wheel_for(package)]
         outcomes = dict(zip(ready, self._side_by_side(ready), strict=True))
-        for package, original in zip(allowed, packages, strict=True):
-            if package not in outcomes:
+        left = [pair for pair in zip(allowed, packages, strict=True) if pair[0] not in outcomes]
+        # A single build has its own line of progress, and needs no count.
+        counter = self._context.reporter if len(left) > 1 else SILENT
+        with counter.task("Building wheels", len(left)) as task:
+            for done, (package, original) in enumerate(left):
+                task.update(done, detail=package.name)
                 outcomes[package] = self._without_wheel(package, original)
         return [outcomes[package] for package in allowed]
 
@@ -128,7 +133,9 @@ class Provider:
         """The file on this machine. A download is kept for later runs."""
         if file.path:
             if not file.path.is_file():
-                raise WoaError("no-such-file", f"there is no file {file.path}", "Check the path.")
+                raise WoaError(
+                    "no-such-file", f"there is no file {file.path}", about_path(file.path, "file")
+                )
             return file.path
         uv = self._context.uv
         key = hashlib.sha256((file.sha256 or file.location).encode()).hexdigest()

@@ -119,7 +119,7 @@ def _options(text: str, place: str) -> argparse.Namespace:
     try:
         return _parser().parse_args(list(words))
     except ValueError as error:
-        fix = "Correct the line. woa takes -r, -c, -e, --hash, and pip's options for indexes."
+        fix = "woa takes requirements, -r, -c, -e, --hash, and pip's options for indexes."
         raise UsageError("bad-requirement", f"{place}: {redact(str(error))}", fix) from error
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidName, canonicalize_name, parse_sdist_filename
 
+from woa.advice import about_path
 from woa.errors import UsageError
 from woa.store import locations
 from woa.system.redact import redact
@@ -53,7 +54,7 @@ def parse_path(given: str | Path) -> LocalPath | None:
             return None
     path = Path(os.path.abspath(existing_path(text.partition("#egg=")[0], Path())))
     if not os.path.exists(path):
-        raise UsageError("no-such-file", f"there is no file {path}", "Check the path.")
+        raise UsageError("no-such-file", f"there is no file {path}", about_path(path))
     return LocalPath(path, found[2] or "")
 
 

@@ -61,7 +61,9 @@ class Sdist:
             unpack(source, staging, task)
         except BadArchive as problem:
             message = f"cannot unpack {source.name}: {problem}"
-            raise WoaError("bad-archive", message, "Replace the file.") from problem
+            raise WoaError(
+                "bad-archive", message, "Download or make that source archive again."
+            ) from problem
         tops = list(staging.iterdir())
         replace(tops[0] if len(tops) == 1 and tops[0].is_dir() else staging, into)
         remove(staging)

@@ -121,7 +121,7 @@ class PythonTarget:
                 raise UsageError(
                     "unsupported-python",
                     f"{who} requires Python {requires_python}, not {self.name}",
-                    "Give --python a version that it supports.",
+                    f"Give --python a version that is {requires_python}.",
                 )
 
     def rank(self, tags: frozenset[Tag]) -> int | None:

@@ -93,7 +93,7 @@ class Wanted:
                 "bad-requirement",
                 f"{path} is not a kind of file that woa takes here",
                 "Give a file in the form of requirements.txt, named .txt or after -r. Export "
-                "another tool's lock file, as with: uv export --format pylock.toml -o pylock.toml",
+                "another tool's lock file, as with:\nuv export --format pylock.toml -o pylock.toml",
             )
         else:
             self._add_lines(path, constraints=False)
@@ -138,7 +138,7 @@ class Wanted:
             return Marker(marker.strip()).evaluate(self.target.markers)
         except (InvalidMarker, UndefinedEnvironmentName, ValueError) as error:
             message = f"{marker.strip()!r} is not a marker: {str(error).splitlines()[0]}"
-            fix = 'Write it as in: sys_platform == "win32"'
+            fix = 'Write it as in:\nsys_platform == "win32"'
             raise UsageError("bad-requirement", message, fix) from error
 
     def _add_options(self, line: RequirementLine) -> None:
