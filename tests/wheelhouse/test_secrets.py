@@ -28,6 +28,7 @@ FILES = {
     "extra": ("r.txt", "-i BASE/none/\n--extra-index-url BASE/simple/\ngood\nbad\nunknown"),
     "address": ("r.txt", "bad @ BASE/bad-1.0.tar.gz"),
     "token": ("r.txt", f"bad @ BASE/bad-1.0.tar.gz?token={SECRET}"),
+    "wheel": ("r.txt", f"good @ BASE/good-1.0-py3-none-any.whl?token={SECRET}\nunknown"),
     "lock": ("pylock.toml", LOCK),
     "mistyped": ("r.txt", "--index BASE/simple/ BASE/simple/"),
 }
@@ -36,6 +37,10 @@ FILES = {
 @pytest.mark.parametrize("form", FILES)
 def test_no_secret_is_printed_or_kept(tmp_path, home, monkeypatch, form):
     isolate_pip(monkeypatch)
+    # The scratch folder stays, as after a kill.
+    monkeypatch.setattr(
+        "tempfile.TemporaryDirectory.cleanup", lambda self: self._finalizer.detach()
+    )
     index, out, (name, text) = tmp_path / "index", tmp_path / "out", FILES[form]
     good = make_wheel(index, "good")
     sdist_giving(index, make_wheel(tmp_path, "bad"), TELLS_ALL)

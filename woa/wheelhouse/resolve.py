@@ -13,6 +13,7 @@ from packaging.version import Version
 
 from woa.errors import CommandError
 from woa.system.process import run
+from woa.system.redact import has_secret
 from woa.wheelhouse.context import Context
 from woa.wheelhouse.files import File, ResolvedPackage, local_files
 from woa.wheelhouse.local_project import empty_wheel
@@ -37,6 +38,7 @@ class Resolver:
         self._scratch = scratch
         self._local: dict[tuple[str, Version], list[File]] = {}
         self._set_aside: dict[str, Failure] = {}
+        self._secrets: dict[str, str] = {}
 
     def for_target(self, target: PythonTarget) -> "Resolver":
         context = replace(self.context, target=target)
@@ -57,9 +59,9 @@ class Resolver:
 
     def _resolve(self) -> tuple[list[ResolvedPackage], list[Failure]]:
         wanted = self.wanted
-        self._write("wanted.in", [*map(str, wanted.requirements), *self._projects])
+        self._write("wanted.in", [*map(self._line, wanted.requirements), *self._projects])
         pins = (f"{it.name}=={it.version}" for it in wanted.locked.values() if it.version)
-        self._write("limits.txt", [*map(str, wanted.constraints), *pins])
+        self._write("limits.txt", [*map(self._line, wanted.constraints), *pins])
         uv = self._choose_versions()
         named = [*wanted.requirements, *wanted.constraints]
         given: dict[str, str] = {canonicalize_name(it.name): it.url for it in named if it.url}
@@ -139,7 +141,16 @@ class Resolver:
             "--no-sources",
         ]
         command = uv.pip("compile", *arguments, *target, "--no-header", cwd=self._scratch)
-        return run(command, capture=True).text
+        variables = {name: url for url, name in self._secrets.items()}
+        return run(replace(command, env={**(command.env or {}), **variables}), capture=True).text
+
+    def _line(self, requirement: Requirement) -> str:
+        """A line for uv. An address with a secret goes by a variable, as a kill leaves the file."""
+        url = requirement.url
+        if not (url and has_secret(url)):
+            return str(requirement)
+        name = self._secrets.setdefault(url, f"WOA_SECRET_{len(self._secrets) + 1}")
+        return str(requirement).replace(url, f"${{{name}}}")
 
     def _is_ready(self, name: str, files: Iterable[File]) -> bool:
         return any(file.is_wheel != self.wanted.from_source(name) for file in files)
