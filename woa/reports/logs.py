@@ -11,6 +11,8 @@ from woa.system.redact import redact
 _END_OF_LOG = 1 << 14
 _LONGEST_ERROR = 1000
 _BACKTRACE = re.compile(r" (?:crashed:|ended with Windows status) .*\n((?: +#\d+ .*\n)+)")
+# woa starts a command's log with this.
+_HEADING = re.compile(r"\A# in .*\n\$ .*\n")
 # Bazel puts these around what a test prints.
 _NOT_THE_TESTS_OWN = ("exec ${PAGER", "Executing tests from ", "-" * 20, "-- Test timed out")
 
@@ -31,7 +33,7 @@ def first_error(log: Path) -> str:
         found = explain_log(log).first_error
     except UsageError:  # A test may print what is not text at all.
         found = ""
-    lines = [line for line in end_of(log).splitlines() if line.strip()]
+    lines = [line for line in _HEADING.sub("", end_of(log)).splitlines() if line.strip()]
     own = [line for line in lines if not line.startswith(_NOT_THE_TESTS_OWN)]
     return error_line(found or (own[-1] if own else "it printed nothing"))
 

@@ -5,6 +5,8 @@ import select
 import sys
 from collections.abc import Callable
 
+from woa.system.echo import echo
+
 Sink = Callable[[bytes], object]
 
 _INPUT_PIECE = 1 << 18
@@ -70,4 +72,6 @@ class Lines:
         whole, self._untold = self._untold[:end], self._untold[end:]
         if self._on_line:
             for line in whole.splitlines():
-                self._on_line(line.decode(errors="replace"))
+                text = line.decode(errors="replace")
+                echo(text)
+                self._on_line(text)
