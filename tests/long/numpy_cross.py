@@ -1,7 +1,8 @@
-"""Cross-builds numpy 1.26.4 for ARM64 Windows and for x64, and tests the x64 twin under Wine.
+"""Cross-builds numpy 1.26.4 for Python 3.10, on ARM64 and x64, and tests the x64 twin under Wine.
 
     python -m tests.long.numpy_cross [FOLDER]
 
+No ARM64 Python 3.10 can be had; numpy_on_emulator.py tests an ARM64 wheel itself, on 3.11.
 This takes far too long for CI. Wheels and test reports that FOLDER already holds are kept, so
 delete it after changing the patches or the toolchain. Exits 1 if the twin fails a test that numpy's
 published wheel passes under the same Wine, or if the Keras model does not learn.
@@ -36,12 +37,12 @@ def woa(*arguments, cwd=None):
     subprocess.run(argv, env=env, cwd=cwd, check=True)
 
 
-def build(platform, folder):
-    """The two wheels differ in `platform` alone."""
+def build(platform, folder, root):
+    """The wheel for the version of the Python in `root`."""
     out = folder / platform
     if not any(out.glob("numpy-*.whl")):
-        target = ["--python", "3.10", "--python-root", windows_python("3.10")]
-        woa("wheelhouse", NUMPY, "--no-binary", "numpy", *target, "--platform", platform, "-o", out)
+        target = ["--python-root", root, "--platform", platform]
+        woa("wheelhouse", NUMPY, "--no-binary", "numpy", *target, "-o", out)
     (wheel,) = out.glob("numpy-*.whl")
     findings = audit_wheel(wheel)
     assert is_cross_built(wheel) and not findings, findings
@@ -142,8 +143,9 @@ def train(twin, folder):
 
 
 def main(folder):
-    twin = build("win_amd64", folder)
-    try_on_emulator(build("win_arm64", folder), folder / "emulated")
+    root = windows_python("3.10")
+    twin = build("win_amd64", folder, root)
+    try_on_emulator(build("win_arm64", folder, root), folder / "emulated")
     own = run_core_tests(twin, folder)
     train(twin, folder)
     print(f"{len(own)} tests fail on the twin alone. The wheels and the reports are in {folder}.")
