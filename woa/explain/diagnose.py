@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
+from woa.advice import about_os_error
 from woa.errors import Finding, UsageError
 from woa.explain.causes import Match, best_match
 from woa.explain.excerpt import excerpt
@@ -44,7 +45,7 @@ def explain_log(path: Path, encoding: str | None = None) -> Explanation:
         with path.open("rb") as stream:
             return explain_stream(stream, str(path), encoding)
     except OSError as error:
-        fix = "Name a file that holds the build's output, or pipe the output to 'woa explain -'."
+        fix = about_os_error(error, "file")
         raise UsageError("cannot-read", f"cannot read {path}: {error.strerror}", fix) from error
 
 
