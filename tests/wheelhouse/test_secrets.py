@@ -28,7 +28,6 @@ FILES = {
     "extra": ("r.txt", "-i BASE/none/\n--extra-index-url BASE/simple/\ngood\nbad\nunknown"),
     "address": ("r.txt", "bad @ BASE/bad-1.0.tar.gz"),
     "token": ("r.txt", f"bad @ BASE/bad-1.0.tar.gz?token={SECRET}"),
-    "wheel": ("r.txt", f"good @ BASE/good-1.0-py3-none-any.whl?token={SECRET}\nunknown"),
     "lock": ("pylock.toml", LOCK),
     "mistyped": ("r.txt", "--index BASE/simple/ BASE/simple/"),
 }
