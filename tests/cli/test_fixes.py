@@ -8,6 +8,7 @@ import shutil
 
 import pytest
 
+from tests.support.archives import make_wheel
 from tests.support.cli import woa_here
 from woa.advice import about_path
 from woa.errors import from_os_error
@@ -106,6 +107,12 @@ def test_a_project_has_a_recipe_after_the_command_that_is_offered(here):
     (here / "CMakeLists.txt").write_text("project(a C)\n")
     woa_here(*shlex.split(fix_of("status").splitlines()[-1])[1:])
     woa_here("status")
+
+
+def test_a_wheel_passes_the_audit_after_the_command_that_is_offered(here):
+    wheel = make_wheel(here, requires=["good", "Bad_One >= one"])
+    woa_here(*shlex.split(fix_of(f"wheel audit '{wheel}'").splitlines()[-1])[1:])
+    woa_here("wheel", "audit", here / "fixed" / wheel.name)
 
 
 def test_each_thing_that_can_be_wrong_with_a_path_is_told_apart(here):

@@ -89,7 +89,7 @@ def _leave_users_commits(git: Git, tree: OwnTree) -> None:
         raise WoaError(
             "edits-in-the-way",
             f"{tree.folder} has commits of yours that are on no branch",
-            "Keep them with 'git switch -c NAME' there, then run this again.",
+            "Put them on a branch there, then run this again:\ngit switch -c NAME",
         )
     tree.files = _inventory_of(git, head, tree)
 

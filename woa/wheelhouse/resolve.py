@@ -78,7 +78,7 @@ class Resolver:
                 packages.append(ResolvedPackage(pin.name, file.version, parents, (file,)))
             elif not self._is_project(pin.url):
                 problem = f"it is required by address, which pip fetches even offline: {pin.url}"
-                fix = f"Run: woa wheel fix WHEEL -o DIR --drop {pin.name} --require {pin.name}"
+                fix = f"woa wheel fix WHEEL -o DIR --drop {pin.name} --require {pin.name}"
                 failures.append(Failure(pin.name, "", parents, problem, None, fix))
         settled = given.keys() | wanted.locked.keys()
         lacking = [

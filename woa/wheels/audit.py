@@ -14,7 +14,7 @@ from woa.formats.zip.parallel import visit_members
 from woa.formats.zip.reader import DamagedZip
 from woa.wheels.binaries import binary_findings
 from woa.wheels.binary import Binary, damage_findings, damaged_member, read_binary
-from woa.wheels.metadata import REQUIRES, Headers
+from woa.wheels.metadata import REQUIRES, Headers, how_to_drop
 from woa.wheels.names import name_findings
 from woa.wheels.record import record_findings
 from woa.wheels.suppliers import Suppliers
@@ -87,8 +87,8 @@ def _tag_findings(wheel: Wheel, headers: Headers) -> Iterator[Finding]:
             "error",
             f"the file name says {', '.join(sorted(map(str, wheel.tags)))}, "
             f"but WHEEL says {', '.join(lines) or 'nothing'}",
-            "Give the file its old name back. To change the platform, use "
-            "'woa wheel fix --platform'.",
+            "Give the file its old name back. To change the platform after that:\n"
+            "woa wheel fix WHEEL -o DIR --platform TAG",
         )
 
 
@@ -102,7 +102,7 @@ def _project_findings(wheel: Wheel, headers: Headers) -> Iterator[Finding]:
         try:
             Requirement(line)
         except InvalidRequirement:
-            fix = "Replace it with 'woa wheel fix --drop NAME --require SPEC'."
+            fix = how_to_drop(wheel.path, line)
             yield Finding("metadata", "error", f"pip will reject the requirement '{line}'", fix)
 
 

@@ -76,7 +76,7 @@ def _machine_findings(binaries: list[Binary], platform: str) -> Iterator[Finding
                 "ARM64EC loads only into x64 programs on Arm. Build it as plain ARM64 or x64."
                 if machines == "arm64ec"
                 else "Build it for that machine. "
-                "If the tag is wrong, use 'woa wheel fix --platform'.",
+                "Or, if the tag is wrong:\nwoa wheel fix WHEEL -o DIR --platform TAG",
             )
         else:
             helpers.append(f"{binary.name} is {machines}")

@@ -9,6 +9,9 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 
 from woa.errors import UsageError
+from woa.system.host import this_host
+from woa.system.quoting import join
+from woa.wheels.requirements import name_in
 from woa.wheels.wheel import Wheel
 
 REQUIRES = "Requires-Dist"
@@ -71,11 +74,20 @@ def requirements_of(wheel: Path) -> list[Requirement]:
     """Everything that the wheel declares, with markers, those for extras included."""
     with Wheel(wheel) as opened:
         lines = Headers(opened.info("METADATA")).values(REQUIRES)
-    try:
-        return [Requirement(line) for line in lines]
-    except InvalidRequirement as error:
-        raise UsageError(
-            "bad-requirement",
-            f"{wheel.name} has a requirement that pip will reject: {error}",
-            "Remove it with 'woa wheel fix --drop NAME'.",
-        ) from error
+    requirements = []
+    for line in lines:
+        try:
+            requirements.append(Requirement(line))
+        except InvalidRequirement as error:
+            message = f"{wheel.name} has a requirement that pip will reject: {error}"
+            raise UsageError("bad-requirement", message, how_to_drop(wheel, line)) from error
+    return requirements
+
+
+def how_to_drop(wheel: Path, line: str) -> str:
+    """The fix for a requirement that pip rejects. Without a name, it cannot be dropped."""
+    if not (name := name_in(line)):
+        return "Take it out of the project's dependencies, and build the wheel again."
+    words = ["woa", "wheel", "fix", str(wheel), "-o", "fixed", "--drop", name]
+    command = join(words, this_host().shell)
+    return f"Copy the wheel without it. Add --require to put a valid one in its place:\n{command}"

@@ -23,7 +23,7 @@ def edit_requirements(
     wanted: dict[str, list[Requirement]] = {name: [] for name in dropped}
     for requirement in map(_checked_requirement, require):
         wanted.setdefault(canonicalize_name(requirement.name), []).append(requirement)
-    names = [_name_in(line) for line in lines]
+    names = [name_in(line) for line in lines]
     warnings = [_no_match(dropped[name], names) for name in dropped if name not in names]
 
     # Each line's successors. Lines keep their places, so that a second run changes nothing.
@@ -98,7 +98,7 @@ def _is_satisfiable(specifiers: SpecifierSet) -> bool:
     return any(specifiers.contains(version, prereleases=True) for version in candidates)
 
 
-def _name_in(line: str) -> str:
+def name_in(line: str) -> str:
     """The name in a requirement, even one that pip would reject, so that it can be dropped."""
     match = _NAME.match(line)
     return canonicalize_name(match[0]) if match else ""
@@ -128,7 +128,7 @@ def _checked_requirement(text: str) -> Requirement:
 
 
 def _no_match(name: str, names: list[str]) -> str:
-    wanted = _name_in(name.strip())
+    wanted = name_in(name.strip())
     known = sorted(set(filter(None, names)))
     near = difflib.get_close_matches(wanted, known, cutoff=0.7)
     near += [other for other in known if other not in near and (wanted in other or other in wanted)]
