@@ -31,7 +31,11 @@ FILES = (
     "core/tests/test_numeric.py",
     "fft/tests/test_pocketfft.py",
 )
-WINES_FAILURES = ()
+WINES_FAILURES = (
+    # Wine's pow does not raise the overflow flag.
+    "TestFloatExceptions::test_floating_exceptions[d]",
+    "TestFloatExceptions::test_floating_exceptions[g]",
+)
 
 
 def run(wheel, folder, file):
@@ -51,7 +55,7 @@ def run(wheel, folder, file):
         )
         report.with_suffix(".log").write_text(outcome.out + outcome.err)
     cases = ElementTree.parse(report).iter("testcase") if report.exists() else ()
-    results = {f"{case.get('classname')}::{case.get('name')}": verdict(case) for case in cases}
+    results = {f"{file}{it.get('classname')}::{it.get('name')}": verdict(it) for it in cases}
     print(f"{file}: {dict(Counter(results.values()))}", flush=True)
     return results or {file: "crashed"}
 
