@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from woa.advice import about_path
 from woa.devices.device import Device
 from woa.errors import UsageError
 from woa.formats.stored import read_stored, write_stored
@@ -28,7 +29,7 @@ class Packages:
     def check(self) -> None:
         for path in (*self.files, *self.find_links):
             if not path.exists():
-                raise UsageError("no-such-file", f"there is no {path}", "Check the path.")
+                raise UsageError("no-such-file", f"there is no {path}", about_path(path))
 
 
 def kept_environment(

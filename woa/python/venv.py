@@ -13,6 +13,8 @@ from woa.python.base import BasePython
 from woa.python.bytecode import compile_folder
 from woa.python.context import PythonContext
 from woa.system.files import link_or_copy
+from woa.system.host import this_host
+from woa.system.quoting import join
 from woa.wheels.wheel import Wheel
 
 # A console script finds Python beside itself, so the venv works wherever a device puts it.
@@ -71,5 +73,6 @@ def _unpack(wheel: Path, folder: Path, machine: str) -> None:
         raise WoaError(
             "bad-wheel",
             f"cannot install {wheel.name}: {error}",
-            f"Run 'woa wheel audit' on it, or ask for another version of {project}.",
+            f"Ask for another version of {project}. To see what is wrong with this one:\n"
+            + join(["woa", "wheel", "audit", str(wheel)], this_host().shell),
         ) from error

@@ -19,7 +19,9 @@ def plan(project: Project) -> Job:
     recipe, venv, installer = project.recipe, project.workspace.venv, Installer(project.environment)
     if not recipe.hosts_of("audit"):
         message = f"{project.file}: test.install-wheel needs a wheel"
-        raise UsageError("bad-recipe", message, "Add [package].")
+        raise UsageError(
+            "bad-recipe", message, "Add a [package] table whose command makes the wheel."
+        )
     kept = sorted({"numpy", *map(canonicalize_name, recipe.python.compiled)})
     # Inside the venv, so that a new venv lacks it and gets the wheel again.
     constraints = venv.root / "woa-constraints.txt"

@@ -90,7 +90,7 @@ def left_to_pass(workspace: Workspace) -> list[str]:
     report = report_from(read_stored(_report_file(workspace)))
     if not (report and report.tests):
         message = f"--failed: {workspace.recipe.name} has no earlier results"
-        raise UsageError("no-earlier-results", message, "Run all the tests first.")
+        raise UsageError("no-earlier-results", message, "Run the same command without --failed.")
     return [test.label for test in report.tests if test.failed or test.status == "not-run"]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 
+from woa.advice import about_path
 from woa.builders.project import Project
 from woa.errors import UsageError, WoaError
 from woa.pipeline.failure import StageFailed
@@ -36,11 +37,12 @@ class Judge:
         self._known: dict[str, str] | None = None
         baseline, is_label = request.baseline, project.builder.is_test_label
         if baseline and not baseline.exists():
-            fix = "Make it with --write-baseline."
+            fix = f"{about_path(baseline, 'file')}\nTo make a new one, give it to --write-baseline."
             raise UsageError("no-baseline", f"there is no baseline {baseline}", fix)
         for path in filter(None, (request.junit, request.write_baseline)):
             if path.is_dir() or any(parent.is_file() for parent in path.parents):
-                raise UsageError("cannot-write", f"cannot write the file {path}", "Check the path.")
+                fix = about_path(path, "file")
+                raise UsageError("cannot-write", f"cannot write the file {path}", fix)
         if request.write_baseline and is_kept_in(request.write_baseline):
             read_baseline(request.write_baseline, is_label)
         if baseline:

@@ -87,7 +87,8 @@ class Cibuildwheel:
     def _table(self, value: Any, name: str) -> Mapping[str, Any]:
         if not isinstance(value, dict):
             message = f"{self.origin}: {name} must be a table"
-            raise UsageError("bad-value", message, f"Correct {name}.")
+            header = f"[[{_TABLE}.overrides]]" if name.endswith("]") else f"[{name}]"
+            raise UsageError("bad-value", message, f"Start it with a line {header}.")
         return value
 
     def _read(self, reader: Callable[[Any], list[Any]], value: Any, name: str) -> list[Any]:
@@ -95,7 +96,7 @@ class Cibuildwheel:
             return reader(value)
         except ValueError as error:
             message = f"{self.origin}: cannot read {name}: {error}"
-            raise UsageError("bad-value", message, f"Correct {name}.") from error
+            raise UsageError("bad-value", message) from error
 
 
 def _matches(patterns: list[str], identifier: str) -> bool:

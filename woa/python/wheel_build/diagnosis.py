@@ -40,11 +40,11 @@ def of_failure(log: Path, status: int) -> Diagnosis:
         return Diagnosis(_error("crashed", f"the tests {crash}", fix), _from(_CRASH, text))
     case = _FAILED_CASE.search(text)
     cause = error_line(case[0]) if case else first_error(log)
-    fix = "Mend the wheel or its tests. The log has all that they printed."
+    fix = "Mend the wheel or its tests: the log has all that they printed. --no-test skips them."
     if _NO_SUCH_COMMAND.search(text):
         fix = "Name the package that has this command with --test-requires, or in test-requires."
     elif _FOUND_NOTHING.search(text) and not case:
-        fix = "The tests start in an empty folder. Name them as in: pytest {project}/tests"
+        fix = "The tests start in an empty folder. Name them as in:\npytest {project}/tests"
     problem = _error("tests-failed", f"the tests failed with exit code {status}: {cause}", fix)
     return Diagnosis(problem, _lines(text)[-_LINES_SHOWN:])
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from woa.advice import about_path
 from woa.errors import Finding, UsageError
 from woa.reports.report import CaseResult, Report, Status
 from woa.wheelhouse.model import BuildOptions
@@ -35,13 +36,15 @@ class WheelBuildRequest:
     def check(self) -> None:
         """Refuse now what would otherwise fail after the builds."""
         if not self.source.exists():
-            fix = "Give the folder of a Python project, or its source archive."
+            fix = about_path(self.source)
             raise UsageError("no-such-file", f"there is no {self.source}", fix)
         made = [self.out, *([self.junit.parent] if self.junit else [])]
         nearest = [next(filter(Path.exists, [it, *it.absolute().parents])) for it in made]
         for folder in [*nearest, *self.find_links, *self.build.libraries]:
             if not folder.is_dir():
-                raise UsageError("not-a-folder", f"{folder} is not a folder", "Check the path.")
+                raise UsageError(
+                    "not-a-folder", f"{folder} is not a folder", about_path(folder, "folder")
+                )
         if self.junit and self.junit.is_dir():
             raise UsageError("bad-option", f"{self.junit} is a folder", "Give --junit a file.")
         if not 0 < self.test_timeout <= _LONGEST_TIMEOUT:

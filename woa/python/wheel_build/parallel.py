@@ -27,7 +27,8 @@ def in_parallel(
 
     with ExitStack() as lines:
         shown = {}
-        for title, job in work.items():
+        for number, (name, job) in enumerate(work.items(), 1):
+            title = f"{name} ({number} of {len(work)})" if len(work) > 1 else name
             futures.append(Future())
             shown[futures[-1]] = lines.enter_context(ExitStack())
             line = _ProgressLine(reporter, shown[futures[-1]].enter_context(reporter.task(title)))

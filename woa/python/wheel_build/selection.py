@@ -50,7 +50,7 @@ def check_supported(interpreters: Sequence[Interpreter], source: Sdist) -> None:
                 "unsupported-python",
                 f"the project requires Python {source.requires_python}, "
                 f"not {short_version(interpreter.version)}",
-                "Give --python a version that it supports.",
+                f"Give --python a version that is {source.requires_python}.",
             )
 
 
@@ -96,6 +96,8 @@ def _supports(source: Sdist, interpreter: Interpreter) -> bool:
         required = SpecifierSet(source.requires_python)
     except InvalidSpecifier as error:
         message = f"the project's requires-python is not valid: {source.requires_python!r}"
-        raise UsageError("bad-value", message, "Correct requires-python.") from error
+        raise UsageError(
+            "bad-value", message, 'Write it in this form:\nrequires-python = ">=3.11"'
+        ) from error
     minor = version_order(interpreter.version)[0]
     return any(f"3.{minor}.{micro}" in required for micro in (0, 99))

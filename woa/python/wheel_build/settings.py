@@ -143,7 +143,11 @@ def _dependency_group(
     group = next((groups[each] for each in groups if canonicalize_name(each) == key), None)
     if not isinstance(group, list) or key in within:
         message = f"{origin}: the dependency group {name!r} is missing, or includes itself"
-        raise UsageError("bad-value", message, "Correct test-groups or [dependency-groups].")
+        raise UsageError(
+            "bad-value",
+            message,
+            "Each name in test-groups must be a list of requirements in [dependency-groups].",
+        )
     for item in group:
         if isinstance(item, dict):
             included = str(item.get("include-group"))

@@ -28,7 +28,11 @@ class AgentCall:
         parts = _MESSAGE.fullmatch(text)
         if not parts:
             message = "this woa and the one that calls it differ"
-            raise UsageError("other-version", message, "Install the same version.")
+            raise UsageError(
+                "other-version",
+                message,
+                "Install one version on both machines. To see each one's:\nwoa --version",
+            )
         return cls(parts[1], parts[2], int(parts[3]))
 
     @property
