@@ -115,6 +115,14 @@ def test_a_wheel_passes_the_audit_after_the_command_that_is_offered(here):
     woa_here("wheel", "audit", here / "fixed" / wheel.name)
 
 
+def test_the_command_after_init_builds_that_project(here):
+    (here / "sample").mkdir()
+    (here / "sample/CMakeLists.txt").write_text("project(a C)\n")
+    command = woa_here("init", "sample").out.partition("Next: woa build")[2]
+    status = woa_here("status", *shlex.split(command), "--json").json
+    assert status["source"] == str(here / "sample")
+
+
 def test_each_thing_that_can_be_wrong_with_a_path_is_told_apart(here):
     (here / "link").symlink_to("gone")
     said = {

@@ -8,6 +8,8 @@ import typer
 
 from woa.cli import options, output
 from woa.recipes.init import write_recipe
+from woa.system.host import this_host
+from woa.system.quoting import join
 
 commands = typer.Typer()
 
@@ -26,6 +28,9 @@ def init(
         fields = {"recipe": new.file, "builder": new.builder, "others": new.others}
         output.print_json({"ok": True, **fields})
         return
-    output.say(f"Wrote {new.file}, for {new.builder}. Next, in that folder: woa build")
+    # The file, since a folder named sample would be taken for the built-in recipe.
+    where = [] if folder == "." else [os.path.join(os.path.expanduser(folder), new.file.name)]
+    command = join(["woa", "build", *where], this_host().shell)
+    output.say_verbatim(f"Wrote {new.file}, for {new.builder}. Next: {command}")
     if new.others:
         output.say(f"For {' or '.join(new.others)} instead, delete it and give --builder.")

@@ -37,13 +37,13 @@ class _ShownTask(Task):
         self.on_change()
 
     def __str__(self) -> str:
-        counts = []
+        count = ""
         if self.total:
-            counts = [self.done, self.total]
+            count = f"{self._format(self.done)} of {self._format(self.total)}"
         elif self.done:
-            counts = [self.done]
+            count = f"{self._format(self.done)} so far"
         parts = (
-            " of ".join(map(self._format, counts)),
+            count,
             format_duration(time.monotonic() - self._start),
             redact(self._detail),
         )

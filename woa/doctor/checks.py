@@ -65,7 +65,8 @@ def diagnose_recipe(project: Project) -> list[Finding]:
                 f"{recipe.name} builds on {' or '.join(recipe.build_hosts) or 'no host'}, "
                 f"and this is {here}. {recipe.elsewhere}".strip(),
                 f"{first}To carry the downloads to such a machine:\n"
-                f"woa bundle create {name} -o {recipe.name}.7z",
+                f"woa bundle create {name} -o {recipe.name}.7z\n"
+                f"Then, there:\nwoa bundle import {recipe.name}.7z\nwoa build {name}",
             )
         )
     return _in_order(findings)

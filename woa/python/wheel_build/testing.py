@@ -17,6 +17,7 @@ from woa.wheels.wheel import Wheel
 _GUEST = Path(__file__).parents[1] / "guest"
 # Time for Python to start, and to say where it hangs.
 _SECONDS_OF_GRACE = 10
+_LONGEST_DETAIL = 36
 _PLACEHOLDER = re.compile(r'"|#?\{(?:project|package|wheel)\}')
 _SPECIAL_IN_CMD = re.compile(r"[\s&|<>^(),;=]")
 
@@ -62,7 +63,7 @@ def run_command(
         def record(line: str) -> None:
             print(redact(line), file=file)
             if line.strip():
-                task.update(detail=line.strip()[-60:])
+                task.update(detail=f"testing: {_last_words(redact(line))}")
 
         places = {"project": there / "project", "package": there / "project"}
         command = fill_command(tests.command, places | {"wheel": there / wheel.name})
@@ -88,6 +89,14 @@ def run_command(
             timeout=tests.timeout + _SECONDS_OF_GRACE,
             check=False,
         ).returncode
+
+
+def _last_words(line: str) -> str:
+    """The end of a line, where pytest has its percentage, cut between words."""
+    words = line.split()[-_LONGEST_DETAIL:]
+    while len(words) > 1 and len(" ".join(words)) > _LONGEST_DETAIL:
+        del words[0]
+    return " ".join(words)[-_LONGEST_DETAIL:]
 
 
 def fill_command(command: str, places: dict[str, PurePath]) -> str:
