@@ -48,15 +48,15 @@ static NTSTATUS query_object(HANDLE handle, DWORD kind, void *info, DWORD size, 
     return 0;
 }
 
-/* zig then asks for that volume's drive letter, with a request that Wine does not know. */
+/* zig then asks for that volume's mount points, and Wine's mount manager never answers. */
 static NTSTATUS control_device(HANDLE device, HANDLE event, void *routine, void *context,
                                IO_STATUS_BLOCK *io, DWORD code, void *in, DWORD in_size, void *out,
                                DWORD out_size) {
     static const struct {
-        DWORD bytes;
-        WCHAR names[4];
-    } answer = {sizeof answer.names, u"C:"};
-    if (code != IOCTL_MOUNTMGR_QUERY_DOS_VOLUME_PATH || out_size < sizeof answer || !is_zig())
+        DWORD size, count, link_offset, link_bytes, other_names[4];
+        WCHAR link[14];
+    } answer = {sizeof answer, 1, 32, sizeof answer.link, {0}, u"\\DosDevices\\C:"};
+    if (code != IOCTL_MOUNTMGR_QUERY_POINTS || out_size < sizeof answer || !is_zig())
         return wine_control_device(device, event, routine, context, io, code, in, in_size, out,
                                    out_size);
     memcpy(out, &answer, sizeof answer);
@@ -64,18 +64,18 @@ static NTSTATUS control_device(HANDLE device, HANDLE event, void *routine, void 
     return 0;
 }
 
-/* zig locks its cache. Wine refuses the status block that Windows demands, and reports a lock that
- * is taken with another status. */
+/* zig locks its cache. Wine refuses the status block that Windows demands, takes the key for a
+ * pointer, and reports a lock that is taken with another status. */
 static NTSTATUS lock_file(HANDLE file, HANDLE event, void *routine, void *context,
                           IO_STATUS_BLOCK *io, void *offset, void *size, void *key,
                           uint8_t fail_at_once, uint8_t exclusive) {
-    NTSTATUS status = wine_lock_file(file, event, routine, context, NULL, offset, size, key,
+    NTSTATUS status = wine_lock_file(file, event, routine, context, NULL, offset, size, NULL,
                                      fail_at_once, exclusive);
     return status == STATUS_FILE_LOCK_CONFLICT ? STATUS_LOCK_NOT_GRANTED : status;
 }
 
 static NTSTATUS unlock_file(HANDLE file, IO_STATUS_BLOCK *io, void *offset, void *size, void *key) {
-    return wine_unlock_file(file, NULL, offset, size, key);
+    return wine_unlock_file(file, NULL, offset, size, NULL);
 }
 
 void install_zig_fixes(void) {
