@@ -154,7 +154,7 @@ def test_children_start_in_one_place():
 
 def test_links_in_the_manual_lead_somewhere():
     broken, links = [], 0
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             links += 1
             target = page.parent / file if file else page

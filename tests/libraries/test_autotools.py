@@ -1,6 +1,6 @@
 """Autotools projects that others wrote, from Debian's tarballs, by the recipes in recipes/.
 
-docs/recipes.md gives the counts that are asserted here.
+docs/verified.md gives the counts that are asserted here.
 """
 
 from collections import Counter

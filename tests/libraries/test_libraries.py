@@ -1,6 +1,6 @@
 """Libraries that others wrote, built from Debian's tarballs by the recipes in recipes/.
 
-docs/recipes.md gives the counts that are asserted here.
+docs/verified.md gives the counts that are asserted here.
 """
 
 import ast

@@ -94,10 +94,10 @@ def test_stages_that_a_guide_does_not_need_are_absent():
     assert not {"bazel", "zip-repair"} & set(load_recipe("tensorflow-next").stages)
 
 
-def test_recipes_and_the_page_say_the_same_about_each():
+def test_each_recipe_is_on_the_page_and_says_that_it_never_ran():
     listed = {recipe["name"]: recipe for recipe in woa_here("recipes", "--json").json["recipes"]}
     for name in GUIDES:
-        assert "never" in listed[name]["verified"] and listed[name]["verified"] in PAGE
+        assert "never" in listed[name]["verified"] and f"`{name}`" in PAGE
     assert "it failed" in listed["tensorflow-cmake"]["warning"]
     assert re.match("Experimental.*grpcio", listed["tensorflow-next"]["warning"])
 

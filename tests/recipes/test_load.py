@@ -155,10 +155,8 @@ def keys_of(kind):
 
 
 def test_every_key_is_documented():
-    pages = [
-        (ROOT / "docs" / name).read_text() for name in ("recipes.md", "testing.md", "doctor.md")
-    ]
-    quoted = " ".join(re.findall(r"`([^`\n]+)`", "".join(pages)))
+    page = (ROOT / "docs/recipes.md").read_text()
+    quoted = " ".join(re.findall(r"`([^`\n]+)`", page))
     assert set(keys_of(Recipe)) - set(re.findall(r"[\w-]+", quoted)) == set()
 
 

@@ -218,8 +218,10 @@ def test_ctrl_c_takes_down_the_bar_of_a_stalled_download(home, server, publish):
                 assert stuck.stalled.acquire(timeout=15)
                 raise KeyboardInterrupt
             shown.append(title)
-            yield Task()
-            shown.remove(title)
+            try:
+                yield Task()
+            finally:
+                shown.remove(title)
 
     pin = publish()
     with Server(server.folder) as stuck:

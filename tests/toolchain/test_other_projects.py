@@ -1,6 +1,6 @@
 """Libraries that others wrote, built unmodified, with their own tests on the emulator.
 
-docs/cross-compiling.md gives the counts that are asserted here.
+docs/verified.md gives the counts that are asserted here.
 """
 
 import os
