@@ -37,6 +37,7 @@ def test_a_ci_systems_timestamps_change_nothing(report):
 def test_every_log_is_listed_with_its_source():
     listed = {report["log"] for report in REPORTS if report["source"].startswith("https://")}
     assert listed == {path.name for path in FOLDER.glob("*.log")}
+    assert set((FOLDER / "reconstructed.txt").read_text().split()) <= listed
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,12 @@ def test_every_log_is_listed_with_its_source():
         ("gyp-misses-arm64-toolset", "Upgrade node-gyp"),
         ("cibw-python-api-unresolved", "import library is for another machine"),
         ("ctypes-module-not-found", "full path"),
+        ("configure-cannot-create-executables", "does not run on an x64 machine"),
+        ("setup-python-install-throws", "cannot run on x64"),
+        ("vcpkg-toolchain-combination", "optional component"),
+        ("cross-to-x64-static-assert", "mixes two architectures"),
+        ("installer-dependency-summary", "no wheel or binary"),
+        ("pip-impimporter", "for want of a win_arm64 wheel"),
     ],
 )
 def test_a_cause_that_the_log_does_not_show_is_one_of_several(name, true_cause):

@@ -65,7 +65,7 @@ def explain_stream(stream: IO[bytes], name: str, encoding: str | None = None) ->
     shown = [*reason, *(entry for entry in report[:1] if entry.kind == "heading")]
     if cause:
         shown += [*with_reason(cause.line, entries), *cause.support]
-    if not cause or cause.rank in ("general", "broad"):
+    if not cause or cause.rank in ("general", "broad", "vague"):
         shown += entries[max(first.place - _SHOWN_BEFORE, 0) : first.place + _SHOWN_AFTER + 1]
     findings = [_redacted(cause.finding(entries)) if cause else _unknown(first.number, said)]
     if hidden and hidden.rule.id != findings[0].id:
@@ -117,11 +117,12 @@ def _rule_for(report: list[LogEntry], entries: list[LogEntry]) -> Match | None:
     lead_in: list[LogEntry] = []
     diagnostics = [entry for entry in report if entry.kind == "diagnostic"]
     if not report[0].opens_action:
-        # Nothing marks where one command's output begins or ends, so later errors may be another's.
+        # Nothing marks where one command's output begins, so look a little before the error.
         lead_in = entries[max(report[0].place - _LEAD_IN, 0) : report[0].place]
         lead_in = [entry for entry in lead_in if entry.kind not in ("diagnostic", "error")]
-        later = set(diagnostics[1:])
-        report = [entry for entry in report if entry not in later]
+    # Later errors may be another command's, or only follow from the first.
+    later = set(diagnostics[1:])
+    report = [entry for entry in report if entry not in later]
     first = first_error(report)
     searches: list[tuple[list[LogEntry], Rank]] = [(lead_in + report, "cause")]
     if first.kind == "diagnostic":
@@ -131,6 +132,7 @@ def _rule_for(report: list[LogEntry], entries: list[LogEntry]) -> Match | None:
         before = lead_in[-_JUST_BEFORE:] if first.kind == "error" else lead_in
         searches += [(report, "kind"), (before, "kind")]
         searches += [([] if diagnostics else lead_in + report, "general"), (report, "broad")]
+    searches += [(with_reason(first, entries), "vague")]
     return next(filter(None, (best_match(lines, entries, rank) for lines, rank in searches)), None)
 
 

@@ -15,8 +15,9 @@ from woa.formats.toml import build, read_toml
 #   kind     counts if it describes the first error
 #   general  is circumstantial, and never counts against a compiler's error
 #   broad    says little more than which step failed
+#   vague    rests on a word or two, so it counts only in the first error and its reason
 # A `despite-success` sign counts even in a build that succeeded.
-Rank = Literal["cause", "kind", "general", "broad", "despite-success"]
+Rank = Literal["cause", "kind", "general", "broad", "vague", "despite-success"]
 
 _CAVEATS = {
     "confirmed": "",
