@@ -193,7 +193,7 @@ def test_cmake_and_ninja(tmp_path):
 def test_unzip_on_an_empty_runfiles_zip(tmp_path):
     write(tmp_path, {"simple_console_for_windows.zip": "", "six.whl": ""})
     assert cause(output_of("unzip", "-o", "-q", "simple_console_for_windows.zip")) == "zip-over-4gb"
-    assert cause(output_of("unzip", "six.whl")) == "unknown"
+    assert cause(output_of("unzip", "six.whl")) == "archive-unreadable"
 
 
 def test_git_and_patch(tmp_path):
