@@ -55,6 +55,11 @@ def test_every_log_is_listed_with_its_source():
         ("cross-to-x64-static-assert", "mixes two architectures"),
         ("installer-dependency-summary", "no wheel or binary"),
         ("pip-impimporter", "for want of a win_arm64 wheel"),
+        ("cmake-config-guess-on-windows", "shell script"),
+        ("installer-null-array", "no entry for ARM64"),
+        ("link-arm64ec-hybrid-map", "x64 assembly"),
+        ("msvc-neon-macro-arguments", "old preprocessor"),
+        ("rust-lld-arm64ec", "too old for ARM64EC"),
     ],
 )
 def test_a_cause_that_the_log_does_not_show_is_one_of_several(name, true_cause):

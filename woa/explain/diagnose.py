@@ -132,6 +132,10 @@ def _rule_for(report: list[LogEntry], entries: list[LogEntry]) -> Match | None:
         before = lead_in[-_JUST_BEFORE:] if first.kind == "error" else lead_in
         searches += [(report, "kind"), (before, "kind")]
         searches += [([] if diagnostics else lead_in + report, "general"), (report, "broad")]
+    if first.kind in ("echo", "verdict"):
+        # Nothing was marked as an error, so the reason is likely in the last lines printed.
+        printed = [entry for entry in lead_in if entry.text and entry.kind != "quiet"]
+        searches += [(printed[-_JUST_BEFORE:], "broad")]
     searches += [(with_reason(first, entries), "vague")]
     return next(filter(None, (best_match(lines, entries, rank) for lines, rank in searches)), None)
 

@@ -1,15 +1,18 @@
 """Picks the first real error of a report, and the lines that carry its reason."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from woa.explain.outcome import LogEntry
 
 _UNFINISHED = re.compile(r"CMake Error|(?::|\b(?:at|in|for|to|of|the|and|because))$")
+_FATAL_WARNING = "error C2220"
 _BECAUSE = ("Caused by:", "cause: ", "╰─▶ ", "├─▶ ", "(error")
 _NO_REASON = ("at ", "Call Stack", "Traceback", "File ", "^", "CMake ")
 _REASON_LINES = 6
 _REASON_LENGTH = 400
+_BEFORE_A_QUOTE = 4
+_LONGEST_QUOTE = 60
 
 
 def first_error(report: list[LogEntry], sign: LogEntry | None = None) -> LogEntry:
@@ -22,6 +25,8 @@ def first_error(report: list[LogEntry], sign: LogEntry | None = None) -> LogEntr
     if sign and sign.kind in ("plain", "suspect") and (not in_action or sign in suspects + printed):
         errors.append(sign)
     echoes = [entry for entry in report if entry.kind == "echo"]
+    if sign and sign in echoes:
+        echoes = [sign]
     errors = errors or suspects or (printed if in_action else echoes)
     return min(errors, key=lambda entry: entry.place, default=sign or report[0])
 
@@ -30,6 +35,8 @@ def with_reason(error: LogEntry, log: list[LogEntry]) -> list[LogEntry]:
     """The error, and the lines below it that finish its sentence or give its cause."""
     lines = [error]
     below = (entry for entry in log[error.place + 1 : error.place + 20] if entry.text)
+    if _FATAL_WARNING in error.text:
+        return lines + [entry for entry in islice(below, 1) if ": warning " in entry.text]
     unfinished = bool(_UNFINISHED.search(error.text))
     for entry in islice(below, _REASON_LINES):
         text = entry.text.lstrip()
@@ -45,7 +52,17 @@ def with_reason(error: LogEntry, log: list[LogEntry]) -> list[LogEntry]:
         lines.append(entry)
         if sum(len(line.text) for line in lines[1:]) > _REASON_LENGTH:
             break
-    return lines
+    quoted = [entry for entry in _quoted(error, log) if entry not in lines]
+    return lines[:_BEFORE_A_QUOTE] + quoted if quoted else lines
+
+
+def _quoted(error: LogEntry, log: list[LogEntry]) -> list[LogEntry]:
+    """The first diagnostic in the output of another tool that a CMake error quotes."""
+    if not error.text.lstrip().startswith("CMake Error"):
+        return []
+    below = log[error.place + 1 : error.place + _LONGEST_QUOTE]
+    block = takewhile(lambda entry: not entry.text or _indent(entry) > _indent(error), below)
+    return [entry for entry in block if entry.kind == "diagnostic"][:1]
 
 
 def _indent(entry: LogEntry) -> int:

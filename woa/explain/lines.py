@@ -17,8 +17,10 @@ _STAMP = re.compile(
     rf"(?:(?:{_CLOCK}(?: \d\d[OE]\+?| \||:)?|\[{_CLOCK}\](?:[ :iWE]:)?|\({_CLOCK}\)"
     r"|#\d+ \d+\.\d+| ?\[(?:Step \d+/\d+|build| *\d+\.\d+s?)\])(?:[ \t]|$))+"
 )
-# A row copied from Visual Studio's Error List has its code in a column of its own.
-_ERROR_LIST = re.compile(r"^\s*(?:Error|Fehler|Erreur|错误|エラー)\s+([A-Z]{1,3}\d{4})\s+(?!:)")
+# A row copied from Visual Studio's Error List has its code, if any, in a column of its own.
+_ERROR_LIST = re.compile(
+    r"^\s*(?:Error|Fehler|Erreur|错误|エラー)(?:\s+([A-Z]{1,6}\d{4})\s+(?!:)|\t\s*(?=\S))"
+)
 _OPENING = re.compile(
     r"\s*$|(?:ERROR|INFO|WARNING|DEBUG|FAILED|FAIL|FATAL|SUBCOMMAND|Loading|Analyzing): |Target //"
     r"|\[[\d ,/%=-]+\]|\[ +[A-Z]+ +\]|Traceback |\s+File \"|-- |\$ |# |\d+ errors? generated"
