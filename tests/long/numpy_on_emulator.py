@@ -32,7 +32,9 @@ FILES = (
     "fft/tests/test_pocketfft.py",
 )
 WINES_FAILURES = (
-    # Wine's pow does not raise the overflow flag.
+    # Wine's pow, exp2 and log1p do not raise all floating-point flags.
+    "TestSpecialFloats::test_exp2",
+    "TestSpecialFloats::test_log_values",
     "TestFloatExceptions::test_floating_exceptions[d]",
     "TestFloatExceptions::test_floating_exceptions[g]",
 )

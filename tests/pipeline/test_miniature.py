@@ -104,7 +104,8 @@ def clean(project):
 
     report = machine.woa("clean", "--json", cwd=PROJECT).json
 
-    assert not workspace.exists() and not output_base.exists(), report
+    assert [path.name for path in workspace.iterdir() if path.is_dir()] == ["mine"], report
+    assert len(report["kept"]) == 1 and not output_base.exists(), report
     assert mine.read_text() == "mine" and machine.path(WHEEL).exists()
     # Bazel's output has junctions into its installation, which other workspaces share.
     assert len(list(machine.path(HOME).glob("b/install/*/embedded_tools/tools/cpp/BUILD"))) == 2

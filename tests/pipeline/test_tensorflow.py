@@ -111,7 +111,7 @@ def test_the_run_goes_on_if_the_installer_adds_the_sdk_that_was_planned(upstream
     result = upstreams.woa("bootstrap", "--install-visual-studio", code=code)
 
     if code:
-        assert "Run this again" in result.err and not upstreams.called()
+        assert "continue with: woa bootstrap" in result.err and not upstreams.called()
         upstreams.woa("bootstrap")
     assert upstreams.calls("build-bazel")[0]["env"]["BAZEL_WINSDK_FULL_VERSION"] == installed
 

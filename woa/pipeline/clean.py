@@ -138,10 +138,10 @@ def _finish(root: Path, result: CleanResult) -> None:
         if not os.path.lexists(root / "src" / name):
             result.free(root / TREE_NOTES / name)
     if not result.kept:
-        for name in ("src", TREE_NOTES, IDENTITY):
-            remove(root / name)
+        remove(root / IDENTITY)
+    for folder in (root / "src", root / TREE_NOTES, root):
         with suppress(OSError):
-            root.rmdir()
+            folder.rmdir()
 
 
 def _holds_any(path: Path, folders: Collection[Path]) -> bool:
