@@ -16,6 +16,7 @@ _EXTENSION = re.compile(r"\s*building '[\w.]+' extension")
 _LONGEST_ASIDE = 300
 _ACTION = ("ERROR: ", "FAIL")
 _LAST_WORDS = 3
+_JUST_ABOVE = 15
 _AFTER_AN_ERROR = 60
 _LONG_AFTER = 100
 
@@ -75,7 +76,7 @@ def _last_command(lines: list[Line]) -> list[Line]:
 
 def _errors(entries: list[LogEntry]) -> list[LogEntry]:
     notable = [entry for entry in entries if entry.kind not in ("quiet", "plain")]
-    chatter = _chatter(entries) | _outlived(entries) | _setup_probes(entries)
+    chatter = _chatter(entries) | _outlived(entries) | _setup_probes(entries) | _relays(notable)
     notable = [entry for entry in notable if entry.place not in chatter] or notable
     # Python's test runners list the failures at the end, after whatever the tests printed.
     listed = next((at for at, entry in enumerate(notable) if _TEST_REPORT.match(entry.text)), 0)
@@ -139,6 +140,18 @@ def _setup_probes(entries: list[LogEntry]) -> set[int]:
     if failed_before or not any(entry.kind == "diagnostic" for entry in entries[start:]):
         return set()
     return set(range(start))
+
+
+def _relays(notable: list[LogEntry]) -> set[int]:
+    """The tracebacks that say only that a command failed, just below its own complaint."""
+    return {
+        entry.place
+        for above, entry, below in zip(notable, notable[1:], notable[2:], strict=False)
+        if above.kind == "suspect"
+        and entry.place - above.place <= _JUST_ABOVE
+        and entry.text.lstrip().startswith("Traceback")
+        and "CalledProcessError" in below.text
+    }
 
 
 def _after_successes(lines: list[Line]) -> list[Line]:
