@@ -20,12 +20,12 @@ def test_a_failure_is_shown_with_its_fix_its_source_and_its_lines():
 
 
 def test_json_from_standard_input():
-    report = woa("explain", "-", "--json", input="one\nKeyError: 'x'\n", code=1).json
-    assert (report["ok"], report["first_error"]) == (False, "KeyError: 'x'")
+    report = woa("explain", "-", "--json", input="one\nOSError: odd\n", code=1).json
+    assert (report["ok"], report["first_error"]) == (False, "OSError: odd")
     assert [finding["id"] for finding in report["findings"]] == ["unknown"]
     assert report["evidence"] == [
         {"number": 1, "text": "one"},
-        {"number": 2, "text": "KeyError: 'x'"},
+        {"number": 2, "text": "OSError: odd"},
     ]
 
 

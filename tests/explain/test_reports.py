@@ -60,6 +60,14 @@ def test_every_log_is_listed_with_its_source():
         ("link-arm64ec-hybrid-map", "x64 assembly"),
         ("msvc-neon-macro-arguments", "old preprocessor"),
         ("rust-lld-arm64ec", "too old for ARM64EC"),
+        ("old-msvc-arm-neon-header", "only 32-bit ARM"),
+        ("clang-msvc-neon-load-undefined", "arm64_neon.h"),
+        ("cargo-xwin-clang-gets-imsvc", "plain clang"),
+        ("go-install-cgo-off-undefined", "uses cgo"),
+        ("gyp-cross-host-suffix-python", "a suffix"),
+        ("maturin-xwin-msi-no-cabs", "old layout"),
+        ("winnt-no-target-architecture", "without windows.h"),
+        ("zig-runtime-lacks-int128-division", "does not have that function"),
     ],
 )
 def test_a_cause_that_the_log_does_not_show_is_one_of_several(name, true_cause):
