@@ -272,3 +272,20 @@ def test_a_damaged_wheel_in_the_folder_is_named(out):
     (failure,) = fill(out, "app").failures
     assert failure.package == "app"
     assert "damaged" in failure.fix
+
+
+def test_a_free_threaded_python_takes_its_own_wheels_from_an_index_or_a_folder(
+    index, out, tmp_path, monkeypatch
+):
+    for abi in ("cp314", "cp314t"):
+        make_wheel(index, "fast", requires=["plain"], tag=f"cp314-{abi}-win_arm64")
+    make_wheel(index, "plain")
+    with serving(index, monkeypatch):
+        fill(out, "fast", python="3.14")
+        (wheel, _) = fill(out, "fast", python="3.14t").wheels
+    assert (wheel.path.name, wheel.origin) == ("fast-1.0-cp314-cp314t-win_arm64.whl", "downloaded")
+    (out / "fast-1.0-cp314-cp314-win_arm64.whl").unlink()
+    for wanted in ("fast", str(wheel.path)):
+        copy = tmp_path / f"copy {len(wanted)}"
+        fill(copy, wanted, python="3.14t", find_links=[out], offline=True).raise_failures()
+        assert names(copy) == names(out)

@@ -53,7 +53,7 @@ def stamps_of_requirements(requirements: Iterable[str], files: Iterable[Path]) -
 
 def _paths_in(line: str, folders: list[Path]) -> Iterator[Path]:
     line = re.sub(r"(^|\s)#.*", "", os.path.expandvars(line))
-    whole = _OPTION.sub("", line).partition("[")[0].strip()
+    whole = _OPTION.sub("", line).partition("[")[0].strip().strip("\"'")
     words = [quoted or plain for quoted, plain in _QUOTED_OR_PLAIN.findall(line)]
     for word in dict.fromkeys([whole, *words]):
         address = word[word.find("file:") :] if "file:" in word else ""

@@ -1,6 +1,7 @@
 """Has uv choose versions for the target. A package that stops uv is set aside, and named."""
 
 import sys
+import tempfile
 import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from woa.errors import CommandError
+from woa.system.files import link_or_copy
 from woa.system.process import run
 from woa.system.redact import has_secret
 from woa.wheelhouse.context import Context
@@ -34,6 +36,7 @@ class Resolver:
         self.wanted = wanted
         self._projects = projects
         self._target = context.target
+        self._platform = f"--python-platform={self._target.machine.cpu}-pc-windows-msvc"
         self._uv = context.uv
         self._scratch = scratch
         self._local: dict[tuple[str, Version], list[File]] = {}
@@ -46,7 +49,9 @@ class Resolver:
 
     def resolve(self) -> tuple[list[ResolvedPackage], list[Failure]]:
         """What is wanted. A lock file's packages are taken as they are."""
-        self._local, self._set_aside = local_files(self._uv.folders, self._target), {}
+        self._local, self._set_aside = local_files(self.context.uv.folders, self._target), {}
+        if self._target.free_threaded:
+            self._uv = replace(self._uv, folders=[self._retagged()])
         locked = self.wanted.locked
         packages, failures = (
             self._resolve() if self.wanted.requirements or self._projects else ([], [])
@@ -56,6 +61,15 @@ class Resolver:
             at_hand = self._local.get((name, Version(package.version or "0")), [])
             packages.append(replace(package, files=(*at_hand, *package.files)))
         return packages, failures
+
+    def _retagged(self) -> Path:
+        """A folder of the local files, as uv takes them. It knows only its own Python's ABI."""
+        folder, target = Path(tempfile.mkdtemp(dir=self._scratch)), self._target
+        files = {file.name: file for files in self._local.values() for file in reversed(files)}
+        for name, file in files.items():
+            usual = name.replace(f"-{target.abi}-", f"-{target.interpreter}-")
+            link_or_copy(Path(file.location).resolve(), folder / usual)
+        return folder
 
     def _resolve(self) -> tuple[list[ResolvedPackage], list[Failure]]:
         wanted = self.wanted
@@ -125,7 +139,7 @@ class Resolver:
             options += ["--no-deps"]
         options += [f"--constraints={place}" for place in uv.places("constraint")]
         try:
-            self._compile(uv, "wanted.in", *options)
+            self._compile(uv, "wanted.in", self._platform, *options)
         except CommandError as error:
             return error.output or error.message
         return None
@@ -134,7 +148,6 @@ class Resolver:
         target = [
             f"--python={sys.executable}",
             f"--python-version={self._target.full_version}",
-            f"--python-platform={self._target.machine.cpu}-pc-windows-msvc",
             *(f"--no-binary={name}" for name in sorted(self.wanted.no_binary)),
             *(f"--only-binary={name}" for name in sorted(self.wanted.only_binary)),
             *(["--prerelease=allow"] if self.wanted.prereleases else []),
@@ -175,7 +188,10 @@ class Resolver:
         if not packages:
             return {}
         self._write("pins.in", (f"{package.name}=={package.version}" for package in packages))
-        lock = tomllib.loads(self._compile(uv, "pins.in", "--no-deps", "--format=pylock.toml"))
+        # For one platform, uv would leave out the free-threaded wheels.
+        scope = "--universal" if self._target.free_threaded else self._platform
+        options = (scope, "--no-deps", "--format=pylock.toml")
+        lock = tomllib.loads(self._compile(uv, "pins.in", *options))
         return {entry["name"]: self._files(entry) for entry in lock["packages"]}
 
     def _files(self, entry: dict[str, Any]) -> tuple[File, ...]:

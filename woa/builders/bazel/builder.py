@@ -66,7 +66,7 @@ class BazelBuilder(Builder):
             jobs.append(Job("bazelrc", steps))
         if test.targets and project.host.name == self._recipe.target:
             hash_file = wheel_hash_file(self._workspace) if test.install_wheel else None
-            script = script_for(testing_command(project), hash_file)
+            script = script_for(testing_command(project), project.host.home, hash_file)
             jobs.append(Job("run_test.sh", [Write(self._workspace.root / "run_test.sh", script)]))
         return jobs
 

@@ -5,12 +5,13 @@ from pathlib import PurePath, PureWindowsPath
 
 from woa.builders.bazel.command_line import WHEEL_VARIABLE
 from woa.system.environment import NETWORK_VARIABLES
+from woa.system.home import Home
 from woa.system.process import Command
 from woa.system.quoting import quote
 from woa.system.redact import has_secret, redact_words
 
 
-def script_for(command: Command, wheel_hash_file: PurePath | None = None) -> str:
+def script_for(command: Command, home: Home, wheel_hash_file: PurePath | None = None) -> str:
     assert command.cwd and command.env
     windows = isinstance(command.cwd, PureWindowsPath)
     secrets = count(1)
@@ -23,7 +24,8 @@ def script_for(command: Command, wheel_hash_file: PurePath | None = None) -> str
         advice = f"set it to the whole argument {redact_words([flag, word])[1]}"
         return f'"${{{name}:?$(printf %s {quote(advice, "bash")})}}"'
 
-    variables = {name: written(f"{name}={value}") for name, value in command.env.items()}
+    env = {"WOA_HOME": str(home), **command.env}
+    variables = {name: written(f"{name}={value}") for name, value in env.items()}
     program, *arguments = command.words
     if windows:
         # MSYS2 turns PATH from its own form into Windows' when it starts a Windows program.
