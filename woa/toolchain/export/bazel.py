@@ -62,6 +62,7 @@ def bazel_flags(toolchain: Toolchain, repository: PurePath, bazel: int = 4) -> l
     """Flags for `build` under that major version of Bazel. They need no line in WORKSPACE."""
     # Bzlmod hides a repository that nothing declares, except by a spelling that 4.2 rejects.
     package = f"{'@@' if bazel >= 7 else '@'}{REPOSITORY}//"
+    misquotes = bazel >= 7 and toolchain.flavour == "clang-cl" and not toolchain.host.is_windows
     return [
         f"--override_repository={REPOSITORY}={repository.as_posix()}",
         "--incompatible_enable_cc_toolchain_resolution",
@@ -75,6 +76,8 @@ def bazel_flags(toolchain: Toolchain, repository: PurePath, bazel: int = 4) -> l
         "--dynamic_mode=off",
         # From 7 the sandbox has a /tmp of its own, which would hide a woa or WOA_HOME in there.
         *(["--sandbox_add_mount_pair=/tmp"] if bazel >= 7 and toolchain.host.os == "linux" else []),
+        # Bazel quotes that file for GCC, which clang-cl misreads. Only Windows needs the file.
+        *(["--features=-compiler_param_file"] if misquotes else []),
     ]
 
 
