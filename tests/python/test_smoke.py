@@ -30,5 +30,7 @@ def test_the_script_runs_on_the_wheel_and_its_requirements(device, arm64, tmp_pa
     )
     options = [*arm64, "--offline", "--find-links", tmp_path / "links"]
     with cleaning(recipe):
-        (smoke,) = woa("test", recipe, "--smoke", *options, "--json", code=1).json["tests"]
+        report = woa("test", recipe, "--smoke", *options, "--json", code=1).json
+    assert "tests" in report, report
+    (smoke,) = report["tests"]
     assert (smoke["status"], smoke["first_error"]) == ("failed", "ValueError: win-arm64")
