@@ -68,6 +68,13 @@ def test_every_log_is_listed_with_its_source():
         ("maturin-xwin-msi-no-cabs", "old layout"),
         ("winnt-no-target-architecture", "without windows.h"),
         ("zig-runtime-lacks-int128-division", "does not have that function"),
+        ("clang-cl-msvc-neon-dup-undefined", "which clang does not have"),
+        ("msbuild-arm64-loads-x64-tool-dll", "picks its DLL for x64"),
+        ("llvm-mingw-header-name-case", "letter case"),
+        ("clangarm64-msvc-only-header", "under _MSC_VER"),
+        ("cgo-cross-compiler-path-absent", "gives a path"),
+        ("meson-python-ninja-mkdir-long-path", "260 characters"),
+        ("cmake-arm-branch-skips-target", "skipped on Arm"),
     ],
 )
 def test_a_cause_that_the_log_does_not_show_is_one_of_several(name, true_cause):

@@ -126,7 +126,7 @@ def _rule_for(report: list[LogEntry], entries: list[LogEntry]) -> Match | None:
     first = first_error(report)
     searches: list[tuple[list[LogEntry], Rank]] = [(lead_in + report, "cause")]
     if first.kind == "diagnostic":
-        searches += [([first], "kind"), ([first], "broad")]
+        searches += [(with_reason(first, entries), "kind"), ([first], "broad")]
     else:
         # An error that speaks for itself owes little to what was printed well before it.
         before = lead_in[-_JUST_BEFORE:] if first.kind == "error" else lead_in

@@ -1,11 +1,14 @@
 """Picks the first real error of a report, and the lines that carry its reason."""
 
 import re
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from woa.explain.outcome import LogEntry
 
-_UNFINISHED = re.compile(r"CMake Error|(?::|\b(?:at|in|for|to|of|the|and|because))$")
+_UNFINISHED = re.compile(r"CMake Error|(?::|\b(?:at|in|for|to|of|the|and|because|not))$")
+_CLANG_ERROR = re.compile(r"[\d)]: (?:fatal )?error: ")
+_CLANG_WRAP_INDENT = 6
+_CARET = re.compile(r"[ ~]*\^[ ~]*$")
 _FATAL_WARNING = "error C2220"
 _BECAUSE = ("Caused by:", "cause: ", "╰─▶ ", "├─▶ ", "(error")
 _NO_REASON = ("at ", "Call Stack", "Traceback", "File ", "^", "CMake ")
@@ -37,6 +40,8 @@ def with_reason(error: LogEntry, log: list[LogEntry]) -> list[LogEntry]:
     below = (entry for entry in log[error.place + 1 : error.place + 20] if entry.text)
     if _FATAL_WARNING in error.text:
         return lines + [entry for entry in islice(below, 1) if ": warning " in entry.text]
+    if wrapped := _wrapped(error, log):
+        return lines + wrapped
     unfinished = bool(_UNFINISHED.search(error.text))
     for entry in islice(below, _REASON_LINES):
         text = entry.text.lstrip()
@@ -54,6 +59,22 @@ def with_reason(error: LogEntry, log: list[LogEntry]) -> list[LogEntry]:
             break
     quoted = [entry for entry in _quoted(error, log) if entry not in lines]
     return lines[:_BEFORE_A_QUOTE] + quoted if quoted else lines
+
+
+def _wrapped(error: LogEntry, log: list[LogEntry]) -> list[LogEntry]:
+    """The rest of a message that clang wrapped at the console's edge."""
+    if not _CLANG_ERROR.search(error.text):
+        return []
+    below = log[error.place + 1 : error.place + _REASON_LINES]
+    indent = _indent(error) + _CLANG_WRAP_INDENT
+    rest = []
+    for entry, after in pairwise(below):
+        # A line of source can have the same indent, but has a caret below it.
+        is_source = _CARET.match(entry.text) or _CARET.match(after.text)
+        if entry.kind != "plain" or _indent(entry) != indent or is_source:
+            break
+        rest.append(entry)
+    return rest
 
 
 def _quoted(error: LogEntry, log: list[LogEntry]) -> list[LogEntry]:
