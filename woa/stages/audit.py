@@ -11,7 +11,6 @@ from woa.jobs.steps import Call
 from woa.recipes.model import Recipe
 from woa.stages.preflight import stop_on_errors
 from woa.system.files import copy_file, fingerprint, sha256_of
-from woa.wheels.audit import audit_wheel
 
 
 def plan(project: Project) -> list[Job]:
@@ -25,6 +24,8 @@ def _audit(recipe: Recipe) -> Job:
     external = recipe.wheel.external_dlls
 
     def audit(session: Session) -> None:
+        from woa.wheels.audit import audit_wheel
+
         wheel = Path(session.facts[FIXED_WHEEL])
         stop_on_errors(session, _wrong_tag(recipe, wheel) + audit_wheel(wheel, external))
         session.learn(WHEEL_SHA256, sha256_of(wheel))

@@ -7,11 +7,13 @@ import re
 import socket
 import ssl
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any
 
 import requests
@@ -57,21 +59,28 @@ def get(
     if start:
         headers |= {"Range": f"bytes={start}-"} | ({"If-Range": validator} if validator else {})
     proxy = connection.proxy
-    with requests.Session() as session:
-        session.mount("https://", _TrustingAdapter(connection))
-        with _explained():
-            # Without `verify`, requests would let one variable's bundle replace the others.
-            response = session.get(
-                url,
-                headers=headers,
-                stream=True,
-                timeout=(_SECONDS_TO_CONNECT, SECONDS_OF_SILENCE),
-                verify=DEFAULT_CA_BUNDLE_PATH,
-                cert=connection.client_certificate or None,
-                proxies=dict.fromkeys(("http", "https"), proxy) if proxy else None,
-            )
-        with response:
-            yield _body(response, start)
+    bundles = tuple(os.environ.get(name, "").strip('"') for name in _CA_VARIABLES)
+    with _explained():
+        # Without `verify`, requests would let one variable's bundle replace the others.
+        response = _session(connection, bundles, threading.get_ident()).get(
+            url,
+            headers=headers,
+            stream=True,
+            timeout=(_SECONDS_TO_CONNECT, SECONDS_OF_SILENCE),
+            verify=DEFAULT_CA_BUNDLE_PATH,
+            cert=connection.client_certificate or None,
+            proxies=dict.fromkeys(("http", "https"), proxy) if proxy else None,
+        )
+    with response:
+        yield _body(response, start)
+
+
+@cache
+def _session(connection: Connection, bundles: tuple[str, ...], thread: int) -> requests.Session:
+    """Each thread's own session. Loading certificates takes longer than a small download."""
+    session = requests.Session()
+    session.mount("https://", _TrustingAdapter(connection, bundles))
+    return session
 
 
 def _body(response: requests.Response, start: int) -> Body:
@@ -166,9 +175,14 @@ def _failure(error: BaseException) -> TransferFailure:
 class _TrustingAdapter(HTTPAdapter):
     """Trusts the system's store and the bundles that variables name, beside certifi's."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, bundles: tuple[str, ...]) -> None:
         super().__init__()
         self._connection = connection
+        self._bundles = bundles
+
+    @cached_property
+    def _context(self) -> ssl.SSLContext:
+        return _trust(self._connection, self._bundles)
 
     def send(self, request: requests.PreparedRequest, *arguments: Any, **options: Any) -> Any:
         # Asked for each request, as a trusted host may redirect to one that is not.
@@ -182,11 +196,11 @@ class _TrustingAdapter(HTTPAdapter):
         host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
         if pool["cert_reqs"] == "CERT_NONE":
             return host, pool
-        return host, {**pool, "ssl_context": _trust(self._connection)}
+        return host, {**pool, "ssl_context": self._context}
 
     def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
-        if proxy.lower().startswith("https:"):
-            options["proxy_ssl_context"] = _trust(self._connection)
+        if proxy.lower().startswith("https:") and proxy not in self.proxy_manager:
+            options["proxy_ssl_context"] = _trust(self._connection, self._bundles)
         return super().proxy_manager_for(proxy, **options)
 
 
@@ -197,9 +211,9 @@ def _system_trust() -> ssl.SSLContext:
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def _trust(connection: Connection) -> ssl.SSLContext:
+def _trust(connection: Connection, named: tuple[str, ...]) -> ssl.SSLContext:
     context = _system_trust()
-    bundles = {os.environ.get(name, "").strip('"'): name for name in _CA_VARIABLES}
+    bundles = dict(zip(named, _CA_VARIABLES, strict=True))
     bundles[connection.certificates] = "pip's cert"
     for path in filter(None, bundles):
         try:

@@ -2,7 +2,6 @@
 
 from pathlib import Path, PurePath
 
-from woa.audit.paths import audit_path
 from woa.builders import folders
 from woa.builders.project import Project
 from woa.jobs.facts import INSTALLED
@@ -26,6 +25,8 @@ def plan(project: Project, out: PurePath) -> Job:
         folders.fill(Path(folder), with_dlls(own, used))
 
     def audit(session: Session) -> None:
+        from woa.audit.paths import audit_path
+
         external = recipe.wheel.external_dlls
         findings = audit_path(Path(folder), machine=recipe.target_arch, external_dlls=external)
         stop_on_errors(session, findings)
