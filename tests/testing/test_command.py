@@ -23,7 +23,7 @@ def test_failed_tests_end_with_the_report(project, home):
     rows = [line.split() for line in result.out.splitlines()]
     assert ["//trouble:unbuildable", "failed", "to", "build"] in rows
     assert rows[-2:] == [["this", "run", *"9113121"], ["theirs", "7", "5", "2"]]
-    assert "first error: error: crashes.exe crashed: access violation" in result.out
+    assert "first error: crashes.exe crashed: access violation" in result.out
     assert "\x1b" not in result.out and "\x01" not in result.out
     assert "//trouble:hangs timed out\n" in result.err
     assert "error: 6 of 9 tests failed" in result.err and "stage failed" not in result.err

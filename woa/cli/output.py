@@ -154,3 +154,8 @@ def failed(error: WoaError, **extra: object) -> int:
 
 def interrupted() -> int:
     return failed(Interrupted("Run the same command to carry on."))
+
+
+def first_error_line(error: str) -> str:
+    """A failure's first error as it is shown below it, with one label."""
+    return f"  first error: {error.removeprefix('error: ')}"

@@ -30,7 +30,7 @@ def print_report(
     for test in sorted(report.tests, key=lambda t: (t.failed, marks.get(t.label) != "known")):
         if test.log or test.first_error:
             output.say(f"\n{one_line(test.label)}: {_outcome(test, marks)}")
-            output.say(f"  first error: {test.first_error or 'none found'}")
+            output.say(output.first_error_line(test.first_error or "none found"))
         if test.log:
             for frame in last_backtrace(Path(test.log))[:_MOST_FRAMES]:
                 output.say_verbatim(f"    {frame}")

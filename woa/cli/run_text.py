@@ -60,6 +60,6 @@ def _report(failure: StageFailed, again: str, fields: dict[str, object], as_json
         output.tell(output.format_finding(finding))
     lines = [f"error: the {failure.stage} stage failed: {failure.message}"]
     if failure.first_error != failure.message:
-        lines.append(f"  first error: {failure.first_error}")
+        lines.append(output.first_error_line(failure.first_error))
     lines[-1] += fix_lines(failure.fix)
     output.tell("\n".join([*lines, f"  log: {failure.log}", f"  continue with: {again}"]))

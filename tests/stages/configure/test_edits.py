@@ -122,7 +122,7 @@ def test_any_edit_keeps_what_was_there_and_settles():
 def test_a_log_of_an_earlier_run_is_not_taken_for_the_failure(tree):
     (tree / "own.log").write_text("error: an old one\n")
     recipe = 'build = { log = "own.log", commands = [["sh", "-c", "echo error: new; exit 1"]] }'
-    assert "first error: error: new" in run(tree, recipe, "build", code=1).err
+    assert "first error: new" in run(tree, recipe, "build", code=1).err
 
 
 @pytest.mark.slow
