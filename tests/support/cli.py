@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from woa.cli.main import execute
+from woa.system import files
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -46,6 +47,7 @@ def woa(*arguments, code=0, env=None, **options):
 
 def woa_here(*arguments, code=0):
     """The same in this process, which is quicker."""
+    files._tidied.clear()  # As in a new process.
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
         status = execute([str(argument) for argument in arguments])
     return checked(Outcome(status, out.getvalue(), err.getvalue()), code)

@@ -1,7 +1,7 @@
 import pytest
 
 from woa.errors import UsageError, WoaError
-from woa.system.files import disk_usage, remove, staged, write_file
+from woa.system.files import discard, disk_usage, remove, staged, write_file
 from woa.system.links import leads_to, link_directory
 from woa.system.text import read_text
 
@@ -47,3 +47,9 @@ def test_text_past_the_limit_is_refused(tmp_path):
     write_file(tmp_path / "file", "x" * ((1 << 20) + 1))
     with pytest.raises(UsageError, match="larger than 1 MiB"):
         read_text(tmp_path / "file", 1 << 20)
+
+
+def test_what_a_kill_left_can_be_discarded(tmp_path):
+    (tmp_path / ".woa-0dc96a28.part/half").mkdir(parents=True)
+    discard(tmp_path / ".woa-0dc96a28.part")
+    assert not list(tmp_path.iterdir())

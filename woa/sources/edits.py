@@ -12,7 +12,7 @@ from woa.patching.model import Blob
 from woa.patching.tree import load
 from woa.sources.inventory import blob_signature, signature
 from woa.sources.notes import Notes
-from woa.system.files import staged
+from woa.system.files import remove_abandoned, staged
 from woa.system.home import Home
 from woa.system.links import is_link, remove_link
 
@@ -88,6 +88,7 @@ class MadeEdits:
         """Undo the edits of the files, and delete the links, whose names are chosen."""
         for name, made in {made.file: made for made in self.edits if chosen(made.file)}.items():
             if (file := self._tree / name).is_file():
+                remove_abandoned(file.resolve().parent)
                 data = file.read_bytes()
                 if (undone := self.without_edits(name, data)) != data:
                     _rewrite(file, undone, made.keep_time)

@@ -162,7 +162,8 @@ def discard(path: Path) -> None:
     """Rename and then delete, so that a kill leaves no part of a folder under its name."""
     if os.path.lexists(path):
         with scratch_in(path.parent) as doomed:
-            replace(path, doomed)
+            if os.path.lexists(path):  # It may have been abandoned, and so just deleted.
+                replace(path, doomed)
 
 
 def walk(folder: Path) -> Iterator[Path]:
