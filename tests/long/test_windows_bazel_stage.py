@@ -9,8 +9,8 @@ import pytest
 from tests.support.cli import woa
 from tests.support.rig.bazel import VERSION, server_files, windows_bazel, write_source
 from tests.support.rig.bazel_port.assemble import members_of
-from tests.support.rig.compilers import windows_zig
-from tests.support.rig.machine import HOME, fresh_machine
+from tests.support.rig.compilers import add_compiler
+from tests.support.rig.machine import fresh_machine
 from tests.support.rig.miniature import BAZEL, PROJECT, TEMPLATE, forks_template, install_tools
 from woa.formats.pe import machine_of
 from woa.system.files import write_file
@@ -38,7 +38,7 @@ PART_SIZE = 1_100_000_000
 def test_bazel_is_cross_compiled_and_its_zipper_passes_2_gib(shared_home, tmp_path):
     bazel = tmp_path / "bazel.exe"
     with fresh_machine() as machine:
-        install(machine, shared_home, tmp_path)
+        install(machine)
         # In place of Visual Studio's compiler, which the real fork uses.
         machine.woa("toolchain", "export", "bazel", "-o", r"C:\toolchain", "--flavour", "mingw")
         write_file(machine.path(SOURCE / ".bazelrc"), "import C:/toolchain/bazel4.bazelrc\n")
@@ -60,15 +60,10 @@ def test_bazel_is_cross_compiled_and_its_zipper_passes_2_gib(shared_home, tmp_pa
     assert_zips_whole(tmp_path / "zipper.exe", tmp_path)
 
 
-def install(machine, shared_home, scratch):
+def install(machine):
     install_tools(machine)
     machine.add(windows_bazel().parent, BAZEL.parent)
-    machine.add(windows_zig() / "tools", HOME / "tools")
-    # test_windows_sample.py builds the runtime on the rig, which takes much longer.
-    (scratch / "empty.cc").write_text("int main() {}\n")
-    woa("c++", "empty.cc", cwd=scratch)
-    (sysroot,) = shared_home.glob("cross/sysroot*-arm64-*")
-    machine.add(sysroot / "lib", HOME / "cross" / sysroot.name / "lib")
+    add_compiler(machine, "arm64")
 
     write_source(machine.path(SOURCE))
     write_file(machine.path(SOURCE / TEMPLATE), forks_template())

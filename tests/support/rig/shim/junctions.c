@@ -307,9 +307,18 @@ static NTSTATUS query_object(HANDLE handle, DWORD kind, void *info, DWORD size, 
 
 /* kernelbase.dll */
 
+/* Wine makes a file of an NTFS stream, and CMake keeps each installed file's mode in one. */
+static bool is_cmakes_stream(const WCHAR *name) {
+    static const WCHAR stream[] = u":cmake_mode_t";
+    size_t length = 0, wanted = sizeof stream / sizeof *stream - 1;
+    while (name && name[length]) length++;
+    return length > wanted && !memcmp(name + length - wanted, stream, sizeof stream);
+}
+
 /* Wine's drops FILE_FLAG_OPEN_REPARSE_POINT on the way to create_file. */
 static WINAPI HANDLE CreateFileW(WCHAR *name, DWORD access, DWORD sharing, void *security,
                                  DWORD disposition, DWORD flags, HANDLE template) {
+    if (is_cmakes_stream(name)) name = u"NUL";
     create_flags = flags;
     HANDLE file = wine_CreateFileW(name, access, sharing, security, disposition, flags, template);
     create_flags = 0;
