@@ -78,12 +78,8 @@ class Life:
                 {"pkg/patched.py": FILES["pkg/patched.py"].replace("end", word)},
             ]
         )
-        mine = self.project.tree / "pkg/maybe.py"
-        if (
-            self.project.kind == "path"
-            and "pkg/maybe.py" in change
-            and "fitted" in mine.read_text()
-        ):
+        in_place = self.project.kind == "path" and "pkg/maybe.py" in change
+        if in_place and "fitted" in (self.project.tree / "pkg/maybe.py").read_text():
             return  # That edits a patch's lines, after which woa refuses to take the patch out.
         self.upstream = {n: text for n, text in (self.upstream | change).items() if text}
         self.project.publish(change)

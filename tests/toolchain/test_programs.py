@@ -34,7 +34,7 @@ def test_cxx_across_a_dll_and_through_c():
     woa("c++", "-shared", "-O2", PROGRAMS / "thrower.cc", "-o", "thrower.dll")
     woa("cc", "-c", "-fexceptions", PROGRAMS / "through.c")
     woa("c++", "-std=c++20", "-mguard=cf", PROGRAMS / "cxx_runtime.cc", "through.o", "thrower.dll")
-    assert checks_passed() == 11
+    assert checks_passed() == 12
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <charconv>
 #include <format>
+#include <fstream>
 #include <future>
 #include <regex>
 #include <stdexcept>
@@ -65,6 +66,9 @@ static void library() {
   double number;
   const char text[] = "1.5";
   CHECK(std::from_chars(text, text + 3, number).ec == std::errc() && number == 1.5);
+  const std::wstring name = L"wide.txt";
+  std::wofstream(name) << L"w";
+  CHECK(std::ifstream(name).get() == 'w' && std::fstream(name).is_open());
 }
 
 int main() {

@@ -91,6 +91,10 @@ class Mingw:
         return self.sysroot / "include"
 
     @property
+    def own_cxx_headers(self) -> PurePath:
+        return self.own_headers / "c++"
+
+    @property
     def header_map(self) -> PurePath:
         """It holds this machine's paths, and a sysroot can serve several hosts."""
         return self.sysroot / f"{self.zig.parent.name}.hmap"
@@ -108,6 +112,7 @@ class Mingw:
             f"--sysroot={self.sysroot}",
             f"-resource-dir={self.sources}",
             "-nostdlibinc",
+            *([] if self.is_zig13 else [f"-stdlib++-isystem{self.own_cxx_headers}"]),
             f"-stdlib++-isystem{self.sources / 'libcxx/include'}",
             f"-stdlib++-isystem{self.sources / 'libcxxabi/include'}",
             *(f"-idirafter{at}" for at in ([self.windows_headers] if self.is_zig13 else headers)),

@@ -16,6 +16,7 @@ def install_headers(mingw: Mingw) -> None:
     own = os.listdir(_OWN)
     for name in own:
         write_file(Path(mingw.own_headers, name), (_OWN / name).read_bytes())
+    write_file(Path(mingw.own_cxx_headers, "fstream"), _fstream(mingw))
     # A header that several folders have must be read from the first of them, in any spelling.
     windows, forwarders = Path(mingw.windows_headers), Path(mingw.own_headers, "any-case")
     earlier = {
@@ -30,3 +31,10 @@ def install_headers(mingw: Mingw) -> None:
         return
     headers = {path.relative_to(windows).as_posix(): str(windows) for path in walk(windows)}
     write_file(target, header_map(headers | dict.fromkeys(layered, str(forwarders))))
+
+
+def _fstream(mingw: Mingw) -> bytes:
+    """libc++'s <fstream>, whose streams also take a wstring as a name, as Microsoft's do."""
+    text = Path(mingw.sources, "libcxx/include/fstream").read_bytes()
+    is_path = b"is_same_v<_Tp, filesystem::path>"
+    return text.replace(is_path, is_path + b" || is_same_v<_Tp, wstring>")
