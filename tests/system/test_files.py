@@ -1,7 +1,10 @@
+import os
+from contextlib import ExitStack
+
 import pytest
 
 from woa.errors import UsageError, WoaError
-from woa.system.files import discard, disk_usage, remove, staged, write_file
+from woa.system.files import discard, disk_usage, remove, remove_abandoned, staged, write_file
 from woa.system.links import leads_to, link_directory
 from woa.system.text import read_text
 
@@ -53,3 +56,16 @@ def test_what_a_kill_left_can_be_discarded(tmp_path):
     (tmp_path / ".woa-0dc96a28.part/half").mkdir(parents=True)
     discard(tmp_path / ".woa-0dc96a28.part")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_file_that_is_begun_during_a_sweep_is_not_swept(tmp_path, monkeypatch):
+    with ExitStack() as writing:
+
+        def listdir(folder):
+            monkeypatch.undo()
+            writing.enter_context(staged(tmp_path / "file")).write_text("whole")
+            return os.listdir(folder)
+
+        monkeypatch.setattr(os, "listdir", listdir)
+        remove_abandoned(tmp_path)
+    assert (tmp_path / "file").read_text() == "whole"

@@ -11,6 +11,7 @@ from pathlib import Path
 _NAME = re.compile(r"\.woa-[0-9a-f]{8}\.(zip-)?part")
 # Windows cannot lock a folder. It deletes no open file, and age tells for the rest.
 _SECONDS_UNTIL_ABANDONED = 600
+_PAUSES = (0.001, 0.01, 0.1)
 
 
 def is_partial(name: str) -> bool:
@@ -20,26 +21,33 @@ def is_partial(name: str) -> bool:
 @contextmanager
 def new_partial(folder: Path) -> Iterator[Path]:
     """An unused path in a folder, which no other woa takes for abandoned meanwhile."""
-    with _locking(folder, exclusive=False):
-        yield folder / f".woa-{os.urandom(4).hex()}.part"
+    for pause in (*_PAUSES, None):
+        with _locking(folder, exclusive=False) as locked:
+            # A woa that looks for abandoned files has the folder only for a moment.
+            if locked is not False or pause is None:
+                yield folder / f".woa-{os.urandom(4).hex()}.part"
+                return
+        time.sleep(pause)
 
 
 def abandoned_partials(folder: Path) -> list[Path]:
     """The partial files in a folder, unless a living woa is writing there."""
-    with suppress(OSError), _locking(folder, exclusive=True) as alone:
+    with suppress(OSError):
+        # Listed first: a file that appears while the folder is locked is not abandoned.
         found = [folder / name for name in os.listdir(folder) if is_partial(name)]
-        if alone:
-            return found
         if sys.platform == "win32":
             limit = time.time() - _SECONDS_UNTIL_ABANDONED
             return [path for path in found if path.lstat().st_mtime < limit]
+        if found:
+            with _locking(folder, exclusive=True) as alone:
+                return found if alone else []
     return []
 
 
 @contextmanager
-def _locking(folder: Path, exclusive: bool) -> Iterator[bool]:
-    """Lock a folder if that can be done, and tell whether it could."""
-    descriptor, locked = None, False
+def _locking(folder: Path, exclusive: bool) -> Iterator[bool | None]:
+    """Lock a folder. False if somebody else has it, and None if it cannot be locked at all."""
+    descriptor, locked = None, None
     try:
         if sys.platform != "win32":
             import fcntl
@@ -48,8 +56,11 @@ def _locking(folder: Path, exclusive: bool) -> Iterator[bool]:
                 descriptor = os.open(folder, os.O_RDONLY)
                 # Never waiting: a user's flock(1) may hold the folder for as long as woa runs.
                 mode = fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH
-                fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-                locked = True
+                try:
+                    fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+                    locked = True
+                except BlockingIOError:
+                    locked = False
         yield locked
     finally:
         if descriptor is not None:
