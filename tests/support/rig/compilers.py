@@ -3,21 +3,17 @@
 import json
 import re
 import shutil
-from dataclasses import replace
 from pathlib import PureWindowsPath
 
-from tests.support.cache import SHARED_HOME, cached
+from tests.support.cache import cached
 from tests.support.microsoft_sdk import stand_in_sdk
 from tests.support.rig.machine import HOME
-from tests.support.rig.parts import HERE, cached_part, compile_for_x64
+from tests.support.rig.parts import HERE, cached_part, compile_for_x64, prepared_toolchain
 from tests.support.visual_studio import SDK, TOOLS, touch
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.files import write_file
 from woa.system.home import Home
-from woa.system.host import this_host
-from woa.system.progress import SILENT
-from woa.toolchain.toolchain import choose_toolchain, prepare
 
 _LLVM_TOOLS = {
     "clang-cl": "clang --driver-mode=cl --target=x86_64-pc-windows-msvc",
@@ -55,12 +51,9 @@ def windows_zig():
 
 
 def add_compiler(machine, target):
-    """Give a machine zig, and a runtime that was built here: Wine takes five times as long."""
+    """Give a machine zig, and a runtime that was built here: under Wine that takes minutes."""
     machine.add(windows_zig() / "tools", HOME / "tools")
-    host = replace(this_host(), home=Home(SHARED_HOME))
-    toolchain = choose_toolchain(host, load_pins(), target=target)
-    prepare(toolchain, Store(host.home), SILENT)
-    sysroot = toolchain.compiler.sysroot
+    sysroot = prepared_toolchain(target, cxx=True).compiler.sysroot
     machine.add(sysroot / "lib", HOME / "cross" / sysroot.name / "lib")
 
 

@@ -27,14 +27,19 @@ def cached_part(name, make, *sources):
     return cached(f"rig-{name}-{checksum:08x}", make)
 
 
-def compile_for_x64(*arguments):
-    """woa's C compiler, for the target that `woa cc` does not offer."""
+def prepared_toolchain(target, *, cxx):
+    """woa's toolchain in the shared home, ready to link."""
     host = replace(
         this_host(), home=Home(SHARED_HOME), environ={"ZIG_GLOBAL_CACHE_DIR": str(ZIG_CACHE)}
     )
-    toolchain = choose_toolchain(host, load_pins(), target="x64")
-    prepare(toolchain, Store(Home(SHARED_HOME)), SILENT, cxx=False)
-    return call(toolchain.tool("cc"), "-O2", *arguments)
+    toolchain = choose_toolchain(host, load_pins(), target=target)
+    prepare(toolchain, Store(Home(SHARED_HOME)), SILENT, cxx=cxx)
+    return toolchain
+
+
+def compile_for_x64(*arguments):
+    """woa's C compiler, for the target that `woa cc` does not offer."""
+    return call(prepared_toolchain("x64", cxx=False).tool("cc"), "-O2", *arguments)
 
 
 def link_tree(source, target):
