@@ -65,7 +65,7 @@ def assert_resumes(project, name):
 def test_ctrl_c(project):
     outcome = stop_in_mid_build(project, "ctrl-c", "ctrl-c")
     assert outcome.code == 130 and statuses(outcome.json)["build"] == "interrupted"
-    assert "Continue with: woa build" in " ".join(outcome.err.split())
+    assert "Continue with:\n       woa build" in outcome.err
     log = max(project.workspace.glob("logs/*/*-building.log")).read_text()
     assert "build interrupted" in log, "Bazel was killed, not asked to stop"
     assert_resumes(project, "ctrl-c")

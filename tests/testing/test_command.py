@@ -145,7 +145,7 @@ def test_results_show_as_they_come_and_outlive_ctrl_c(project):
         assert any(line.startswith(b"  4/") for line in run.stderr)
         run.send_signal(signal.SIGINT)
         out, err = run.communicate()
-    assert run.returncode == 130 and b"Continue with: woa test" in b" ".join(err.split())
+    assert run.returncode == 130 and b"Continue with:\n       woa test" in err
     assert b"not run" in out and b"NOT RUN" in out
     cases = ElementTree.parse(junit).findall(".//testcase")
     assert len([case for case in cases if case.get("time") not in ("0", "0.000")]) == 2
