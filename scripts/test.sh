@@ -6,12 +6,14 @@ cd "$(dirname "$0")/.."
 source scripts/setup.sh
 
 if [ "${1:-}" = --quick ]; then
-    set -- -m "not slow and not long" "${@:2}"
+    set -- -m "not slow and not extended and not long" "${@:2}"
     # The archivers and Bazel's zipper, with which woa's own results are compared.
     install_packages bazel-bootstrap bzip2 git p7zip-full unzip xz-utils zip zstd
 else
     if [ "${1:-}" = --long ]; then
         set -- -m long --timeout=14400 "${@:2}"
+    elif [ "${1:-}" = --extended ]; then
+        set -- -m "extended and not long" "${@:2}"
     fi
     # Debian has no package of it.
     if ! command -v micromamba >/dev/null; then
