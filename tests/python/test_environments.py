@@ -112,13 +112,13 @@ def test_a_wheel_cannot_write_outside_its_environment(environment, home):
     assert not list(home.rglob("escaped.py")) and not list(home.glob("python/1/env-*"))
 
 
-def test_the_pins_run_from_3_10_to_3_14_and_the_newest_is_the_default():
+def test_the_pins_run_from_3_10_to_3_15_and_3_14_is_the_default():
     pins = load_pins()
     minors = [
         it.version.rpartition(".")[0] + "t" * ("t" in it.version)
         for it in pinned_interpreters(pins)
     ]
-    assert minors == ["3.10", "3.11", "3.12", "3.13", "3.13t", "3.14", "3.14t"]
+    assert minors == ["3.10", "3.11", "3.12", "3.13", "3.13t", "3.14", "3.14t", "3.15", "3.15t"]
     assert choose_interpreter(None, None, pins).version == "3.14.7"
     assert choose_interpreter("3.13T", None, pins).source.name == "python-nogil"
 

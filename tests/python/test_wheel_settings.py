@@ -34,16 +34,16 @@ def settings(folder, text, **given):
 @pytest.mark.parametrize(
     ("text", "versions"),
     [
-        ("", "3.10 3.11 3.12 3.13 3.14 3.14t"),
+        ("", "3.10 3.11 3.12 3.13 3.14 3.14t 3.15 3.15t"),
         ("project.requires-python = '>=3.12.3,<3.14'", "3.12 3.13"),
         (
             "tool.cibuildwheel.enable = ['cpython-freethreading']",
-            "3.10 3.11 3.12 3.13 3.13t 3.14 3.14t",
+            "3.10 3.11 3.12 3.13 3.13t 3.14 3.14t 3.15 3.15t",
         ),
         ("tool.cibuildwheel.build = 'cp3{11..13}-* pp*'", "3.11 3.12 3.13"),
-        ("tool.cibuildwheel.skip = ['cp31{0,1}-win_*', '*t-*', '*-win32']", "3.12 3.13 3.14"),
+        ("tool.cibuildwheel.skip = ['cp31{0,1}-win_*', '*t-*', '*-win32']", "3.12 3.13 3.14 3.15"),
         ("[tool.cibuildwheel]\nbuild = 'cp310-*'\nwindows.build = 'cp314-*'", "3.14"),
-        ("tool.cibuildwheel.linux.skip = 'cp*'", "3.10 3.11 3.12 3.13 3.14 3.14t"),
+        ("tool.cibuildwheel.linux.skip = 'cp*'", "3.10 3.11 3.12 3.13 3.14 3.14t 3.15 3.15t"),
     ],
 )
 def test_the_default_versions(text, versions, tmp_path):

@@ -70,7 +70,7 @@ def python(
 ) -> None:
     """Run ARM64 Windows Python on a device, with the packages that you name.
 
-    The default is the newest pinned version.
+    The default is Python 3.14.
     """
     from woa.python.environment import Packages
     from woa.python.running import PythonRequest, run_python

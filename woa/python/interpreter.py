@@ -7,6 +7,8 @@ from pathlib import Path
 from woa.errors import UsageError
 from woa.store.pins import Pin, Pins
 
+# The newest for which wheels are commonly published.
+_DEFAULT = "3.14"
 _VERSION = re.compile(r"3\.[0-9]{1,2}(\.[0-9]{1,3})?t?")
 _PLATFORM = "windows-arm64"
 _FREE_THREADED = "python-nogil"
@@ -24,7 +26,7 @@ class Interpreter:
 
 
 def choose_interpreter(version: str | None, root: Path | None, pins: Pins) -> Interpreter:
-    """The Python in `root`, else the pinned one of that version, else the newest pinned one."""
+    """The Python in `root`, else the pinned one of that version, else the default one."""
     version = (version or "").strip().lower()
     if version and not _VERSION.fullmatch(version):
         fix = "Give one such as 3.14, or 3.14t for the free-threaded build."
@@ -32,8 +34,7 @@ def choose_interpreter(version: str | None, root: Path | None, pins: Pins) -> In
     if root:
         return Interpreter(version, _folder_of_program(root))
     pinned = pinned_interpreters(pins)
-    if not version:
-        return [it for it in pinned if not is_free_threaded(it.version)][-1]
+    version = version or _DEFAULT
     name = _FREE_THREADED if is_free_threaded(version) else "python"
     if pin := pins.get(name, _PLATFORM, version.removesuffix("t")):
         return _of_pin(pin)
