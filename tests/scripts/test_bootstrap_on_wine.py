@@ -32,7 +32,7 @@ def main():
 
 
 def bootstrap_on_wine(script, *words, cwd, **variables):
-    root = conda_environment("powershell-windows", "--platform", "win-64", "powershell")
+    root = conda_environment("powershell-windows", "powershell", platform="win-64")
     python = windows_python()
     env = wine_environment(
         POWERSHELL_TELEMETRY_OPTOUT="1",

@@ -4,19 +4,18 @@ conda-forge's packages of the libraries that it imports cannot be had. So zlib, 
 does not start, and libffi, for ctypes, are built here. It has no ssl, bz2, lzma, sqlite3 or expat.
 """
 
-import json
 import os
 import shutil
 import tarfile
 
-from tests.support.cache import SHARED_HOME, ZIG_CACHE, cached, call, conda_environment
+from tests.support import conda
+from tests.support.cache import SHARED_HOME, ZIG_CACHE, cached, conda_environment
 from tests.support.cli import woa
 from tests.support.debian_sources import upstream_source
 from tests.support.pinned import write_pins
 from woa.system.files import sha256_of
 
 VERSION = "3.14.7"
-_CONDA_FORGE = ("--override-channels", "-c", "conda-forge", "--platform", "win-arm64")
 _ZLIB = "adler32 compress crc32 deflate infback inffast inflate inftrees trees uncompr zutil"
 _FFI_SOURCES = ("prep_cif.c", "types.c", "closures.c", "tramp.c", "aarch64/ffi.c")
 _FFI_HEADER = {
@@ -59,13 +58,8 @@ def arm64_python(free_threaded=False):
     abi = "cp314t" if free_threaded else "cp314"
 
     def make(folder):
-        search = call("micromamba", "search", *_CONDA_FORGE, "--json", f"python={VERSION}")
-        found = json.loads(search)["result"]["pkgs"]
-        package = next(it for it in found if it["build"].endswith(f"_{abi}"))
-        listing = folder / "explicit.txt"
-        listing.write_text(f"@EXPLICIT\n{package['url']}#sha256:{package['sha256']}\n")
         root = folder / "python"
-        call("micromamba", "create", "-y", "-q", *_CONDA_FORGE, "-p", root, "-f", listing)
+        conda.install(root, f"python =={VERSION} *_{abi}", platform="win-arm64", dependencies=False)
         for dll in (zlib_dll(), ffi_folder() / "ffi-8.dll"):
             shutil.copy(dll, root)
 

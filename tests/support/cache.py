@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support import conda
 from woa.system.files import locked, remove
 
 CACHE = Path(os.environ.get("WOA_TEST_CACHE") or Path.home() / ".cache" / "woa-tests")
@@ -52,7 +53,6 @@ def tensorflow_wheel():
     return published_wheel("tensorflow-cpu==2.9.0", "win_amd64", "3.10")
 
 
-def conda_environment(name, *specs):
-    """A prefix with these conda-forge packages. Options for micromamba may stand among them."""
-    create = ["micromamba", "create", "-y", "-q", "--override-channels", "-c", "conda-forge"]
-    return cached(name, lambda folder: call(*create, "-p", folder / "env", *specs)) / "env"
+def conda_environment(name, *specs, **options):
+    """A prefix with these conda-forge packages. The options are those of `conda.install`."""
+    return cached(name, lambda folder: conda.install(folder / "env", *specs, **options)) / "env"

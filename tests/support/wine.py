@@ -8,7 +8,6 @@ from pathlib import Path
 
 from tests.support.cache import CACHE, cached, conda_environment, pip
 from tests.support.cli import ROOT, Outcome
-from woa.system.files import locked, remove
 from woa.system.process import Command, run
 
 _SETTINGS = {
@@ -44,12 +43,7 @@ def wine(*argv, code=0, env=None, cwd=None, stdin=b"", timeout=900, encoding="ut
 
 def windows_python(version="3.11"):
     """The folder of an x64 Windows CPython. Tests share it: install nothing into it."""
-    root = conda_environment(f"python-{version}", "--platform", "win-64", f"python={version}")
-    # micromamba puts pip in `lib`, which Wine could take for `Lib`.
-    with locked(root.with_name("lib.lock"), root.parent.name):
-        if (root / "Lib").is_dir():
-            remove(root / "lib")
-    return root
+    return conda_environment(f"python-{version}", f"python={version}", platform="win-64")
 
 
 def wine_python(*arguments, version="3.11", path=(), env=None, **options):

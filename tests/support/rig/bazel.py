@@ -97,7 +97,7 @@ def write_source(tree):
 
 def server_files():
     """All that is inside a bazel.exe and is the same for every machine."""
-    prefix = conda_environment(f"bazel-{VERSION}", "--no-deps", f"bazel={VERSION}")
+    prefix = conda_environment(f"bazel-{VERSION}", f"bazel={VERSION}", dependencies=False)
     files = members_of(prefix / "bin/bazel-real")
     for name in _LINUX_PROGRAMS:
         del files[name]

@@ -1,9 +1,8 @@
 """MSYS2's real bash and git, from conda-forge, which lacks some of what they need."""
 
-import json
 import re
 
-from tests.support.cache import cached, call
+from tests.support.cache import conda_environment
 from tests.support.debian_sources import upstream_source
 from tests.support.rig.parts import cached_part, compile_for_x64, link_tree
 from woa.system.files import remove, write_file
@@ -41,7 +40,8 @@ def msys2_root():
 
 
 def _install(root):
-    link_tree(cached("msys2", _download) / "env/Library", root)
+    prefix = conda_environment("msys2", *_PACKAGES, platform="win-64", dependencies=False)
+    link_tree(prefix / "Library", root)
     for unused in ("usr/share/doc", "usr/share/man", "usr/share/locale"):
         remove(root / unused)
     (root / "tmp").mkdir(exist_ok=True)
@@ -50,14 +50,6 @@ def _install(root):
     _mend_signals(root / "usr/bin/msys-2.0.dll")
     _build_libraries(root / "build", root / "usr/bin")
     remove(root / "build")
-
-
-def _download(folder):
-    # By their addresses, as micromamba would otherwise insist on all of git's dependencies.
-    options = ["--override-channels", "-c", "conda-forge", "--platform", "win-64"]
-    answers = [call("micromamba", "search", "--json", *options, spec) for spec in _PACKAGES]
-    urls = [json.loads(answer)["result"]["pkgs"][0]["url"] for answer in answers]
-    call("micromamba", "create", "-y", "-q", *options, "-p", folder / "env", *urls)
 
 
 def _mend_signals(runtime):
