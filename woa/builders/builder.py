@@ -10,6 +10,7 @@ from woa.devices.device import Device
 from woa.errors import Finding
 from woa.jobs.job import Job
 from woa.jobs.steps import Run, Step
+from woa.recipes.names import Profile
 from woa.recipes.templates import Values
 
 
@@ -37,6 +38,10 @@ class Builder(Protocol):
 
     # Its output folder holds nothing that was built with other settings.
     keeps_settings_apart: bool = False
+
+    def profile(self) -> Profile | None:
+        """The profile that it builds with. None if the recipe or the flags decide by themselves."""
+        return None
 
     def placeholders(self) -> Values:
         """The placeholders that it adds to woa's own."""

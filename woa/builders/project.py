@@ -11,6 +11,7 @@ from woa.recipes import prefixes
 from woa.recipes.environment import Environment
 from woa.recipes.hardware import Hardware
 from woa.recipes.model import Recipe
+from woa.recipes.names import Profile
 from woa.recipes.options import Options
 from woa.recipes.placeholders import Placeholders
 from woa.recipes.toolset import Toolset
@@ -34,6 +35,10 @@ class Project:
     @cached_property
     def builder(self) -> Builder:
         return self.builder_class(self)
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        return self.builder.profile()
 
     @cached_property
     def workspace(self) -> Workspace:

@@ -13,7 +13,8 @@ MOST_RECIPES = 64
 def used_projects(project: Project) -> list[Project]:
     """Each project that this one uses, directly or not: once, and after those that it uses."""
     # The other options are about the recipe that was named on the command line.
-    options = replace(project.options, source=None, out=None, flags=(), is_used=True)
+    own = replace(project.options, source=None, out=None, flags=(), profile=None, for_tests=False)
+    options = replace(own, is_used=True)
     found: dict[Path, Project] = {}
 
     def visit(user: Project, chain: list[Path]) -> None:

@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 
 from woa.cli import options
 from woa.pipeline.request import RunRequest
-from woa.recipes.names import STAGES
+from woa.recipes.names import STAGES, Profile
 from woa.system.host import HOSTS
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and touch nothing.")]
@@ -34,6 +34,15 @@ From = Annotated[
         metavar="STAGE",
         help="Redo this stage and those after it.",
         autocompletion=options.starting_with(lambda: STAGES),
+    ),
+]
+ProfileName = Annotated[
+    Profile | None,
+    typer.Option(
+        "--profile",
+        case_sensitive=False,
+        metavar="NAME",
+        help="release, checked or debug. Default: checked for tests, else release.",
     ),
 ]
 Jobs = Annotated[
@@ -102,6 +111,7 @@ def with_run_options(command: Callable[..., None]) -> Callable[..., None]:
 def _invocation(
     context: typer.Context,
     recipe: options.RecipeName = None,
+    profile: ProfileName = None,
     dry_run: DryRun = False,
     host: HostName = None,
     source: Source = None,
@@ -132,6 +142,8 @@ def _invocation(
         remote_cache=remote_cache,
         install_visual_studio=install_visual_studio,
         flags=tuple(rest[1:]),
+        profile=profile,
+        for_tests=context.info_name == "test",
     )
     again = ["woa", str(context.info_name), *_without_from(own), *rest]
     return Invocation(request, as_json, again)

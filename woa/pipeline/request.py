@@ -8,6 +8,7 @@ from woa.advice import about_path
 from woa.builders.choose import load_project
 from woa.builders.project import Project
 from woa.errors import UsageError
+from woa.recipes.names import Profile
 from woa.recipes.options import Options
 from woa.system.host import Host, named_host, this_host
 
@@ -31,6 +32,8 @@ class RunRequest:
     remote_cache: str = ""
     install_visual_studio: bool = False
     flags: tuple[str, ...] = ()
+    profile: Profile | None = None
+    for_tests: bool = False
 
     def chosen_host(self) -> Host:
         return named_host(self.host) if self.host else this_host()
@@ -60,6 +63,8 @@ class RunRequest:
             find_links=tuple(_path_on(host, folder) for folder in self.find_links),
             offline=self.offline,
             flags=self.flags,
+            profile=self.profile,
+            for_tests=self.for_tests,
             disk_cache=_path_on(host, self.disk_cache) if self.disk_cache else None,
             remote_cache=self.remote_cache,
             install_visual_studio=self.install_visual_studio,

@@ -154,7 +154,7 @@ def _tools_for_uses(recipe: Recipe) -> dict[str, ToolChoice]:
 
 def _placed(source: Source, file: Path) -> Source:
     """A source that names no place is the recipe's own folder."""
-    if source.url or source.archive or source.copy or source.path:
+    if source.url or source.archive or source.debian or source.copy or source.path:
         return source
     return replace(source, path=str(file.parent))
 
@@ -191,6 +191,8 @@ def _anchored(recipe: Recipe, file: Path) -> Recipe:
             copy=_beside(source.copy, folder),
             archive=source.archive if source.archive_is_url else _beside(source.archive, folder),
             sha256=source.sha256.strip().lower(),
+            debian=source.debian
+            and replace(source.debian, sha256=source.debian.sha256.strip().lower()),
             url=_beside(source.url, folder) if source.url.startswith(".") else source.url,
             patches=tuple(_patch(patch, file) for patch in source.patches),
         )

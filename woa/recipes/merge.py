@@ -40,6 +40,11 @@ def merge(base: Any, child: Any, written: Any) -> Any:
             changes.setdefault("sha256", "")
         if child.archive:
             changes = {"commit": "", "branch": ""} | changes
+        # Debian's tarball and the upstream are one revision, so a new one replaces both.
+        if any(key in given for key in (*_PLACES, "commit", "branch")):
+            changes.setdefault("debian", None)
+        elif base.debian and child.debian and child.debian.sha256 not in ("", base.debian.sha256):
+            changes = dict.fromkeys((*_PLACES, "commit", "branch", "sha256"), "") | changes
     # An inherited table cannot be emptied as a list can, so naming another builder drops it.
     if isinstance(child, Recipe) and child.builders:
         changes = dict.fromkeys(_BUILD_SYSTEMS) | changes

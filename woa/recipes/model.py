@@ -45,14 +45,27 @@ class Patch:
 
 
 @dataclass(frozen=True)
+class DebianSource:
+    """The original tarball of a source package in Debian."""
+
+    package: str = ""
+    suite: str = ""
+    sha256: str = ""
+
+
+@dataclass(frozen=True)
 class Source:
-    """A git repository at `url`, an `archive`, a folder to `copy`, or the user's own `path`."""
+    """A git repository at `url`, an `archive`, a folder to `copy`, or the user's own `path`.
+
+    A host with apt takes the tarball in `debian` in place of either of the first two.
+    """
 
     url: str = ""
     commit: str = ""
     branch: str = ""
     archive: str = ""
     sha256: str = ""
+    debian: DebianSource | None = None
     path: str = ""
     copy: str = ""
     patches: tuple[str | Patch, ...] = ()
@@ -111,9 +124,26 @@ class Bazel:
 
 @dataclass(frozen=True)
 class BuilderTable:
-    """The table [cmake], [meson] or [autotools]. `options` go to the command that configures."""
+    """The table [autotools]. `options` go to the command that configures."""
 
     options: Strings = ()
+
+
+@dataclass(frozen=True)
+class Meson(BuilderTable):
+    """The table [meson]. `folder` is the project's place in the tree."""
+
+    folder: str = ""
+    targets: Strings = ()
+
+
+@dataclass(frozen=True)
+class CMake(BuilderTable):
+    """The table [cmake]. `folder` is the project's place in the tree."""
+
+    folder: str = ""
+    targets: Strings = ()
+    preset: str = ""
 
 
 @dataclass(frozen=True)
@@ -214,10 +244,11 @@ class Recipe:
     edits: dict[str, Edit] = field(default_factory=dict)
     toolchain: ToolchainChoice | None = None
     bazel: Bazel = field(default_factory=Bazel)
-    cmake: BuilderTable | None = None
-    meson: BuilderTable | None = None
+    cmake: CMake | None = None
+    meson: Meson | None = None
     autotools: BuilderTable | None = None
     build: Build = field(default_factory=Build)
+    install: dict[str, Strings] = field(default_factory=dict)
     package: Package = field(default_factory=Package)
     wheel: WheelSettings = field(default_factory=WheelSettings)
     test: Testing = field(default_factory=Testing)

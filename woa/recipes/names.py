@@ -1,4 +1,4 @@
-"""The stages, in the order in which they run."""
+"""The stages, in the order in which they run, and the profiles."""
 
 from typing import Literal, get_args
 
@@ -19,3 +19,5 @@ StageName = Literal[
     "test",
 ]
 STAGES: tuple[StageName, ...] = get_args(StageName)
+Profile = Literal["release", "checked", "debug"]
+PROFILES: tuple[Profile, ...] = get_args(Profile)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from woa.recipes.names import Profile
+
 
 @dataclass(frozen=True)
 class Options:
@@ -16,6 +18,8 @@ class Options:
     find_links: tuple[PurePath, ...] = ()
     offline: bool = False
     flags: tuple[str, ...] = ()
+    profile: Profile | None = None
+    for_tests: bool = False  # The command is `woa test`, which has a default profile of its own.
     disk_cache: PurePath | None = None
     remote_cache: str = ""
     install_visual_studio: bool = False

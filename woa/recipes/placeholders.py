@@ -28,7 +28,7 @@ class Placeholders:
                 "bad-recipe",
                 f"{self.toolset.workspace.file}: {template!r} needs {{{error.args[0]}}}, "
                 f"which this recipe does not have on {self.toolset.host.name}",
-                "Give that tool this host, or use the placeholder only under [env].",
+                "Give that tool or source this host, or use the placeholder only under [env].",
             ) from error
 
     def words(self, templates: Iterable[str]) -> list[str]:
@@ -64,6 +64,7 @@ class Placeholders:
             "home": host.home.root,
             "work": workspace.root,
             "tree": workspace.tree,
+            **{f"source.{name}": workspace.tree_of(name) for name in workspace.sources},
             "temp": host.home.temp,
             "wheels": workspace.packaged,
             "jobs": str(self.hardware.jobs),

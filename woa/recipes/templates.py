@@ -14,7 +14,8 @@ from woa.system.cpu import FEATURES
 # What follows a path's placeholder is joined to it, and so takes the host's separators.
 _PLACEHOLDER = re.compile(
     r"\{\{|\}\}"
-    r"|\{(?P<name>[A-Za-z][\w-]*)(?P<style>:/|:sh)?\}(?P<rest>(?:/[^\s/;:,\"'{}]+)*)"
+    r"|\{(?P<name>source\.[\w.-]+|[A-Za-z][\w-]*)(?P<style>:/|:sh)?\}"
+    r"(?P<rest>(?:/[^\s/;:,\"'{}]+)*)"
     rf"|\{{(?P<feature>{'|'.join(FEATURES)})\?(?P<yes>[^{{}}|]*)\|?(?P<no>[^{{}}]*)\}}"
 )
 BUILT_IN_NAMES = frozenset(
@@ -33,10 +34,14 @@ _FILLED = (
     "meson",
     "autotools",
     "build",
+    "install",
     "package",
     "test",
 )
-_NOT_FILLED = ("bazel.rc", "bazel.sdk", "bazel.version-file", "test.smoke", "test.requirements")
+_NOT_FILLED = (
+    *("bazel.rc", "bazel.sdk", "bazel.version-file", "test.smoke", "test.requirements"),
+    *("cmake.folder", "cmake.preset", "meson.folder"),
+)
 _MOST_CHARACTERS = 4 << 20
 
 Value = str | PurePath | Callable[[], str | PurePath]

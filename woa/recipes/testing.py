@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from woa.recipes.names import Profile
+
 
 @dataclass(frozen=True)
 class Reference:
@@ -20,5 +22,7 @@ class Testing:
     flags: tuple[str, ...] = ()
     install_wheel: bool = False
     requirements: tuple[str, ...] = ()
+    profile: Profile | None = None
     smoke: str = ""
+    smoke_arguments: tuple[str, ...] = ()
     reference: Reference = Reference()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -16,6 +16,7 @@ from woa.recipes.templates import BUILT_IN_NAMES, TOOLCHAIN_NAMES, names_in, tem
 _FOLDER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,63}")
 _FULL_ID = re.compile(r"[0-9a-f]{40}", re.IGNORECASE)
 _SHA256 = re.compile(r"[0-9a-f]{64}")
+_DEBIAN_NAME = re.compile(r"[a-z0-9][a-z0-9+.-]{1,62}")
 _BUILDER_KEYS = {"bazel": "bazel.targets", "build": "build.commands"}
 _Problem = tuple[str, str]
 
@@ -66,16 +67,26 @@ def _build_problems(recipe: Recipe) -> Iterator[_Problem]:
         yield "build.commands holds an empty command", 'Write it like [["make", "all"]].'
     if recipe.builders != ["build"] and (build.folder or build.log):
         yield "build.folder and build.log go with build.commands", "Remove them."
-    if recipe.test.targets and not bazel.targets:
+    if recipe.test.targets and not (bazel.targets or recipe.cmake):
         yield (
-            "test.targets needs bazel.targets",
+            "test.targets needs bazel.targets or [cmake]",
             "Remove it. [build] takes test.commands, and the other builders find their own tests.",
         )
+    if recipe.test.profile and build.commands:
+        yield "[build] has no profiles", "Remove test.profile, and give the commands their flags."
+    if (table := recipe.cmake or recipe.meson) and _leaves_its_root(table.folder):
+        fix = "Give a path from the main source's root, or make that folder the source's path."
+        yield f"{recipe.builders[0]}.folder is not inside the tree", fix
     for name, edit in recipe.edits.items():
         if edit.add and not edit.file:
             yield f"edits.{name}.file is missing", "Name the file to edit."
         if edit.add and edit.each and "{}" not in edit.add:
             yield f"edits.{name}.add has no {{}}", "Put {} where each value goes."
+
+
+def _leaves_its_root(folder: str) -> bool:
+    path = PureWindowsPath(folder)
+    return bool(path.anchor) or ".." in path.parts
 
 
 def _stage_problems(recipe: Recipe) -> Iterator[_Problem]:
@@ -98,6 +109,7 @@ def _source_problems(key: str, source: Source) -> Iterator[_Problem]:
     if sum(map(bool, (source.url, source.archive, source.path, source.copy))) > 1:
         yield f"{key} has more than one of url, archive, path and copy", "Keep one."
     yield from _archive_problems(key, source)
+    yield from _debian_problems(key, source)
     if source.commit and source.branch:
         yield f"{key} has both a commit and a branch", "Keep one."
     upstream = [patch.commit for patch in source.series if patch.commit]
@@ -130,6 +142,20 @@ def _archive_problems(key: str, source: Source) -> Iterator[_Problem]:
         yield f"{key}.archive is a URL, so it needs a sha256", how
 
 
+def _debian_problems(key: str, source: Source) -> Iterator[_Problem]:
+    if not (debian := source.debian):
+        return
+    if source.path or source.copy:
+        yield f"{key}.debian does not go with path or copy", "Keep one."
+    for name, word in (("package", debian.package), ("suite", debian.suite)):
+        if not _DEBIAN_NAME.fullmatch(word):
+            fix = 'Write it like { package = "zlib", suite = "trixie", sha256 = "..." }.'
+            yield f"{key}.debian.{name} cannot be {word!r}", fix
+    if not _SHA256.fullmatch(debian.sha256):
+        fix = "Take the hash of the .orig tarball from the package's .dsc file."
+        yield f"{key}.debian.sha256 is not 64 hexadecimal digits", fix
+
+
 def _specifier_problems(recipe: Recipe) -> Iterator[_Problem]:
     requirements = {
         "python.requirements": recipe.python.requirements,
@@ -153,7 +179,7 @@ def _specifier_problems(recipe: Recipe) -> Iterator[_Problem]:
 
 
 def _placeholder_problems(recipe: Recipe) -> Iterator[_Problem]:
-    known = {*BUILT_IN_NAMES, *recipe.tools}
+    known = {*BUILT_IN_NAMES, *recipe.tools, *(f"source.{name}" for name in recipe.sources)}
     for name in known.intersection(recipe.vars):
         yield f"vars.{name} hides woa's own {{{name}}}", "Give the variable another name."
     if recipe.uses_woas_compiler and not recipe.bazel.targets:

@@ -1,0 +1,49 @@
+"""Which profile a build has, and where its build folder lies."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePath
+
+from woa.errors import UsageError
+from woa.recipes.model import Recipe
+from woa.recipes.names import PROFILES, Profile
+from woa.recipes.options import Options
+from woa.recipes.workspace import Workspace
+from woa.system.files import remove
+
+
+def named_profile(recipe: Recipe, options: Options) -> Profile | None:
+    """The profile that the command line or the recipe asks for by name."""
+    return options.profile or (recipe.test.profile if options.for_tests else None)
+
+
+def choose_profile(
+    recipe: Recipe,
+    options: Options,
+    recipes_words: Sequence[str],
+    sets_build_type: Callable[[str], object],
+) -> Profile | None:
+    """The profile, or None where the flags or the recipe's words set a build type of their own."""
+    if not (in_flags := list(filter(sets_build_type, options.flags))):
+        if named := named_profile(recipe, options):
+            return named
+        if any(map(sets_build_type, recipes_words)):
+            return None
+        return "checked" if options.for_tests else "release"
+    if options.profile:
+        message = f"--profile {options.profile} and {in_flags[0]} both set the build type"
+        raise UsageError("conflicting-options", message, "Leave one of them out.")
+    return None
+
+
+def variant(profile: Profile | None) -> str:
+    """What sets a profile's build folder and job records apart from the release's."""
+    return "" if profile in (None, "release") else f"-{profile}"
+
+
+def build_folder(workspace: Workspace, profile: Profile | None) -> PurePath:
+    return workspace.root / f"build{variant(profile)}"
+
+
+def remove_build_folders(workspace: Workspace) -> None:
+    for profile in PROFILES:
+        remove(Path(build_folder(workspace, profile)))
