@@ -90,6 +90,25 @@ def test_overflows_stop_a_hardened_program():
         ) + " detected" in ended.err
 
 
+def test_the_security_cookie_is_one_that_windows_accepts_and_it_guards_frames():
+    woa("cc", *STRICT, PROGRAMS / "security_cookie.c", "-Wl,--subsystem,console:10.0")
+    with pefile.PE("a.exe") as image:
+        at = image.DIRECTORY_ENTRY_LOAD_CONFIG.struct.SecurityCookie
+        at -= image.OPTIONAL_HEADER.ImageBase
+        assert image.get_section_by_rva(at).IMAGE_SCN_MEM_WRITE
+        assert image.get_qword_at_rva(at) == 0x2B992DDFA232
+    assert checks_passed() == 2
+    for fault in ("check", "return", "unwind"):
+        ended = woa("run", "a.exe", fault, code=None)
+        assert ended.code != 0 and "stack smashing detected" in ended.err
+
+
+@pytest.mark.parametrize("name", ["a.c", "a.cc", "a.S"])
+def test_the_machines_macros_are_there_before_any_header(name):
+    Path(name).write_text("#if _M_ARM64 != 1 || !defined(_ARM64_)\n#error not Arm\n#endif\n")
+    woa("cc", *STRICT, "-c", name)
+
+
 def test_ubsan_reports_each_place_once_and_goes_on():
     woa("cc", "-w", "-fsanitize=undefined", PROGRAMS / "faults.c")
     assert woa("run", "a.exe").err == ""

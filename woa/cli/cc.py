@@ -56,7 +56,7 @@ def _keep_shortcut(toolchain: Toolchain) -> None:
     # A folder's time changes when a file in it is added or deleted.
     files = [mingw.zig, mingw.header_map, mingw.own_headers, toolchain.folder, toolchain.tool("ld")]
     files += [OWN_PINS, *PACKAGE.glob("toolchain/*.py")]
-    files += [*PACKAGE.glob("toolchain/mingw/*.py"), *PACKAGE.glob("toolchain/mingw/include/*")]
+    files += [*PACKAGE.glob("toolchain/mingw/*.py"), *PACKAGE.glob("toolchain/mingw/*/*.[chS]*")]
     if can_link := not missing_files(mingw, cxx=False):
         files.append(mingw.libraries)
     wrappers = {name: toolchain.wrappers[name].own_arguments for name in ("cc", "c++")}

@@ -45,7 +45,7 @@ def check_version(scope: Scope) -> Iterator[Finding]:
 def _built(host: Host) -> Iterator[Mingw]:
     """Each runtime that has been built, and whose zig is still installed."""
     for target in TARGETS.values():
-        for sysroot in sorted(Path(host.home.toolchains).glob(f"sysroot[12]-{target.name}-*")):
+        for sysroot in sorted(Path(host.home.toolchains).glob(f"sysroot*-{target.name}-*")):
             version = sysroot.name.split("-", 2)[2]
             zig = next(Path(host.home.tools).glob(f"zig-{version}-*/zig{host.exe}"), None)
             if zig and any(sysroot.glob("lib/*")):

@@ -91,7 +91,7 @@ def choose_toolchain(
             return _toolchain(host, find_clang_cl(host, TARGETS[target], None))
     pin = pins.find("zig", host.name)
     zig = tool_dir(host.home, pin) / f"zig{host.exe}"
-    sysroot = host.home.toolchains / sysroot_name(target, pin.version)
+    sysroot = host.home.toolchains / sysroot_name(target, pin.version, live=host.live)
     return _toolchain(host, Mingw(TARGETS[target], zig, sysroot), pin)
 
 

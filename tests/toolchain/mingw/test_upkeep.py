@@ -19,7 +19,7 @@ def sysroot(shared_home, home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("hello.c").write_text(HELLO)
     woa("cc", "-print-prog-name=cc")
-    (shared,) = shared_home.glob("cross/sysroot2-arm64-*")
+    shared = Path(woa("cc", "-print-file-name=libucrt.a").out.strip()).parents[1]
     (home / "tools").symlink_to(shared_home / "tools")
     shutil.copytree(shared / "lib", home / "cross" / shared.name / "lib")
     monkeypatch.setenv("WOA_HOME", str(home))

@@ -5,17 +5,23 @@ Nothing that a user types reaches `zig cc`. That driver changes what flags mean 
 call zig's plain clang, and link against one runtime that is built once.
 """
 
+import hashlib
 import os
 from dataclasses import dataclass
-from pathlib import PurePath
+from functools import cache
+from pathlib import Path, PurePath
 
 from woa.errors import UsageError
 from woa.toolchain.mingw.layout import ZIG13_SYSROOT
 from woa.toolchain.targets import Target
 from woa.toolchain.wrappers import Wrapper, own_tool, quietly
 
-# By zig's series. A woa that puts other contents in a sysroot must give it another number.
-_SYSROOTS = {"0.13": ZIG13_SYSROOT, "0.17": "sysroot2-"}
+_ZIG_SERIES = ("0.13", "0.17")
+# Beside zig, these files of woa's decide what a sysroot holds.
+_SYSROOT_INPUTS = """
+    include/*.h support/*.[chS] support/*.cpp builtins.py compiler.py headers.py
+    import_libraries.py letter_case.py resinator.py runtime.py sources.py
+"""
 # zig's libc++ has no __config_site, so these stand for it.
 _LIBCXX_SETTINGS = (
     "-D_LIBCPP_ABI_NAMESPACE=__1",
@@ -39,15 +45,28 @@ _LIBCXX_22 = (
 )
 
 
-def sysroot_name(target: str, zig_version: str) -> str:
+def sysroot_name(target: str, zig_version: str, *, live: bool) -> str:
+    """A name that changes with the contents. A plan for another machine has a stand-in digest."""
     series = ".".join(zig_version.split(".")[:2])
-    if series not in _SYSROOTS:
+    if series not in _ZIG_SERIES:
         raise UsageError(
             "bad-pin",
             f"woa cannot build a runtime from zig {zig_version}",
-            f"Take zig out of your pins, or pin a release of {' or '.join(_SYSROOTS)}.",
+            f"Take zig out of your pins, or pin a release of {' or '.join(_ZIG_SERIES)}.",
         )
-    return f"{_SYSROOTS[series]}{target}-{zig_version}"
+    if series == "0.13":
+        return f"{ZIG13_SYSROOT}{target}-{zig_version}"
+    return f"sysroot.{_inputs_digest() if live else '0' * 8}-{target}-{zig_version}"
+
+
+@cache
+def _inputs_digest() -> str:
+    folder, digest = Path(__file__).parent, hashlib.sha256()
+    paths = (path for pattern in _SYSROOT_INPUTS.split() for path in folder.glob(pattern))
+    for name in sorted(path.relative_to(folder).as_posix() for path in paths):
+        # Read as text, so that a checkout with CRLF gives the same name.
+        digest.update(f"{name}\0{(folder / name).read_text('utf-8')}\0".encode())
+    return digest.hexdigest()[:8]
 
 
 def build_environment() -> dict[str, str]:

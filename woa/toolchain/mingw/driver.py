@@ -16,9 +16,18 @@ _NO_NEED = {"-E", "-M", "-MM", "-###", "-fms-extensions", "-", "/dev/stdin"}
 # What would make the preprocessor write a file: options with a value, and without.
 _OUTPUTS = ("-o", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics")
 _WRITERS = ("-MD", "-MMD", "-MP", "-save-temps", "-Wp,-M", *_OUTPUTS)
+# MinGW-w64 defines both in the first header that is read, and neither if _M_ARM64 is there already.
+_ARM64_MACROS = (
+    "--start-no-unused-arguments",
+    "-D_M_ARM64",
+    "-D_ARM64_",
+    "--end-no-unused-arguments",
+)
 
 
 def compile_sources(tool: ToolContext, arguments: list[str]) -> int:
+    if tool.target == "arm64":
+        arguments = [*_ARM64_MACROS, *arguments]
     words = expand_response_files(arguments)
     if not _NO_NEED.intersection(words) and may_name_libraries(words):
         names = _libraries_in_force(tool, words)

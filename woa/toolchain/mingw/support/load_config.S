@@ -1,4 +1,5 @@
-// IMAGE_LOAD_CONFIG_DIRECTORY64, through which Windows finds Control Flow Guard's tables.
+// IMAGE_LOAD_CONFIG_DIRECTORY64, through which Windows finds the security cookie and Control Flow
+// Guard's tables. From subsystem version 6.3 on, it refuses an image that has no cookie.
 // lld defines the tables, and leaves them empty without -mguard=cf.
 
 #ifdef __x86_64__
@@ -18,6 +19,8 @@ __guard_dispatch_icall_dummy:
     .balign 8
 _load_config_used:
     .long .Lend - _load_config_used
+    .org _load_config_used + 88
+    .quad __security_cookie
     .org _load_config_used + 112
     .quad __guard_check_icall_fptr, DISPATCH
     .quad __guard_fids_table, __guard_fids_count
