@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.cache import call
 from tests.support.cli import woa_here
-from tests.support.pe import pe_bytes
+from tests.support.pe import library_bytes, pe_bytes
 from woa.builders.choose import load_project
 from woa.builders.folders import files_in
 from woa.stages.build.dlls import with_dlls
@@ -27,10 +27,10 @@ def in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def prepare(files, name="app"):
+def prepare(files, name="app", more=""):
     """Write a recipe that installs these files. A path stands for a link to it."""
     command = [sys.executable, "-c", _COPY, "files", "{prefix}"]
-    recipe = f"stages.preflight = []\nbuild.commands = {json.dumps([command])}"
+    recipe = f"stages.preflight = []\nbuild.commands = {json.dumps([command])}\n{more}"
     write_file(Path(name, "woa.toml"), recipe)
     remove(Path(name, "files"))
     Path(name, "files").mkdir()
@@ -41,8 +41,8 @@ def prepare(files, name="app"):
             write_file(Path(name, "files", path), content)
 
 
-def build(files, name="app", code=0):
-    prepare(files, name)
+def build(files, name="app", code=0, more=""):
+    prepare(files, name, more)
     return woa_here("build", name, "--json", code=code).json
 
 
@@ -88,6 +88,51 @@ def test_recipes_may_share_the_folder():
     build({"two": "2", "both": "b"}, "two")
     build({"one": "3"}, "one")
     assert contents() == {"one": "3", "two": "2", "both": "b"}
+
+
+@pytest.mark.parametrize("name", ["bin/util.dll", "bin/UTIL.dll", "LICENSE"])
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_another_recipes_file_is_not_replaced(name, is_moved):
+    build({"bin/util.dll": pe_bytes(exports=["one"]), "LICENSE": "one"}, "one")
+    build({"old": "2"}, "two")
+    out = OUT.rename("moved") if is_moved else OUT
+    before = {name: path.read_bytes() for name, path in files_in(out).items()}
+    prepare({"a": "2", name: pe_bytes(exports=["one", "two"])}, "two")
+    assert woa_here("build", "two", "-o", out, "--json", code=1).error_id == "output-conflict"
+    assert {name: path.read_bytes() for name, path in files_in(out).items()} == before
+    remove(out / name.replace("UTIL", "util"))
+    woa_here("build", "two", "-o", out)
+
+
+def test_a_dll_of_the_users_stays_while_their_program_needs_it():
+    write_file(OUT / "mine.exe", pe_bytes(imports=["UTIL.dll"], dll=False))
+    write_file(OUT / "util.dll", pe_bytes(exports=["mine"]))
+    assert build({"util.dll": pe_bytes()}, code=1)["error"]["id"] == "output-conflict"
+    assert set(files_in(OUT)) == {"mine.exe", "util.dll"}
+
+
+@pytest.mark.slow
+def test_a_library_that_two_recipes_use_may_grow_but_not_shrink():
+    def build_with(exports, name, code=0):
+        prepare({"bin/z.dll": pe_bytes(exports=exports)}, "z")
+        program = {f"bin/{name}.exe": pe_bytes(imports=["z.dll"], dll=False)}
+        return build(program, name, code, 'uses = ["../z"]')
+
+    build_with(["a"], "one")
+    build_with(["a"], "two")
+    build_with(["a", "b"], "one")
+    assert build_with(["b"], "one", code=1)["error"]["id"] == "output-conflict"
+
+
+def test_an_import_library_gets_msvcs_name_too():
+    a, b = library_bytes("arm64"), library_bytes("arm64", "arm64")
+    build({"lib/liba.dll.a": a, "b.dll.a": a, "lib/libown.dll.a": a, "lib/Own.lib": b})
+    libraries = {name: path.read_bytes() for name, path in files_in(OUT).items()}
+    assert {name: data for name, data in libraries.items() if name.endswith(".lib")} == {
+        "lib/a.lib": a,
+        "b.lib": a,
+        "lib/Own.lib": b,
+    }
 
 
 def test_any_series_of_builds_leaves_the_last_ones_files():

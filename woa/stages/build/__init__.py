@@ -10,13 +10,14 @@ from woa.recipes import prefixes
 from woa.stages.build import output
 from woa.stages.build.binaries import NewBinaries
 from woa.stages.build.install import collect
+from woa.stages.build.patterns import install_table
 from woa.system.files import remove
 
 
 def plan(project: Project) -> list[Job]:
     builder, options = project.builder, project.options
     jobs = [*builder.probe_jobs(), _build(project)]
-    if builder.installs() and (options.out or options.is_used):
+    if (builder.installs() or project.recipe.install) and (options.out or options.is_used):
         jobs.append(_install(project))
         if options.out:
             jobs.append(output.plan(project, options.out))
@@ -34,7 +35,7 @@ def _build(project: Project) -> Job:
             f"check that the binaries made since then are for {target}", lambda _: binaries.check()
         ),
     ]
-    if builder.installs():
+    if builder.installs() or project.recipe.install:
         # Already now, as a recipe's own commands build and install in one go.
         steps.insert(0, Call(f"empty {destdir}", lambda _: remove(Path(destdir))))
     return Job("build", steps, lambda _: target, always=True)
@@ -43,8 +44,13 @@ def _build(project: Project) -> Job:
 def _install(project: Project) -> Job:
     workspace = project.workspace
     text = f"copy that to {prefixes.installed(workspace)}, and make its paths relative"
+    named = [
+        f"{', '.join(patterns)} in {folder}/" for folder, patterns in install_table(project).items()
+    ]
+    if named:
+        text = f"put {'; '.join(named)}; {text}"
     steps = [
         *project.builder.install_steps(prefixes.destdir(workspace)),
-        Call(text, partial(collect, workspace)),
+        Call(text, partial(collect, project)),
     ]
     return Job("install", steps, always=True)

@@ -6,20 +6,25 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from woa.builders import folders
+from woa.builders.project import Project
 from woa.jobs.session import Session
 from woa.recipes import prefixes
 from woa.recipes.workspace import Workspace
+from woa.stages.build.patterns import with_named_files
 from woa.system.files import write_file
 
 # What each kind of file calls its own folder.
 _OWN_FOLDER = {".pc": "${pcfiledir}", ".cmake": "${CMAKE_CURRENT_LIST_DIR}"}
 
 
-def collect(workspace: Workspace, session: Session) -> None:
+def collect(project: Project, session: Session) -> None:
+    workspace = project.workspace
     destdir = Path(prefixes.destdir(workspace))
     prefix = destdir / prefixes.PREFIX
     # libtool's files name the prefix in a way that cannot be made relative, and nothing needs them.
     files = {name: path for name, path in _files(prefix, "", destdir) if not name.endswith(".la")}
+    if project.recipe.install:
+        files = with_named_files(project, files)
     for name, path in files.items():
         if own_folder := _OWN_FOLDER.get(Path(name).suffix):
             copy = destdir / ".relocated" / name

@@ -1,9 +1,13 @@
 """The output folder: what the project installs and the DLLs that it needs, once audited."""
 
+import os
+import re
+from contextlib import suppress
 from pathlib import Path, PurePath
 
 from woa.builders import folders
 from woa.builders.project import Project
+from woa.builders.used_projects import used_projects
 from woa.jobs.facts import INSTALLED
 from woa.jobs.job import Job
 from woa.jobs.session import Session
@@ -11,18 +15,29 @@ from woa.jobs.steps import Call
 from woa.recipes import prefixes
 from woa.stages.build.delivery import deliver
 from woa.stages.build.dlls import with_dlls
+from woa.stages.build.symbols import split_symbols, symbols_folder
 from woa.stages.preflight import stop_on_errors
+from woa.system.files import scratch_in
+
+_IMPORT_LIBRARY = re.compile(r"(.*/)?(?:lib)?([^/]+)\.dll\.a")
 
 
 def plan(project: Project, out: PurePath) -> Job:
     workspace, recipe = project.workspace, project.recipe
     # Audited apart, as the user's own files in the output folder are not the build's concern.
-    folder = workspace.root / "output"
+    folder, beside = workspace.root / "output", symbols_folder(out)
+    is_stripped = project.profile == "release" and recipe.target.startswith("windows")
+    symbols: dict[str, Path] = {}
 
-    def add_dlls(_: Session) -> None:
+    def gather(_: Session) -> None:
         own = folders.files_in(Path(prefixes.installed(workspace)))
         used = folders.files_in(Path(prefixes.used_on_path(workspace))) if recipe.uses else {}
-        folders.fill(Path(folder), with_dlls(own, used))
+        files = with_dlls(own, used)
+        with scratch_in(Path(workspace.root)) as scratch:
+            if is_stripped:
+                files, found = split_symbols(files, scratch)
+                symbols.update(found)
+            folders.fill(Path(folder), with_msvc_names(files))
 
     def audit(session: Session) -> None:
         from woa.audit.paths import audit_path
@@ -33,14 +48,50 @@ def plan(project: Project, out: PurePath) -> Job:
 
     def hand_over(session: Session) -> None:
         files = folders.files_in(Path(folder))
-        deliver(files, Path(out), workspace, session.reporter)
+        contents = {Path(out): files, Path(beside): symbols}
+        if symbols and not _can_write(Path(beside)):
+            # As when -o names a container's volume, or the root of a drive.
+            del contents[Path(beside)]
+            installed = prefixes.installed(workspace)
+            session.reporter.warn(f"cannot write {beside}, so the symbols stay in {installed}")
+        had_symbols = os.path.isdir(beside) and os.listdir(beside)
+        deliver(contents, workspace, session.reporter, _origins(project))
+        if had_symbols:
+            with suppress(OSError):
+                os.rmdir(beside)
         if files:
             session.learn(INSTALLED, str(out))
         else:
             session.reporter.warn(f"the project installs nothing, so nothing went to {out}")
 
-    steps = [Call(f"gather that in {folder}, with the DLLs that it imports", add_dlls)]
+    text = f"gather that in {folder}, with the DLLs that it imports"
+    steps = [Call(text + (", and strip it" if is_stripped else ""), gather)]
     if recipe.target.startswith("windows"):
         steps.append(Call(f"check that it will load on a clean {recipe.target} machine", audit))
-    steps.append(Call(f"copy it to {out}, and delete what woa left there earlier", hand_over))
+    places = f"{out} and its symbols to {beside}" if is_stripped else out
+    steps.append(Call(f"copy it to {places}, and delete what woa left there earlier", hand_over))
     return Job("output", steps, lambda _: out, always=True)
+
+
+def with_msvc_names(files: folders.Files) -> dict[str, Path]:
+    """The files, and each MinGW import library again as NAME.lib. The format is the same."""
+    named = {name.lower(): (name, path) for name, path in files.items()}
+    for name, path in files.items():
+        if match := _IMPORT_LIBRARY.fullmatch(name):
+            twin = f"{match[1] or ''}{match[2]}.lib"
+            named.setdefault(twin.lower(), (twin, path))
+    return dict(files) | dict(named.values())
+
+
+def _origins(project: Project) -> dict[str, str]:
+    return {
+        path.name.lower(): each.workspace.reference
+        for each in [*used_projects(project), project]
+        for path in folders.files_in(Path(prefixes.installed(each.workspace))).values()
+        if path.suffix.lower() == ".dll"
+    }
+
+
+def _can_write(folder: Path) -> bool:
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
