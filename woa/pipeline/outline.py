@@ -45,9 +45,12 @@ def outline_of(plan: Plan, first: str | None) -> Outline:
     if project.host.live:
         pins = [pin for pin in pins if not Store(project.host.home).installed(pin)]
     fetched = [
-        redact(source.url or source.archive)
+        f"{source.debian.package} from Debian"
+        if source.debian
+        else redact(source.url or source.archive)
         for name, source in project.workspace.sources.items()
-        if (source.url or source.archive_is_url) and not project.workspace.users_tree(name)
+        if (source.url or source.archive_is_url or source.debian)
+        and not project.workspace.users_tree(name)
     ]
     return Outline(
         stages=stages,

@@ -1,6 +1,6 @@
 """Puts each source in place, at its commit."""
 
-import re
+from functools import partial
 from pathlib import Path
 
 from woa.advice import about_path
@@ -20,7 +20,7 @@ from woa.sources.edits import MadeEdits
 from woa.sources.mirror import Mirror
 from woa.sources.patch_stack import PatchStack
 from woa.stages.preflight import stop_on_errors
-from woa.store import locations
+from woa.stages.source_archives import debian_or_upstream, fetch_archive, local_archive
 from woa.store.pins import Pin
 from woa.system.files import sha256_of
 from woa.system.redact import redact
@@ -44,34 +44,14 @@ def fetch_commit(mirror: Mirror, source: Source) -> str:
     return mirror.branch(source.branch) if source.branch else mirror.parent(_first_patch(source))
 
 
-def archive_pin(source: Source) -> Pin:
-    """An archive at a URL, as the store knows it."""
-    file = locations.last_name(source.archive)
-    plain = re.sub(r"[^A-Za-z0-9_.+-]+", "-", file).strip(".") or "archive"
-    return Pin("source", "0", "any", (source.archive,), source.sha256, file=plain[-100:])
-
-
-def fetch_archive(session: Session, name: str, source: Source) -> Path:
-    if not source.archive_is_url:
-        return _local_archive(source)
-    try:
-        return session.store.download(archive_pin(source))
-    except WoaError as error:
-        if error.id == "wrong-hash":
-            error.fix = f"If you trust that file, give its hash as sources.{name}.sha256."
-        raise
-
-
-def _local_archive(source: Source) -> Path:
-    if not Path(source.archive).is_file():
-        fix = about_path(source.archive, "file")
-        raise WoaError("no-such-file", f"there is no archive {source.archive}", fix)
-    return Path(source.archive)
-
-
 def _archive_key(source: Source) -> list[str]:
-    content = source.archive if source.archive_is_url else sha256_of(_local_archive(source))
+    content = source.archive if source.archive_is_url else sha256_of(local_archive(source))
     return [content, source.sha256]
+
+
+def _debian_name(source: Source) -> str:
+    assert source.debian
+    return f"Debian {source.debian.suite}'s tarball of {source.debian.package}"
 
 
 def _first_patch(source: Source) -> str:
@@ -104,16 +84,28 @@ def _place(workspace: Workspace, name: str, source: Source) -> Job:
 
     def unpack(session: Session) -> None:
         archive = fetch_archive(session, name, source)
-        sha256, own = sha256_of(archive), workspace.own_tree(name)
+        sha256 = sha256_of(archive)
         if source.sha256 not in ("", sha256):
             raise WoaError(
                 "wrong-hash",
                 f"{archive} has the wrong sha256: expected {source.sha256}, got {sha256}",
                 f"If you trust that file, give its hash as sources.{name}.sha256.",
             )
+        take_in(session, archive, SourceOrigin(archive=redact(source.archive), sha256=sha256))
+
+    def from_debian(session: Session) -> None:
+        def unpack_tarball(pin: Pin) -> None:
+            origin = SourceOrigin(archive=_debian_name(source), sha256=pin.sha256 or "")
+            take_in(session, session.store.download(pin), origin)
+
+        upstream = partial(fetch if source.url else unpack, session)
+        debian_or_upstream(session, name, source, unpack_tarball, upstream)
+
+    def take_in(session: Session, archive: Path, origin: SourceOrigin) -> None:
         with session.reporter.task(f"unpacking {name}") as task:
-            unpack_source(archive, sha256, own, lambda: unpatch(session), task)
-        finish(session, SourceOrigin(archive=redact(source.archive), sha256=sha256))
+            own = workspace.own_tree(name)
+            unpack_source(archive, origin["sha256"], own, lambda: unpatch(session), task)
+        finish(session, origin)
 
     def finish(session: Session, origin: SourceOrigin) -> None:
         _check_contents(name, source, Path(tree))
@@ -127,6 +119,11 @@ def _place(workspace: Workspace, name: str, source: Source) -> Job:
         step = Call(f"copy {source.copy} to {tree}", copy)
         origin = Path(source.copy)
         return Job(name, [step], lambda _: [folder_inventory(home, origin), tree, source.expect])
+    if debian := source.debian:
+        text = f"unpack {_debian_name(source)} into {tree}"
+        if upstream := source.url or source.archive:
+            text += f"; without apt, take {upstream}"
+        return Job(name, [Call(text, from_debian)], lambda _: [debian.sha256, tree, source.expect])
     if source.archive:
         step = Call(f"unpack {source.archive} into {tree}", unpack)
         return Job(name, [step], lambda _: [_archive_key(source), tree, source.expect])
