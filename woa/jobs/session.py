@@ -70,6 +70,7 @@ class Session:
         follow: Follower | None = None,
         capture: bool = False,
         check: bool = True,
+        timeout: float | None = None,
     ) -> Result:
         """Run a command with a log of its own, with the user's proxy settings and WOA_HOME."""
         self.trace.commands.append(str(command))
@@ -81,7 +82,9 @@ class Session:
         with self.reporter.task(title) as task:
             on_line = partial(follow, task) if follow else None
             log = self.new_log(title)
-            return run(command, log=log, on_line=on_line, capture=capture, check=check)
+            return run(
+                command, log=log, on_line=on_line, capture=capture, check=check, timeout=timeout
+            )
 
     def made(self, *paths: PurePath) -> None:
         self.trace.outputs += map(Path, paths)

@@ -195,6 +195,7 @@ class Edit:
 @dataclass(frozen=True)
 class Package:
     zip: str = ""
+    drop_nested_zips: bool = False
     command: Strings = ()
     inputs: Strings = ()
     wheel: str = ""

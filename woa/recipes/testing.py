@@ -22,6 +22,7 @@ class Testing:
     flags: tuple[str, ...] = ()
     install_wheel: bool = False
     requirements: tuple[str, ...] = ()
+    timeout: int = 0  # Seconds for each test. With 0, woa's default.
     profile: Profile | None = None
     smoke: str = ""
     smoke_arguments: tuple[str, ...] = ()

@@ -72,6 +72,8 @@ def _build_problems(recipe: Recipe) -> Iterator[_Problem]:
             "test.targets needs bazel.targets or [cmake]",
             "Remove it. [build] takes test.commands, and the other builders find their own tests.",
         )
+    if recipe.test.timeout < 0:
+        yield "test.timeout is negative", "Give seconds, or leave it out."
     if recipe.test.profile and build.commands:
         yield "[build] has no profiles", "Remove test.profile, and give the commands their flags."
     if (table := recipe.cmake or recipe.meson) and _leaves_its_root(table.folder):
