@@ -5,25 +5,39 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from woa.system import reaper
 
-# It reads the child's id and then a word from woa. If the pipe ends first, woa is dead.
-_WATCHER = 'read -r child && [ -n "$child" ] && ! read -r _ && exec "$@" "$child"'
+# It reads the child's id, and then an empty line from woa. If the pipe ends first, woa is dead.
+_WATCHER = 'id=; while read -r line; do [ -n "$line" ] || exit; id=$line; done; exec "$@" $id'
 # The locks that watchers inherit, and so hold until they have done their work.
 _locks: list[int] = []
+
+
+class Guard(dict[str, Any]):
+    """Popen's options for one child, which is killed if woa dies."""
+
+    def __init__(self, to_watcher: IO[bytes] | None = None, **options: Any) -> None:
+        super().__init__(options)
+        self._to_watcher = to_watcher
+
+    def started(self, child: int) -> None:
+        """Tell the watcher the child's id."""
+        if self._to_watcher:
+            self._to_watcher.write(b"%d\n" % child)
+
 
 if sys.platform == "win32":
 
     @contextmanager
-    def ending_with_woa() -> Iterator[dict[str, Any]]:
-        """Popen's options for one child, which is killed if woa dies before the block ends."""
+    def ending_with_woa() -> Iterator[Guard]:
+        """The guard for one child, which is killed if woa dies before the block ends."""
         _job()
-        yield {}
+        yield Guard()
 
     @contextmanager
     def breaking_away() -> Iterator[None]:
@@ -54,33 +68,33 @@ if sys.platform == "win32":
 else:
 
     @contextmanager
-    def ending_with_woa() -> Iterator[dict[str, Any]]:
-        """Popen's options for one child, which is killed if woa dies before the block ends."""
+    def ending_with_woa() -> Iterator[Guard]:
+        """The guard for one child, which is killed if woa dies before the block ends."""
         argv = ["/bin/sh", "-c", _WATCHER, "sh", sys.executable, "-IS", reaper.__file__]
-        quiet = subprocess.DEVNULL
-        watcher = subprocess.Popen(
-            argv,
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=quiet,
-            stderr=quiet,
-            cwd="/",
-            start_new_session=True,
-            pass_fds=tuple(_locks),
-        )
-        assert watcher.stdin
-        pipe = watcher.stdin.fileno()
-        try:
-            # The child tells its id itself, as woa may die the moment that it has started one.
-            yield {"preexec_fn": lambda: os.write(pipe, b"%d\n" % os.getpid())}
-        except KeyboardInterrupt:
-            # Ctrl-C may have come before anyone was waiting for the child.
-            watcher.stdin.close()
-            raise
-        finally:
-            with suppress(OSError, ValueError), watcher.stdin:
-                watcher.stdin.write(b"\n")
-            watcher.wait()
+        reading, writing = os.pipe()
+        with open(writing, "wb", 0) as to_watcher, open(reading, "rb", 0) as marker:
+            watcher = subprocess.Popen(
+                argv,
+                stdin=marker,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                start_new_session=True,
+                pass_fds=tuple(_locks),
+            )
+            try:
+                # woa may die before it can tell the child's id. So the child inherits the
+                # watcher's end of the pipe, by which the reaper finds it.
+                yield Guard(to_watcher, pass_fds=(reading,))
+            except KeyboardInterrupt:
+                # Ctrl-C may have come before anyone was waiting for the child.
+                marker.close()
+                to_watcher.close()
+                raise
+            finally:
+                if not to_watcher.closed:
+                    to_watcher.write(b"\n")
+                watcher.wait()
 
     @contextmanager
     def breaking_away() -> Iterator[None]:

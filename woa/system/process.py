@@ -14,7 +14,7 @@ from typing import Any
 from woa.advice import about_os_error
 from woa.errors import CommandError, CommandTimeout, WoaError
 from woa.system.echo import echo
-from woa.system.orphans import breaking_away, ending_with_woa
+from woa.system.orphans import Guard, breaking_away, ending_with_woa
 from woa.system.quoting import join, msys2_command_line
 from woa.system.reaper import kill_family
 from woa.system.redact import learn_secrets, redact_words
@@ -88,9 +88,10 @@ def run(
         }
     own_group = os.name != "nt" and not (attached or terminal)
     heading = (f"# in {command.cwd}\n" if command.cwd else "") + f"$ {command}\n"
-    guard: Any = contextlib.nullcontext({}) if attached else ending_with_woa()
-    with Transcript(heading, log, on_line) as transcript, guard as guarded:
-        child = start(command, start_new_session=own_group, **streams, **guarded)
+    guarding = contextlib.nullcontext(Guard()) if attached else ending_with_woa()
+    with Transcript(heading, log, on_line) as transcript, guarding as guard:
+        child = start(command, start_new_session=own_group, **streams, **guard)
+        guard.started(child.pid)
         pumps = transcript.follow(child, capture, stdin)
         timed_out = False
         try:

@@ -47,5 +47,20 @@ def _send(processes: set[int], number: int) -> None:
             os.kill(process, number)
 
 
+def _sharing_input() -> list[int]:
+    """The other processes that hold the pipe which is this one's input. Only Linux tells."""
+    found = []
+    pipe = f"pipe:[{os.fstat(0).st_ino}]"
+    for process in _parents().keys() - {os.getpid()}:
+        folder = f"/proc/{process}/fd"
+        with suppress(OSError):
+            for descriptor in os.listdir(folder):
+                with suppress(OSError):
+                    if os.readlink(f"{folder}/{descriptor}") == pipe:
+                        found.append(process)
+    return found
+
+
 if __name__ == "__main__":
-    kill_family(int(sys.argv[1]))
+    for child in sys.argv[1:] or _sharing_input():
+        kill_family(int(child))
