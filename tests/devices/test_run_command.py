@@ -1,7 +1,6 @@
 """The words of `woa run`, and what it refuses before any device is touched."""
 
 import random
-from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -9,33 +8,33 @@ import pytest
 from tests.support.pe import pe_bytes
 from woa.cli import run_program
 from woa.cli.main import execute
-from woa.cli.run_program import plain_request, unambiguous
+from woa.cli.run_program import plain_request
 from woa.devices import statuses
 from woa.devices.device import ProgramExit
-from woa.errors import UsageError
 
 
+@pytest.fixture
+def requests(monkeypatch):
+    """What `woa run` was asked to run. Nothing runs."""
+    read = []
+    monkeypatch.setattr(
+        run_program, "run_program", lambda request, _: read.append(request) or ProgramExit(0)
+    )
+    return read
+
+
+@pytest.mark.parametrize("own", ["", "--", "--device local", "--timeout 9", "-v --timeout=9 --"])
 @pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("p", "-- p"),
-        ("p a --help", "-- p a --help"),
-        ("p --device local", "--device local -- p"),
-        (
-            "p --device=local --timeout 5 -- --device x",
-            "--device=local --timeout 5 -- p --device x",
-        ),
-        ("--device local p a -- b", "--device local -- p a -- b"),
-        ("p -- -- a", "-- p -- a"),
-        ("p --timeout 5 -v", "-- p --timeout 5 -v"),
-        ("p --device cuda -v", "-- p --device cuda -v"),
-        ("p --timeout", "-- p --timeout"),
-        ("--timeout 5 -- p --timeout 6", "--timeout 5 -- p --timeout 6"),
-        ("--help", "--help"),
-    ],
+    "programs",
+    ["", "--timeout 5", "--device local", "--send=x", "-- a", "--", "a -- b", "--help", "-v -q"],
 )
-def test_whose_words_they_are(typed, meant):
-    assert unambiguous(typed.split()) == meant.split()
+def test_all_that_follows_the_program_is_the_programs(own, programs, requests):
+    assert execute(["run", *own.split(), "p", *programs.split()]) == 0
+    (request,) = requests
+    assert (request.program, list(request.arguments)) == ("p", programs.split())
+    assert request.device == ("local" if "local" in own else None)
+    assert request.timeout == (9 if "9" in own else None)
+    assert not request.send
 
 
 @pytest.mark.parametrize(
@@ -46,9 +45,8 @@ def test_whose_words_they_are(typed, meant):
         (pe_bytes("arm64"), [], "is a DLL, not a program"),
         (pe_bytes("arm64", dll=False)[:200], [], "not a whole Windows binary"),
         (b"\x7fELF" + bytes(99), [], "not a Windows program (PE file): it is a Linux program"),
-        (b"", ["--json"], "not a Windows program"),
+        (b"", [], "not a Windows program"),
         (None, [], "is not a file"),
-        (b"", ["--device", "emulator", "x"], "not clear whether --device is meant for woa"),
         (b"", ["--device", "kit"], "unknown device 'kit'"),
         (b"", ["--timeout", "nan"], "--timeout is nan"),
         (b"", ["--timeout", "0"], "--timeout is 0"),
@@ -60,7 +58,7 @@ def test_refusals(content, words, said, tmp_path, capsys, home, monkeypatch):
     monkeypatch.delenv("WOA_DEVICE", raising=False)
     if content is not None:
         (tmp_path / "p.exe").write_bytes(content)
-    assert execute(["run", str(tmp_path / "p.exe"), *words]) == 2
+    assert execute(["run", *words, str(tmp_path / "p.exe"), "--json"]) == 2
     printed = capsys.readouterr()
     assert said in printed.err
     assert not printed.out
@@ -73,21 +71,17 @@ def test_woa_send_is_a_list_of_paths(tmp_path, capsys, monkeypatch):
     assert "cannot send not here:" in capsys.readouterr().err
 
 
-def test_a_plain_request_is_the_one_that_typer_reads(monkeypatch):
-    rng, read, plain = random.Random(4), [], 0
-    monkeypatch.setattr(
-        run_program, "run_program", lambda request, _: read.append(request) or ProgramExit(0)
-    )
+def test_a_plain_request_is_the_one_that_typer_reads(monkeypatch, requests):
+    rng, plain = random.Random(4), 0
     monkeypatch.setattr(run_program, "plain_request", lambda words: None)
     pieces = ["p", "--", "--device emulator", "--device x", "--timeout 5", "-v", "--help", "-h"]
     for _ in range(200):
         words = " ".join(rng.choices(pieces, k=rng.randrange(5))).split()
-        with suppress(UsageError):
-            if request := plain_request(words):
-                assert execute(["run", *words]) == 0
-                typers = read.pop()
-                assert replace(typers, arguments=tuple(typers.arguments)) == request
-                plain += 1
+        if request := plain_request(words):
+            assert execute(["run", *words]) == 0
+            typers = requests.pop()
+            assert replace(typers, arguments=tuple(typers.arguments)) == request
+            plain += 1
     assert plain > 20
 
 

@@ -72,7 +72,7 @@ def test_relative_paths_lead_to_the_same_files(tmp_path):
 
 def test_a_timeout_leaves_no_process():
     tag = secrets.token_hex()
-    result = woa("run", probes() / "probe.exe", "--timeout", "3", "--", "hang", tag, code=1)
+    result = woa("run", "--timeout", "3", probes() / "probe.exe", "hang", tag, code=1)
     assert "probe.exe timed out, and was stopped after 3 s" in result.err
     assert soon(lambda: not processes_with(tag), 10)
 

@@ -64,7 +64,7 @@ def try_on_emulator(wheel, folder):
         "c++", *headers, "-xc", source, "-Lnumpy/core/lib", "-lnpymath", "-o", "try.exe", cwd=folder
     )
     modules = [str(path.relative_to(folder)).replace("/", "\\") for path in folder.rglob("*.pyd")]
-    woa("run", "try.exe", "--", *modules, cwd=folder)
+    woa("run", "try.exe", *modules, cwd=folder)
     remove(folder)
 
 

@@ -56,7 +56,7 @@ def test_bazel_is_cross_compiled_and_its_zipper_passes_2_gib(shared_home, tmp_pa
             programs.append(tmp_path / PureWindowsPath(name).name)
             programs[-1].write_bytes(data)
     assert [machine_of(program) for program in programs] == ["arm64"] * 7
-    assert woa("run", bazel, "--", "--version").out.strip() == f"bazel {VERSION}"
+    assert woa("run", bazel, "--version").out.strip() == f"bazel {VERSION}"
     assert_zips_whole(tmp_path / "zipper.exe", tmp_path)
 
 
@@ -79,7 +79,7 @@ def assert_zips_whole(zipper, folder):
             part.seek(PART_SIZE - len(name))
             part.write(name.encode())
     try:
-        woa("run", zipper, "--", "c", "large.zip", "first", "second", cwd=folder)
+        woa("run", zipper, "c", "large.zip", "first", "second", cwd=folder)
         assert (folder / "large.zip").stat().st_size > 1 << 31
         with zipfile.ZipFile(folder / "large.zip") as archive:
             assert [member.file_size for member in archive.infolist()] == [PART_SIZE] * 2

@@ -18,7 +18,7 @@ SECTIONS = {
     "Compile and run programs": {
         "cc": ["woa cc -O2 hello.c -o hello.exe"],
         "c++": ["woa c++ -std=c++20 -g main.cc -o main.exe"],
-        "run": ["woa run hello.exe", "woa run --device ssh://me@kit -- hello.exe --name Ada"],
+        "run": ["woa run hello.exe", "woa run --device ssh://me@kit hello.exe --name Ada"],
     },
     "Python packages": {
         "python": ["woa python --with numpy -- script.py"],

@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from woa.cli import options, output
-from woa.cli.run_program import run_and_report, unambiguous
+from woa.cli.run_program import run_and_report
 from woa.devices.running import ProgramRequest
 
 commands = typer.Typer()
@@ -17,15 +17,19 @@ class _Run(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         # A --json among these words is the program's.
         output.begin(["run"])
-        return super().parse_args(ctx, unambiguous(args))
+        return super().parse_args(ctx, args)
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        own, *rest = super().collect_usage_pieces(ctx)
+        return [own, "[--]", *rest]
 
 
-@commands.command(cls=_Run)
+@commands.command(cls=_Run, context_settings={"allow_interspersed_args": False})
 def run(
     program: Annotated[str, typer.Argument(metavar="PROGRAM", help="A Windows program.")],
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[-- ARGS...]", help="The program's own arguments."),
+        typer.Argument(metavar="[ARGS...]", help="The program's own arguments."),
     ] = None,
     device: options.Device = None,
     timeout: Annotated[
@@ -38,7 +42,7 @@ def run(
 ) -> None:
     """Run a program on a device, with its input, output and exit code.
 
-    In scripts, write: woa run [OPTIONS] -- PROGRAM ARGS...
+    All that follows PROGRAM is the program's.
     """
     request = ProgramRequest(program, arguments or (), device, timeout, send or ())
     raise typer.Exit(run_and_report(request))

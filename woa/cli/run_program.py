@@ -5,46 +5,8 @@ import os
 from woa.cli import output
 from woa.cli.progress import Console
 from woa.devices import statuses, under_bazel
-from woa.devices.choose import is_device_name
 from woa.devices.running import ProgramRequest, run_program
-from woa.errors import Interrupted, UsageError
-
-_OPTIONS = ("--device", "--timeout", "--send")
-# These are woa's only before the program.
-_FLAGS = ("-v", "--verbose", "-q", "--quiet")
-
-
-def unambiguous(words: list[str]) -> list[str]:
-    """Rewrite the command's words as OPTIONS -- PROGRAM ARGS.
-
-    Options that follow PROGRAM are woa's only if `--` or the end of the line comes next.
-    """
-    before, rest = _split_options(words)
-    if rest and rest[0] in _FLAGS:
-        return [rest[0], *unambiguous([*before, *rest[1:]])]
-    if not rest or rest[0].startswith("-"):
-        return words
-    program, *arguments = rest
-    after, rest = _split_options(arguments)
-    if rest[:1] in ([], ["--"]):
-        return [*before, *after, "--", program, *rest[1:]]
-    if any(is_device_name(word.removeprefix("--device=")) for word in after):
-        raise UsageError(
-            "bad-option",
-            f"it is not clear whether --device is meant for woa or for {program}",
-            "Write it as:\nwoa run --device D -- PROGRAM ARGS...",
-        )
-    return [*before, "--", program, *arguments]
-
-
-def _split_options(words: list[str]) -> tuple[list[str], list[str]]:
-    end = 0
-    while end < len(words) and words[end].partition("=")[0] in _OPTIONS:
-        width = 1 if "=" in words[end] else 2
-        if end + width > len(words):
-            break
-        end += width
-    return words[:end], words[end:]
+from woa.errors import Interrupted
 
 
 def plain_request(words: list[str]) -> ProgramRequest | None:
@@ -52,10 +14,13 @@ def plain_request(words: list[str]) -> ProgramRequest | None:
     output.begin(["run"])  # A --json among these words is the program's.
     if os.environ.get("WOA_SEND"):
         return None
-    match unambiguous(words):
+    device = None
+    if len(words) > 2 and words[0] == "--device":
+        _, device, *words = words
+    match words:
         case ["--", program, *arguments]:
-            return ProgramRequest(program, tuple(arguments))
-        case ["--device", device, "--", program, *arguments]:
+            return ProgramRequest(program, tuple(arguments), device)
+        case [program, *arguments] if not program.startswith("-"):
             return ProgramRequest(program, tuple(arguments), device)
     return None
 

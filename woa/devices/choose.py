@@ -9,10 +9,6 @@ _OVER_SSH = "Name a Windows Arm machine: --device ssh://USER@HOST, or set WOA_DE
 _DEFAULTS = {"windows-arm64": "local", "linux-x64": "emulator"}
 
 
-def is_device_name(name: str) -> bool:
-    return name.lower() in _DEFAULTS.values() or name.lower().startswith("ssh://")
-
-
 def named_device(host: Host) -> str:
     """The device that WOA_DEVICE names, if any."""
     return host.environ.get("WOA_DEVICE", "").strip().strip('"')
@@ -27,7 +23,7 @@ def open_device(
         raise UsageError(
             "no-device", f"a {host.name} machine cannot run ARM64 Windows programs", _OVER_SSH
         )
-    if not is_device_name(name):
+    if name.lower() not in _DEFAULTS.values() and not name.lower().startswith("ssh://"):
         raise UsageError(
             "unknown-device",
             f"unknown device {name!r}",

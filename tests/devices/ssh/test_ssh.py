@@ -107,7 +107,7 @@ def test_a_shell_that_treats_output_as_text_spoils_nothing(shared_home, tmp_path
     python = windows_python()
     pipe = r"| { printf 'Welcome\r\nPS>'; sed -u 's/$/\r/'; }; test -f .woa/launcher*"
     with Sshd(tmp_path, "x64", pipe=pipe) as x64:
-        wrong = woa("run", probes() / "probe.exe", "--device", x64.device, code=2, env=x64.env).err
+        wrong = woa("run", "--device", x64.device, probes() / "probe.exe", code=2, env=x64.env).err
         assert f"probe.exe is built for ARM64, and {x64.device} runs x64 programs" in wrong
         script = "import os; os.write(1, b'ok'); os._exit(77)"
         device = open_device(x64.device, replace(this_host(), environ=os.environ | x64.env))
@@ -123,5 +123,5 @@ def test_an_x64_machine_gives_backtraces_too(shared_home, tmp_path):
     options = ["-entry:entry", "-subsystem:console", "-debug:dwarf"]
     call("lld-link-19", *options, "a.o", "-out:a.exe", cwd=tmp_path)
     with Sshd(tmp_path, "x64") as x64:
-        said = woa("run", tmp_path / "a.exe", "--device", x64.device, code=5, env=x64.env).err
+        said = woa("run", "--device", x64.device, tmp_path / "a.exe", code=5, env=x64.env).err
     assert re.search(r"#0 a.exe!fault at .*a.c:1\n  #1 a.exe!entry at ", said)
