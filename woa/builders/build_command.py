@@ -1,9 +1,10 @@
 """A command of a build system that woa drives directly, as it does all but Bazel."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
-from woa.devices.runner import FAILURE_VARIABLE, left_failure, with_device_access
+from woa.devices.runner import FAILURE_VARIABLE, SYNC_VARIABLE, left_failure, with_device_access
 from woa.errors import CommandError, WoaError
 from woa.jobs.session import Session
 from woa.jobs.steps import Description, Run, Step, describe_command
@@ -19,11 +20,14 @@ class BuildCommand(Step):
     """A command that runs under the recipe's vcvarsall.bat, and may run programs on a device.
 
     `log` is one that it writes itself. MSBuild says only there why a step failed.
+    `device` replaces the usual one. `offline_env` is added under --offline, and is in no key.
     """
 
     environment: Environment
     step: Run
     log: PurePath | None = None
+    device: str = ""
+    offline_env: Mapping[str, str] = field(default_factory=dict)
 
     def describe(self) -> Description:
         if (vc := self._vc) is None:
@@ -57,7 +61,12 @@ class BuildCommand(Step):
         if self._vc:
             env = vcvars_environment(host, self._vc, self.environment.vcvars, env)
         env = with_device_access(env, host, toolset.options.offline)
-        if device:
+        if toolset.options.offline:
+            env |= self.offline_env
+        if host.os == "linux":
+            # A generator that runs over SSH must have its files sent, and brought back.
+            env.setdefault(SYNC_VARIABLE, "1")
+        if device := device or self.device:
             env["WOA_DEVICE"] = device
         elif host.name == toolset.recipe.target:
             env.setdefault("WOA_DEVICE", "local")

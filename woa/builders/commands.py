@@ -12,6 +12,7 @@ from woa.builders.cross_files import cross_file_jobs, cross_placeholders, cross_
 from woa.builders.project import Project
 from woa.builders.suite import Suite
 from woa.devices.device import Device
+from woa.errors import UsageError
 from woa.jobs.job import Job
 from woa.jobs.session import Session
 from woa.jobs.steps import Call, Run, Step
@@ -24,6 +25,11 @@ from woa.system.process import Command
 class CommandBuilder(Builder):
     def __init__(self, project: Project) -> None:
         self._project = project
+
+    def profile(self) -> None:
+        if self._project.options.profile:
+            message = f"{self._project.file} builds with its own commands, so it has no profiles"
+            raise UsageError("bad-option", message, "Leave out --profile.")
 
     def placeholders(self) -> Values:
         prefix = prefixes.destdir(self._project.workspace) / prefixes.PREFIX

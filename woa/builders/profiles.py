@@ -35,13 +35,8 @@ def choose_profile(
     return None
 
 
-def variant(profile: Profile | None) -> str:
-    """What sets a profile's build folder and job records apart from the release's."""
-    return "" if profile in (None, "release") else f"-{profile}"
-
-
 def build_folder(workspace: Workspace, profile: Profile | None) -> PurePath:
-    return workspace.root / f"build{variant(profile)}"
+    return workspace.root / ("build" if profile in (None, "release") else f"build-{profile}")
 
 
 def remove_build_folders(workspace: Workspace) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PurePath
 
 from woa import __version__
@@ -15,10 +16,12 @@ from woa.jobs.facts import BUILT, Facts
 from woa.jobs.records import read_record
 from woa.jobs.session import Session
 from woa.pipeline.workspace import new_log_folder, using_workspace
+from woa.recipes.model import Source
 from woa.recipes.toolset import Toolset
 from woa.stages.bazel import built_bazel
 from woa.stages.patch import mirror_with
-from woa.stages.sources import archive_pin, fetch_commit
+from woa.stages.source_archives import archive_pin, debian_or_upstream
+from woa.stages.sources import fetch_commit
 from woa.store.msys2 import fetch_packages, packages_folder
 from woa.store.pins import Pin
 from woa.system.files import sha256_of, walk
@@ -112,14 +115,19 @@ class _BundleContents:
         for name, source in self._there.workspace.sources.items():
             if source.path:
                 self._missing.append(f"the source {name}, which is your own folder")
-            mirrors = [mirror_with(session, source, p) for p in source.series if p.commit]
-            if source.archive_is_url:
-                self._add_download(archive_pin(source))
-            if source.url:
-                mirrors.append(session.mirror(source.url, session.new_log(name)))
-                fetch_commit(mirrors[-1], source)
-            for mirror in mirrors:
-                self._add(walk(mirror.git.folder))
+            upstream = partial(self._add_upstream, name, source)
+            debian_or_upstream(session, name, source, self._add_download, upstream)
+            for patch in source.series:
+                if patch.commit:
+                    self._add(walk(mirror_with(session, source, patch).git.folder))
+
+    def _add_upstream(self, name: str, source: Source) -> None:
+        if source.archive_is_url:
+            self._add_download(archive_pin(source))
+        if source.url:
+            mirror = self._session.mirror(source.url, self._session.new_log(name))
+            fetch_commit(mirror, source)
+            self._add(walk(mirror.git.folder))
 
     def add_packages(self) -> None:
         session = self._session

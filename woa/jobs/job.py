@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from woa.jobs.session import Session
 from woa.jobs.steps import Step
@@ -31,6 +32,8 @@ class Job:
     after_run: Callable[[], None] | None = None
     # It changes nothing, so --from a later stage passes over it.
     check: bool = False
+    # A folder that it makes and that keeps its record too. Each profile has a folder of its own.
+    record_in: PurePath | None = None
 
     def key(self, session: Session) -> str:
         return self._digest(self.inputs(session))

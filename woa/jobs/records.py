@@ -1,14 +1,15 @@
 """What each stage has done in a workspace: one file a stage, replaced atomically."""
 
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal
 
 from woa.formats.stored import read_stored, write_stored
 from woa.recipes.workspace import Workspace
-from woa.system.files import fingerprint
+from woa.system.files import fingerprint, remove
 
 State = Literal["pending", "running", "done", "failed", "interrupted"]
+_JOB_FILE = "woa-job.json"
 
 
 @dataclass
@@ -49,6 +50,21 @@ def read_record(workspace: Workspace, stage: str) -> StageRecord:
 
 def write_record(workspace: Workspace, stage: str, record: StageRecord) -> None:
     write_stored(_file(workspace, stage), asdict(record))
+
+
+def read_job(folder: PurePath) -> JobRecord | None:
+    """The record of the job that made a folder."""
+    try:
+        return JobRecord(**read_stored(Path(folder, _JOB_FILE))["job"])
+    except (KeyError, TypeError):
+        return None
+
+
+def write_job(folder: PurePath, record: JobRecord | None) -> None:
+    if record:
+        write_stored(Path(folder, _JOB_FILE), {"job": asdict(record)})
+    else:
+        remove(Path(folder, _JOB_FILE))
 
 
 def _file(workspace: Workspace, stage: str) -> Path:

@@ -51,7 +51,10 @@ class RunRequest:
         options = self._options(host)
         if host.live:
             _require_folders(options)
-        return load_project(self.recipe, host, options)
+        project = load_project(self.recipe, host, options)
+        if self.profile:
+            project.builder.profile()  # A builder that cannot honour it says so before any work.
+        return project
 
     def _options(self, host: Host) -> Options:
         return Options(

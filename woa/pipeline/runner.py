@@ -9,7 +9,15 @@ from datetime import UTC, datetime
 from woa.errors import Interrupted, WoaError
 from woa.jobs.facts import Facts
 from woa.jobs.job import Job
-from woa.jobs.records import JobRecord, StageRecord, State, read_record, write_record
+from woa.jobs.records import (
+    JobRecord,
+    StageRecord,
+    State,
+    read_job,
+    read_record,
+    write_job,
+    write_record,
+)
 from woa.jobs.session import JobTrace, Session
 from woa.pipeline.failure import StageFailed, explained
 from woa.pipeline.manifest import write_manifest
@@ -135,12 +143,17 @@ class _StageRun:
 
     def _bring_up_to_date(self, job: Job) -> None:
         key, past = job.key(self._session), self._record.jobs.get(job.name)
+        if job.record_in:
+            past = None if self._session.forced else read_job(job.record_in)
         if past and past.digest != key and past.digest == job.former_key(self._session):
             past.digest = key
             self._save(self._record.state)
         due = job.always and not self._before_first
         if past and past.digest == key and past.intact and job.holds() and not due:
             self._session.facts.stored.update(past.facts)
+            if self._record.jobs.get(job.name) != past:
+                self._record.jobs[job.name] = past
+                self._save(self._record.state)
         else:
             self._run_job(job, key)
         if job.after_run:
@@ -153,6 +166,8 @@ class _StageRun:
             self._reporter.stage_begins(session.stage)
         self._record.jobs.pop(job.name, None)
         self._save("running")
+        if job.record_in:
+            write_job(job.record_in, None)
         session.trace = trace = JobTrace()
         start = time.monotonic()
         for step in job.steps:
@@ -161,6 +176,8 @@ class _StageRun:
         seconds = round(time.monotonic() - start, 2)
         record = JobRecord(key, outputs, trace.commands, trace.facts.stored, seconds)
         self._record.jobs[job.name] = record
+        if job.record_in:
+            write_job(job.record_in, record)
 
     def _end(self, state: State, log: str | None = None) -> None:
         if self._begun or state != self._record.state:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path, PurePath
 
+from woa.builders.autotools import profiles
 from woa.builders.autotools.check import run_check
 from woa.builders.autotools.checks import check_machine
 from woa.builders.autotools.libtool import no_dll_warning
@@ -13,6 +15,7 @@ from woa.builders.builder import Builder, Demands
 from woa.builders.cross_files import cross_file_jobs, cross_placeholders
 from woa.builders.finding_uses import flag_variables
 from woa.builders.on_device import driver_command
+from woa.builders.profiles import build_folder, choose_profile, remove_build_folders
 from woa.builders.project import Project
 from woa.builders.suite import Suite
 from woa.devices.device import Device
@@ -21,6 +24,7 @@ from woa.errors import Finding
 from woa.jobs.job import Job
 from woa.jobs.session import Session
 from woa.jobs.steps import Call, Run, Step
+from woa.recipes.names import Profile
 from woa.recipes.prefixes import PREFIX
 from woa.recipes.templates import Values
 from woa.reports.report import Report
@@ -32,10 +36,18 @@ from woa.toolchain.export.autotools import BIN, CONFIG_SITE, autotools_files, tr
 
 class AutotoolsBuilder(Builder):
     def __init__(self, project: Project) -> None:
+        assert project.recipe.autotools
         self._project = project
-        self._folder = project.workspace.root / "build"
+        self._table = project.recipe.autotools
         self._source = project.workspace.root / "source"
         self._tools = project.workspace.toolchain
+
+    def profile(self) -> Profile | None:
+        project = self._project
+        variables = project.placeholders.variables(project.recipe.env)
+        words = project.placeholders.words(self._table.options)
+        words += [f"{name}={value}" for name, value in variables.items()]
+        return choose_profile(project.recipe, project.options, words, profiles.sets_build_type)
 
     def placeholders(self) -> Values:
         return cross_placeholders(self._project.toolset)
@@ -67,13 +79,12 @@ class AutotoolsBuilder(Builder):
         return [*cross_file_jobs(self._project.toolset), *own]
 
     def configure_jobs(self) -> list[Job]:
-        project, compiler = self._project, self._project.toolset.compiler
-        assert project.recipe.autotools
+        compiler = self._project.toolset.compiler
+        options, _ = self._with_profile()
         words: Argv = [
             *("sh", f"../{self._source.name}/configure"),
             *([f"--host={triplet(compiler)}"] if compiler else []),
-            *project.placeholders.words(project.recipe.autotools.options),
-            *project.options.flags,
+            *options,
             f"--prefix=/{PREFIX}",
         ]
         autoreconf = self._command("autoreconf", ["sh", "-c", "autoreconf -i"], self._source)
@@ -90,7 +101,8 @@ class AutotoolsBuilder(Builder):
             self._command("configuring", words),
         ]
         files = self._files()
-        return [Job("autotools", steps, lambda _: files, holds=self._is_configured)]
+        job = Job("autotools", steps, lambda _: files, holds=self._is_configured)
+        return [replace(job, record_in=self._folder)]
 
     def build_steps(self) -> list[Step]:
         make = self._make("building")
@@ -116,7 +128,7 @@ class AutotoolsBuilder(Builder):
         return [self._command("installing", ["make", "install", f"DESTDIR={destdir.as_posix()}"])]
 
     def start_afresh(self) -> None:
-        remove(Path(self._folder))
+        remove_build_folders(self._project.workspace)
 
     def manual_command(self) -> list[str]:
         return ["make", "-C", str(self._folder)]
@@ -133,6 +145,16 @@ class AutotoolsBuilder(Builder):
         text = f"run make check with the device '{device.name}', and read its results"
         return Suite(text, [shown], run)
 
+    @cached_property
+    def _folder(self) -> PurePath:
+        return build_folder(self._project.workspace, self._project.profile)
+
+    def _with_profile(self) -> tuple[list[str], dict[str, str]]:
+        """The options for configure, and the variables of every command."""
+        project = self._project
+        options = [*project.placeholders.words(self._table.options), *project.options.flags]
+        return profiles.with_profile(project.profile, options, project.environment.variables())
+
     def _files(self) -> dict[str, str]:
         compiler = self._project.toolset.compiler
         return autotools_files(compiler) if compiler else {}
@@ -140,12 +162,13 @@ class AutotoolsBuilder(Builder):
     def _showing_source(self) -> Step:
         project = self._project
         tree = Path(project.workspace.tree)
-        skipped = [Path(project.host.home.root), Path(project.options.out or tree / "dist")]
+        out = Path(project.options.out or tree / "dist")
+        skipped = [Path(project.host.home.root), out, Path(f"{out}.symbols")]
         text = f"link {self._source} to {tree}, or copy that there if it has no configure"
         return Call(text, lambda _: show_source(tree, Path(self._source), skipped))
 
     def _empty_folder(self) -> None:
-        self.start_afresh()
+        remove(Path(self._folder))
         Path(self._folder).mkdir(parents=True)
 
     def _is_configured(self) -> bool:
@@ -168,7 +191,7 @@ class AutotoolsBuilder(Builder):
 
     def _command(self, title: str, words: Argv, folder: PurePath | None = None) -> BuildCommand:
         environment, separator = self._project.environment, self._project.host.path_separator
-        env = environment.variables()
+        _, env = self._with_profile()
         # A PATH in the recipe's [env] replaces the builder's.
         if (tools := str(self._tools / BIN)) not in env["PATH"].split(separator):
             env["PATH"] = tools + separator + env["PATH"]

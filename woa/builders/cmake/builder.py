@@ -1,31 +1,46 @@
 """Configures, builds, installs and tests a CMake project, with Ninja and outside its tree."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 
 from woa.builders.build_command import BuildCommand
 from woa.builders.builder import Builder, Demands
+from woa.builders.cmake import fetch_content, profiles
 from woa.builders.cmake.ctest import run_ctest
 from woa.builders.cross_files import cross_file_jobs, cross_file_steps, cross_placeholders
+from woa.builders.profiles import build_folder, choose_profile, named_profile, remove_build_folders
 from woa.builders.project import Project
 from woa.builders.suite import Suite
+from woa.builders.targets import BuildTargets, folder_checks, project_folder
 from woa.devices.device import Device
 from woa.jobs.job import Job
-from woa.jobs.session import Follower
-from woa.jobs.steps import Call, Run, Step
+from woa.jobs.session import Follower, Session
+from woa.jobs.steps import Call, Run, Step, Write
+from woa.recipes.names import Profile
 from woa.recipes.prefixes import PREFIX
 from woa.recipes.templates import Values
-from woa.system.files import remove
+from woa.system.files import remove, sha256_of
 from woa.system.process import Argv, Command
 from woa.toolchain.export.cmake import TOOLCHAIN_FILE
 from woa.toolchain.ninja import follow_ninja
 
+_PRESET_FILES = ("CMakePresets.json", "CMakeUserPresets.json")
+
 
 class CMakeBuilder(Builder):
     def __init__(self, project: Project) -> None:
+        assert project.recipe.cmake
         self._project = project
-        self._folder = project.workspace.root / "build"
+        self._table = project.recipe.cmake
+        self._source = project_folder(project.workspace, self._table.folder)
+        self._files = project.workspace.toolchain
+
+    def profile(self) -> Profile | None:
+        project = self._project
+        words = project.placeholders.words(self._table.options)
+        return choose_profile(project.recipe, project.options, words, profiles.sets_build_type)
 
     def placeholders(self) -> Values:
         return cross_placeholders(self._project.toolset)
@@ -34,24 +49,31 @@ class CMakeBuilder(Builder):
         return Demands(path_rules="cmake")
 
     def toolchain_jobs(self) -> list[Job]:
-        return cross_file_jobs(self._project.toolset)
+        own = [Job("cmake-files", steps)] if (steps := self._file_steps()) else []
+        return [*cross_file_jobs(self._project.toolset), *own]
 
     def configure_jobs(self) -> list[Job]:
-        cache = self._folder / "CMakeCache.txt"
+        project, cache = self._project, self._folder / "CMakeCache.txt"
         # CMake would keep an option that has left the recipe, and a compiler that has changed.
         forget = Call(f"delete {cache}", lambda _: remove(Path(cache)))
-        configure = self._command("configuring", self._configure_words())
-        toolchain_files = [step.key() for step in cross_file_steps(self._project.toolset)]
+        checks = folder_checks(
+            project.workspace, "cmake.folder", self._table.folder, "CMakeLists.txt"
+        )
+        files = [step.key() for step in (*cross_file_steps(project.toolset), *self._file_steps())]
+
+        def inputs(_: Session) -> object:
+            presets = [Path(self._source, name) for name in _PRESET_FILES if self._has_preset]
+            return [files, [sha256_of(path) for path in presets if path.is_file()]]
 
         def is_configured() -> bool:
             # Their times say nothing: Ninja has CMake write both again when a list file changes.
             return Path(cache).is_file() and Path(self._folder, "build.ninja").is_file()
 
-        return [Job("cmake", [forget, configure], lambda _: toolchain_files, holds=is_configured)]
+        steps = [*checks, forget, self._configure_step()]
+        return [Job("cmake", steps, inputs, holds=is_configured, record_in=self._folder)]
 
     def build_steps(self) -> list[Step]:
-        parallel = ["--parallel", str(self._project.hardware.jobs)]
-        return [self._command("building", [*self.manual_command(), *parallel], follow_ninja)]
+        return [self._build("building", "cmake.targets", self._table.targets)]
 
     def output_folders(self) -> list[PurePath]:
         return [self._folder]
@@ -66,48 +88,103 @@ class CMakeBuilder(Builder):
         return True
 
     def install_steps(self, destdir: PurePath) -> list[Step]:
+        if self._table.targets and self._project.recipe.install:
+            return []
         # Under DESTDIR, as projects make their folders absolute when they are configured.
         env = {**self._project.environment.variables(), "DESTDIR": str(destdir)}
         command = Command([self._cmake, "--install", self._folder], self._folder, env)
         return [Run("installing", command)]
 
     def start_afresh(self) -> None:
-        remove(Path(self._folder))
+        remove_build_folders(self._project.workspace)
 
     def manual_command(self) -> list[str]:
-        return [str(self._cmake), "--build", str(self._folder)]
+        return self._build_words(self._project.placeholders.words(self._table.targets))
 
     def suite(self, device: Device, only: Sequence[str]) -> Suite:
-        project = self._project
+        project, test = self._project, self._project.recipe.test
         program = self._cmake.with_name(f"ctest{project.host.exe}")
-        words: Argv = [program, "--test-dir", self._folder]
-        ctest = self._command(
-            "testing", [*words, *project.placeholders.words(project.recipe.test.flags)]
-        )
+        words: Argv = [program, "--test-dir", self._folder, *project.placeholders.words(test.flags)]
+        ctest = self._command("testing", words)
         text = f"run CTest with the device '{device.name}', and read its results"
         run = partial(run_ctest, ctest, Path(self._folder), device, only)
-        return Suite(text, [ctest.step.command], run)
+        build = self._build("building the tests", "test.targets", test.targets, device.name)
+        preparation = [build] if test.targets or self._table.targets else []
+        return Suite(text, [ctest.step.command], run, preparation)
 
     @property
     def _cmake(self) -> PurePath:
         return self._project.toolset.program("cmake")
 
-    def _configure_words(self) -> Argv:
+    @cached_property
+    def _folder(self) -> PurePath:
+        return build_folder(self._project.workspace, self._project.profile)
+
+    @cached_property
+    def _users_words(self) -> list[str]:
+        project, preset = self._project, self._table.preset
+        options = project.placeholders.words(self._table.options)
+        return [*([f"--preset={preset}"] if preset else []), *options, *project.options.flags]
+
+    @property
+    def _has_preset(self) -> bool:
+        return any(word.partition("=")[0] == "--preset" for word in self._users_words)
+
+    def _file_steps(self) -> list[Step]:
+        files = {fetch_content.STAND_INS_FILE: fetch_content.stand_ins(self._project.workspace)}
+        if self._project.profile in ("checked", "debug"):
+            files[profiles.ASSERTIONS_FILE] = profiles.ASSERTIONS
+        return [Write(self._files / name, text) for name, text in files.items() if text]
+
+    def _configure_step(self) -> Step:
         project = self._project
-        assert project.recipe.cmake
-        defaults = {
-            "MAKE_PROGRAM": project.toolset.program("ninja").as_posix(),
-            "BUILD_TYPE": "Release",
-        }
-        if project.toolset.compiler:
-            defaults["TOOLCHAIN_FILE"] = (project.workspace.toolchain / TOOLCHAIN_FILE).as_posix()
-        return [
-            *(self._cmake, "-S", project.workspace.tree, "-B", self._folder, "-G", "Ninja"),
-            *(f"-DCMAKE_{name}={value}" for name, value in defaults.items()),
-            *project.placeholders.words(project.recipe.cmake.options),
-            *project.options.flags,
-            f"-DCMAKE_INSTALL_PREFIX=/{PREFIX}",
+        configure = self._configure(project.profile)
+        is_default = project.profile and not named_profile(project.recipe, project.options)
+        if not (self._has_preset and is_default):
+            return configure
+        plain = self._configure(None)
+        listing = replace(plain.step.command, argv=[*plain.step.command.argv, "-N"])
+
+        def run(session: Session) -> None:
+            listed = session.run(listing, "reading the preset", capture=True).text
+            (plain if profiles.has_build_type(listed) else configure).run(session)
+
+        text = "configure; a preset's own build type takes the place of the profile's options"
+        return Call(text, run, [configure.step.command])
+
+    def _configure(self, profile: Profile | None) -> BuildCommand:
+        project, compiler = self._project, self._project.toolset.compiler
+        words: list[str | PurePath] = [self._cmake, "-S", self._source, "-B", self._folder]
+        words += [
+            "-G",
+            "Ninja",
+            f"-DCMAKE_MAKE_PROGRAM={project.toolset.program('ninja').as_posix()}",
         ]
+        if compiler:
+            words.append(f"-DCMAKE_TOOLCHAIN_FILE={(self._files / TOOLCHAIN_FILE).as_posix()}")
+        if fetch_content.stand_ins(project.workspace):
+            words += ["-C", self._files / fetch_content.STAND_INS_FILE]
+        if profile:
+            flavour = compiler.flavour if compiler else None
+            words += profiles.flag_options(profile, flavour, self._files)
+        words += self._users_words
+        if profile:
+            words.append(profiles.build_type_option(profile))
+        configure = self._command("configuring", [*words, f"-DCMAKE_INSTALL_PREFIX=/{PREFIX}"])
+        return self._without_downloads(configure)
+
+    def _build(self, title: str, key: str, templates: Sequence[str], device: str = "") -> Step:
+        targets = self._project.placeholders.words(templates)
+        words = [*self._build_words(targets), "--parallel", str(self._project.hardware.jobs)]
+        command = replace(self._command(title, words, follow_ninja), device=device)
+        return BuildTargets(self._without_downloads(command), key, targets)
+
+    def _build_words(self, targets: Sequence[str]) -> list[str]:
+        chosen = ["--target", *targets] if targets else []
+        return [str(self._cmake), "--build", str(self._folder), *chosen]
+
+    def _without_downloads(self, command: BuildCommand) -> BuildCommand:
+        return replace(command, offline_env=fetch_content.blocking_downloads(self._project.host))
 
     def _command(self, title: str, words: Argv, follow: Follower | None = None) -> BuildCommand:
         environment = self._project.environment

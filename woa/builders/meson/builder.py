@@ -1,20 +1,25 @@
 """Configures, builds, installs and tests a Meson project, outside its tree."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 
 from woa.builders.build_command import BuildCommand
 from woa.builders.builder import Builder, Demands
 from woa.builders.cross_files import cross_file_jobs, cross_file_steps, cross_placeholders
+from woa.builders.meson import profiles
 from woa.builders.meson.files import DEFAULTS, LAUNCHER, meson_files
 from woa.builders.meson.mtest import run_meson_test
+from woa.builders.profiles import build_folder, choose_profile, remove_build_folders
 from woa.builders.project import Project
 from woa.builders.suite import Suite
+from woa.builders.targets import BuildTargets, folder_checks, project_folder
 from woa.devices.device import Device
 from woa.jobs.job import Job
 from woa.jobs.session import Follower
 from woa.jobs.steps import Call, Run, Step, Write
+from woa.recipes.names import Profile
 from woa.recipes.prefixes import PREFIX
 from woa.recipes.templates import Values
 from woa.system.files import remove
@@ -28,9 +33,15 @@ _TIMEOUT_MULTIPLIER = 10
 
 class MesonBuilder(Builder):
     def __init__(self, project: Project) -> None:
+        assert project.recipe.meson
         self._project = project
-        self._folder = project.workspace.root / "build"
+        self._table = project.recipe.meson
         self._files = project.workspace.toolchain
+
+    def profile(self) -> Profile | None:
+        project = self._project
+        words = project.placeholders.words(self._table.options)
+        return choose_profile(project.recipe, project.options, words, profiles.sets_build_type)
 
     def placeholders(self) -> Values:
         return cross_placeholders(self._project.toolset)
@@ -58,11 +69,19 @@ class MesonBuilder(Builder):
         def is_configured() -> bool:
             return Path(settings).is_dir() and Path(self._folder, "build.ninja").is_file()
 
-        steps = [forget, self._command("configuring", words)]
-        return [Job("meson", steps, lambda _: key, inputs_only=True, holds=is_configured)]
+        checks = folder_checks(project.workspace, "meson.folder", self._table.folder, "meson.build")
+        steps = [*checks, forget, self._command("configuring", words)]
+        job = Job("meson", steps, lambda _: key, inputs_only=True, holds=is_configured)
+        return [replace(job, record_in=self._folder)]
 
     def build_steps(self) -> list[Step]:
-        return [self._ninja("building")]
+        project = self._project
+        if not (targets := project.placeholders.words(self._table.targets)):
+            return [self._ninja("building")]
+        # Ninja knows a target by its file alone.
+        words = self._meson("compile", "-C", self._folder, f"-j{project.hardware.jobs}", *targets)
+        command = self._command("building", words, follow_ninja)
+        return [BuildTargets(command, "meson.targets", targets)]
 
     def output_folders(self) -> list[PurePath]:
         return [self._folder]
@@ -74,11 +93,13 @@ class MesonBuilder(Builder):
         return True
 
     def install_steps(self, destdir: PurePath) -> list[Step]:
+        if self._table.targets and self._project.recipe.install:
+            return []
         words = self._meson("install", "--no-rebuild", "-C", self._folder, "--destdir", destdir)
         return [self._command("installing", words)]
 
     def start_afresh(self) -> None:
-        remove(Path(self._folder))
+        remove_build_folders(self._project.workspace)
 
     def manual_command(self) -> list[str]:
         return [str(self._project.toolset.program("ninja")), "-C", str(self._folder)]
@@ -92,26 +113,36 @@ class MesonBuilder(Builder):
         test = self._command("testing", self._meson("test", "-C", self._folder, *options))
         text = f"run Meson's tests with the device '{device.name}', and read their results"
         run = partial(run_meson_test, test, Path(self._folder), device, only)
-        build = self._ninja("building the tests", "meson-test-prereq")
+        build = replace(self._ninja("building the tests", "meson-test-prereq"), device=device.name)
         return Suite(text, [test.step.command], run, [build])
 
+    @cached_property
+    def _folder(self) -> PurePath:
+        return build_folder(self._project.workspace, self._project.profile)
+
     def _file_steps(self) -> list[Step]:
-        project = self._project
+        project, compiler = self._project, self._project.toolset.compiler
         files = meson_files(project.workspace, project.toolset.program("meson").parent)
+        if profile := project.profile:
+            flavour = compiler.flavour if compiler else None
+            files[f"{profile}.ini"] = profiles.profile_file(profile, flavour)
         return [Write(self._files / name, text) for name, text in files.items()]
 
     def _setup_words(self) -> Argv:
         project = self._project
-        assert project.recipe.meson
-        files = [f"--native-file={self._files / DEFAULTS}"]
+        names, options = [DEFAULTS], project.placeholders.words(self._table.options)
+        if project.profile:
+            names.append(f"{project.profile}.ini")
+            options = list(profiles.without_build_type(options))
+        files = [f"--native-file={self._files / name}" for name in names]
         if project.toolset.compiler:
-            files = [f"--cross-file={self._files / name}" for name in (CROSS_FILE, DEFAULTS)]
+            files = [f"--cross-file={self._files / name}" for name in (CROSS_FILE, *names)]
         return self._meson(
             "setup",
             self._folder,
-            project.workspace.tree,
+            project_folder(project.workspace, self._table.folder),
             *files,
-            *project.placeholders.words(project.recipe.meson.options),
+            *options,
             *project.options.flags,
             f"--prefix=/{PREFIX}",
         )

@@ -85,7 +85,7 @@ def cmake_files(toolchain: Toolchain, runner: PurePath | None) -> dict[str, str]
     hook = hook.replace("@MACHINE@", _MACHINE_BYTES[toolchain.target.name])
     return {
         TOOLCHAIN_FILE: text + _CMAKE_TESTS,
-        "woa-ctest.cmake": HEADER + hook.replace("@RUNNER@", _cmake_text(runner)),
+        "woa-ctest.cmake": HEADER + hook.replace("@RUNNER@", cmake_text(runner)),
     }
 
 
@@ -96,8 +96,8 @@ def _processor(target: Target) -> str:
 
 
 def _cmake_path(variable: str, path: PurePath) -> str:
-    return f'set(CMAKE_{variable} "{_cmake_text(path)}" CACHE FILEPATH "")'
+    return f'set(CMAKE_{variable} "{cmake_text(path)}" CACHE FILEPATH "")'
 
 
-def _cmake_text(path: PurePath) -> str:
+def cmake_text(path: PurePath) -> str:
     return "".join(f"\\{letter}" if letter in '\\"$;' else letter for letter in path.as_posix())
