@@ -28,15 +28,31 @@ def cache_path(home: Home, name: str) -> Path:
 
 @contextmanager
 def scratch_folder(home: Home) -> Iterator[Path]:
-    """A folder for one use. One that a killed woa leaves goes with the other unused entries."""
+    """A folder for one use. The next use deletes any that a killed woa has left."""
+    from filelock import FileLock
+
     home.create()
     folder = cache_path(home, f"tmp-{secrets.token_hex(4)}")
-    folder.mkdir(parents=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    for other in folder.parent.glob("tmp-????????"):
+        _remove_scratch(other)
     try:
-        yield folder
+        # The lock comes before the folder, and the system frees it when its owner dies.
+        with FileLock(folder.with_suffix(".lock")):
+            folder.mkdir()
+            yield folder
     finally:
-        with suppress(OSError):  # A virus scanner may still hold a file.
+        _remove_scratch(folder)
+
+
+def _remove_scratch(folder: Path) -> None:
+    """Delete it, unless its owner lives or a virus scanner holds a file."""
+    from filelock import FileLock
+
+    with suppress(OSError):  # filelock's Timeout is one.
+        with FileLock(folder.with_suffix(".lock"), timeout=0):
             remove(folder)
+        remove(folder.with_suffix(".lock"))
 
 
 def renew(path: Path) -> bool:
