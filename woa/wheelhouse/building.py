@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from woa.errors import CommandError, WoaError
 from woa.formats.pe import DamagedBinary, machine_of
-from woa.system.files import copy_file, locked, remove
+from woa.system.files import locked, remove
 from woa.toolchain.toolchain import choose_toolchain, prepare
 from woa.wheelhouse.acceptance import accept, first_error
 from woa.wheelhouse.advice import advice_for
@@ -26,6 +26,7 @@ from woa.wheelhouse.python_root import WindowsPython, pinned_root
 from woa.wheelhouse.quirks import Settings, settings_for
 from woa.wheelhouse.repacking import repack
 from woa.wheelhouse.sdist import Sdist
+from woa.wheelhouse.written import write_wheel
 
 
 @dataclass
@@ -51,10 +52,10 @@ class SourceBuilds:
                 job = replace(job, settings=self.settings(job.name, job.version))
                 wheel = self._wheel_of(job, job.patched(source))
                 accept(wheel, name, context.target, job.log, context.reporter)
+                path = context.out / wheel.name
+                write_wheel(context.host.home, wheel, path)
             except WoaError as error:
                 return self._failure(job, error)
-            path = context.out / wheel.name
-            copy_file(wheel, path)
             remove(job.work)
         project, built_version = parse_wheel_filename(path.name)[:2]
         how: Origin = "built-natively" if self._is_native else "cross-built"
