@@ -21,12 +21,51 @@ def names(folder):
     return {path.relative_to(folder).as_posix() for path in walk(folder)}
 
 
-def test_what_other_builds_left_is_not_copied(tmp_path):
-    kept = {"setup.py", "build/script.py", "pkg/a.py", "pkg/libvendored.so", "pkg/lib/b.py"}
-    left = {"build/lib/pkg/old.py", "pkg/a.cpython-311-x86_64-linux-gnu.so", "pkg/__pycache__/a"}
-    left |= {"env/pyvenv.cfg", "env/bin/x", "b/CMakeCache.txt", "out/a.whl"}
+@pytest.mark.parametrize("git_says", ["tracked", "ignored", "nothing"])
+def test_no_file_is_left_out_for_its_folders_name(git_says, tmp_path):
+    folders = ("build/lib", "pkg/build/temp.x", "pkg/node_modules", "pkg/.tox", "pkg/_skbuild")
+    files = {"setup.py", "pkg/venv/pyvenv.cfg", "pkg/venv/a", "pkg/c/CACHEDIR.TAG", "pkg/c/a"}
+    files |= {"pkg/a.cp314-win_arm64.pyd", "pkg/libvendored.so", *(f"{it}/a" for it in folders)}
+    project = write_project(tmp_path / "p", dict.fromkeys(files, ""))
+    if git_says == "ignored":
+        git(project, "init")
+        write_project(project, {".git/info/exclude": "pkg\nbuild\n"})
+    if git_says != "nothing":
+        commit(project)
+    copied = names(copy_project(project, tmp_path / "copy", []))
+    assert {name for name in copied if not name.startswith(".git/")} == files
+
+
+@pytest.mark.parametrize("tracked", [False, True])
+def test_what_works_only_where_it_was_made_is_copied_only_if_tracked(tracked, tmp_path):
+    kept = {"setup.py", "b/main.c"}
+    left = {"pkg/a.cpython-311-x86_64-linux-gnu.so", "b/CMakeCache.txt", "out/.gitkeep"}
+    left |= {"env/pyvenv.cfg", "env/bin/python"}
     project = write_project(tmp_path / "p", dict.fromkeys(kept | left, ""))
-    assert names(copy_project(project, project / "home/src", [project / "out"])) == kept
+    if tracked:
+        commit(project)
+    write_project(project, {"env/lib/big": "", "out/a.whl": ""})
+    copy = copy_project(project, project / "home/src", [project / "out"])
+    copied = {name for name in names(copy) if not name.startswith(".git/")}
+    assert copied == (kept | left if tracked else kept)
+
+
+def test_a_folder_of_a_repository_has_its_version_whatever_its_links(tmp_path):
+    write_project(tmp_path, {"outside/file": "outside", "sub/node_modules/a": ""})
+    files = {"python/deep/setup.py": "", "src/a.c": "", ".gitignore": "big\n", "big": ""}
+    top = write_project(tmp_path / "top", files | {"python/deep/big": ""})
+    links = {"file": "../../../outside/file", "folder": "../../../outside", "up": "../.."}
+    for name, target in (links | {"whole": top / "src", "back": "../../../top/src"}).items():
+        (top / "python/deep" / name).symlink_to(target)
+    git(top, "init")
+    git(top, "-c", "protocol.file.allow=always", "submodule", "add", commit(tmp_path / "sub"))
+    copy = copy_project(commit(top) / "python/deep", tmp_path / "far/copy", [])
+    assert git(copy, "diff-index", "HEAD") == git(copy, "status", "--porcelain") == ""
+    assert git(copy, "describe", "--tags", "--dirty") == "v1.0"
+    assert (copy / "file").read_text() == (copy / "folder/file").read_text() == "outside"
+    assert (copy / "whole").resolve() == (copy / "back").resolve() == tmp_path / "far/copy/src"
+    assert (copy / "big").exists() and not (copy / "up/big").exists()
+    assert (copy / "up/sub/node_modules/a").exists()
 
 
 def test_links_lead_to_the_same_contents(tmp_path):
@@ -51,8 +90,9 @@ def test_git_describes_the_copy_and_the_users_index_is_not_written(tmp_path, wor
     assert {path: path.read_bytes() for path in walk(tmp_path / "p/.git")} == before
 
 
-def test_a_project_that_reaches_up_comes_with_its_repository(tmp_path):
+def test_only_a_project_that_reaches_up_comes_with_a_repository_that_does_not_track_it(tmp_path):
+    top = commit(write_project(tmp_path / "top", {"README": ""}))
     files = {"src/a.c": "", "python/setup.py": "sources = ['../src/a.c']", "other/setup.py": "..."}
-    top = commit(write_project(tmp_path / "top", files))
+    write_project(top, files)
     assert (copy_project(top / "python", tmp_path / "one", []) / "../src/a.c").is_file()
-    assert names(copy_project(top / "other", tmp_path / "two", [])) == {"setup.py"}
+    assert copy_project(top / "other", tmp_path / "two", []) == tmp_path / "two"

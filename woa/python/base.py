@@ -3,6 +3,7 @@
 The copy has bytecode, and has none of the packages that the user's folder may hold.
 """
 
+import os
 import shutil
 from dataclasses import dataclass
 from functools import partial
@@ -16,11 +17,12 @@ from woa.python.inputs import stamps_of
 from woa.python.interpreter import Interpreter, is_free_threaded, short_version
 from woa.store.pins import Pin
 from woa.system.files import link_or_copy, remove
+from woa.system.links import is_link
 
 _RECEIPT = "woa.json"
 # conda keeps the DLLs of its libraries in Library/bin.
 _FOLDERS = ("DLLs", "Lib", "include", "libs", "tcl", "Library/bin")
-_LEFT_OUT = shutil.ignore_patterns("__pycache__", "site-packages", "*.pdb")
+_NOT_NEEDED = shutil.ignore_patterns("__pycache__", "site-packages", "*.pdb")
 _PLATFORMS = {"arm64": "win_arm64", "x64": "win_amd64"}
 
 
@@ -93,7 +95,15 @@ def _link_files(root: Path, folder: Path) -> None:
         top, _, below = name.partition("/")
         source = root / name if (root / name).is_dir() else entries.get(top.lower(), root) / below
         if top.lower() in entries and source.is_dir():
-            shutil.copytree(source, folder / name, ignore=_LEFT_OUT, copy_function=_link)
+            shutil.copytree(source, folder / name, ignore=_left_out, copy_function=_link)
+
+
+def _left_out(folder: str, names: list[str]) -> set[str]:
+    """What Python does not need, and links to a folder that the copy is already in."""
+    way = [it.resolve() for it in (Path(folder), *Path(folder).parents)]
+    links = (name for name in names if is_link(Path(folder, name)))
+    loops = {name for name in links if Path(os.path.realpath(Path(folder, name))) in way}
+    return _NOT_NEEDED(folder, names) | loops
 
 
 def _link(source: str, target: str) -> None:

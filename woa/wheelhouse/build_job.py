@@ -10,9 +10,7 @@ from woa.system.progress import Reporter
 from woa.wheelhouse.libraries import Libraries
 from woa.wheelhouse.quirks import Settings
 from woa.wheelhouse.sdist import Sdist
-
-# A git hook sets these, and they would lead a version plug-in to the user's own repository.
-_GIT_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+from woa.wheelhouse.work_tree import GIT_VARIABLES
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class BuildJob:
 
     def variables(self, inherited: Mapping[str, str]) -> dict[str, str]:
         """The build's environment."""
-        env = {name: value for name, value in inherited.items() if name not in _GIT_VARIABLES}
+        env = {name: value for name, value in inherited.items() if name not in GIT_VARIABLES}
         # Without a fixed seed, a setup.py that goes through a set links in another order each time.
         own = {"GIT_CEILING_DIRECTORIES": str(self.work), "PYTHONHASHSEED": "0"}
         return env | own | self.settings.environment
