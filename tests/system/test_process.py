@@ -94,3 +94,10 @@ def test_credentials_stay_out_of_a_log(tmp_path):
 )
 def test_redaction(text, shown):
     assert redact(text) == shown
+
+
+def test_more_time_is_asked_for_until_there_is_none():
+    grants = [0.01, 0.01, 0]
+    with pytest.raises(CommandTimeout):
+        run(Command(["sleep", "600"]), timeout=0.01, more_time=lambda: grants.pop(0))
+    assert not grants

@@ -98,6 +98,9 @@ def _as_woa_error(error: Exception) -> WoaError:
         return from_os_error(error)
     if isinstance(error, MemoryError):
         return WoaError("out-of-memory", "out of memory", "Close other programs, and try again.")
+    if isinstance(error, UnicodeEncodeError) and error.encoding != "utf-8":
+        message = f"this locale's encoding cannot hold {error.object[error.start : error.end]!a}"
+        return UsageError("bad-encoding", message, "Set PYTHONUTF8=1, or use a UTF-8 locale.")
     return WoaError(
         "internal",
         f"internal error: {error!r}",

@@ -71,6 +71,7 @@ class ProgramExit:
 
     status: int
     problem: WoaError | None = None
+    aborted: bool = False  # It ended in abort(), whose exit code looks like any other.
 
 
 class Device(Protocol):

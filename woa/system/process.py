@@ -71,13 +71,14 @@ def run(
     attached: bool = False,
     terminal: bool = False,
     timeout: float | None = None,
+    more_time: Callable[[], float] = lambda: 0,
     check: bool = True,
 ) -> Result:
     """Run a command to its end, or stop it and its children on Ctrl-C or a timeout.
 
     What it prints is appended to `log` and handed to `on_line`, standard output excepted under
     `capture`. An `attached` child uses woa's own three streams. One with `terminal` may ask the
-    user for a password.
+    user for a password. When `timeout` runs out, `more_time` gives the further seconds to wait.
     """
     streams: dict[str, Any] = {}
     if not attached:
@@ -95,7 +96,7 @@ def run(
         pumps = transcript.follow(child, capture, stdin)
         timed_out = False
         try:
-            _wait(child, timeout)
+            _wait(child, timeout, more_time)
         except subprocess.TimeoutExpired:
             timed_out = True
             _kill(child, own_group)
@@ -179,13 +180,21 @@ def popen_arguments(argv: list[str]) -> list[str] | str:
     return argv
 
 
-def _wait(child: "subprocess.Popen[bytes]", timeout: float | None) -> None:
+def _wait(
+    child: "subprocess.Popen[bytes]", timeout: float | None, more_time: Callable[[], float]
+) -> None:
     # An endless wait on Windows does not see Ctrl-C.
     while timeout is None and os.name == "nt":
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.2)
             return
-    child.wait(timeout)
+    while True:
+        try:
+            child.wait(timeout)
+            return
+        except subprocess.TimeoutExpired:
+            if (timeout := more_time()) <= 0:
+                raise
 
 
 def _interrupt(child: "subprocess.Popen[bytes]", own_group: bool) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
+ABORTED = 3
 _HEADER = struct.Struct("<3Q4I520s128s128s")
 _FRAME = struct.Struct("<Q520s128s")
 _MOST_FRAMES = 64

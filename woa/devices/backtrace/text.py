@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PureWindowsPath
 
 from woa.devices import statuses
-from woa.devices.backtrace.reports import Crash, StackFrame
+from woa.devices.backtrace.reports import ABORTED, Crash, StackFrame
 from woa.devices.backtrace.symbols import Symbols, demangled
 from woa.devices.launcher.build import AGENT_NAME
 from woa.errors import WoaError
@@ -14,7 +14,7 @@ from woa.errors import WoaError
 Locate = Callable[[PureWindowsPath], Path | None]
 
 _MOST_CHILDREN = 3
-_ABORTED, _ACCESS_VIOLATION = 3, 0xC0000005
+_ACCESS_VIOLATION = 0xC0000005
 _NO_UNWIND_DATA = (
     "Give that function unwind data: .seh_proc, .seh_endprologue and their kin in assembly, "
     "or no -fno-asynchronous-unwind-tables in C."
@@ -59,7 +59,7 @@ def _described(crash: Crash, subject: str, namer: "_Namer") -> str:
 
 
 def _cause(crash: Crash) -> str:
-    if crash.status == _ABORTED:
+    if crash.status == ABORTED:
         return "crashed: abort() (exit code 3)"
     cause = statuses.describe(crash.status) or f"crashed: exception 0x{crash.status:08X}"
     if crash.status == _ACCESS_VIOLATION:

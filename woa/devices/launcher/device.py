@@ -9,6 +9,7 @@ from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from woa.advice import about_path
 from woa.devices import program
+from woa.devices.backtrace.reports import ABORTED
 from woa.devices.device import Device, Launch, ProgramExit, echo_command
 from woa.devices.launcher.files import contents
 from woa.devices.launcher.session import LauncherSession
@@ -105,7 +106,9 @@ def run_attached(
     if (crashes := session.crashes()) and status:
         from woa.devices.backtrace.text import crash_problem
 
-        return ProgramExit(status, crash_problem(crashes, launch.program.name, status, locate))
+        aborted = any(crash.is_first_process and crash.status == ABORTED for crash in crashes)
+        problem = crash_problem(crashes, launch.program.name, status, locate)
+        return ProgramExit(status, problem, aborted)
     return program.explain_exit(launch, status, session.has_dll)
 
 
