@@ -81,4 +81,7 @@ def _declare(constraint, cpu, compiler):
     )
 
     # Bazel 4.2 looks the CPU up in --crosstool_top even when the platform decides.
-    native.cc_toolchain_suite(name = "suite", toolchains = {cpu: ":cc", cpu + "|" + compiler: ":cc"})
+    # Projects select on either of Bazel's names for ARM64, so --cpu may give the other.
+    names = [cpu, "x64_arm64_windows"] if constraint == "arm64" else [cpu]
+    keys = names + [name + "|" + compiler for name in names]
+    native.cc_toolchain_suite(name = "suite", toolchains = {key: ":cc" for key in keys})

@@ -14,6 +14,6 @@ class Target:
 
 
 TARGETS = {
-    "arm64": Target("arm64", "aarch64", "arm64", "ARM64", "x64_arm64_windows", "arm64"),
+    "arm64": Target("arm64", "aarch64", "arm64", "ARM64", "arm64_windows", "arm64"),
     "x64": Target("x64", "x86_64", "i386:x86-64", "AMD64", "x64_windows", "x86_64"),
 }

@@ -75,5 +75,5 @@ def test_bazel(project, tmp_path, version):
             assert re.search(r"//:passes +PASSED", tested.out), tested.out[-6000:]
             assert re.search(r"//:a'b +PASSED", tested.out), tested.out[-6000:]
             assert re.search(r"//:fails +FAILED", tested.out), tested.out[-6000:]
-            output = workspace / "bazel-out/x64_arm64_windows-fastbuild/bin"
+            output = workspace / "bazel-out/arm64_windows-fastbuild/bin"
             assert machine_of(output / "answer.dll") == "arm64"
