@@ -2,6 +2,8 @@
 
 import errno
 import os
+import time
+from pathlib import Path
 
 import pytest
 
@@ -70,6 +72,66 @@ def test_a_file_of_the_users_beside_the_trees_stays(tmp_path):
     write_files(project.workspace, {"notes.txt": "mine", "src/other/file": "mine"})
     workspace = project.workspace
     assert project.clean()["kept"] == [str(workspace / "notes.txt"), str(workspace / "src/other")]
+
+
+@pytest.mark.parametrize(
+    "name", ["output/notes.txt", "build/deep/mine.c", "logs/notes.txt", "wheel/mine.whl"]
+)
+@pytest.mark.parametrize("builds_again", [False, True])
+def test_a_file_of_the_users_in_woas_folders_stays(tmp_path, name, builds_again):
+    project = built(tmp_path, "path")
+    workspace = project.workspace
+    write_files(workspace, {name: "mine"})
+    os.utime(workspace / name, (1e9, 1e9))
+    if builds_again:
+        project.build()
+    for _ in range(2):
+        assert kept_files(project) == [name.partition("/")[2]]
+        left = {path for path in workspace.glob("*/**/*") if path.is_file()}
+        assert left == {workspace / name}
+
+
+def test_a_build_sets_aside_what_it_would_have_deleted(tmp_path):
+    project = built(tmp_path, "path")
+    workspace = project.workspace
+    (wheel,) = workspace.glob("packaged/*.whl")
+    files = {"wheel/notes.txt": "mine", f"packaged/{wheel.name}": "edited"}
+    write_files(workspace, files)
+    project.publish({"pkg/b.py": ""})
+    project.build()
+    assert any("rescued" in warning for warning in project.report["warnings"])
+    assert project.clean()["kept"] == [str(workspace / "rescued")]
+    assert {name: (workspace / "rescued/run-1" / name).read_text() for name in files} == files
+
+
+@pytest.mark.parametrize("suffix", [".whl", ".manifest.json"])
+def test_an_edited_wheel_or_manifest_in_the_output_folder_is_kept(tmp_path, home, suffix):
+    project = built(tmp_path, "path")
+    remove(home / "delivered")  # As after an earlier release.
+    project.publish({"pkg/b.py": "1"})
+    project.build()
+    file = Path(project.report["wheel"]).with_suffix(suffix)
+    file.write_bytes(edited := file.read_bytes() + b" ")
+    project.publish({"pkg/b.py": "2"})
+    assert project.build()["b.py"] == "2"
+    assert {it.name: it.read_bytes() for it in file.parent.glob("*.orig*")} == {
+        f"{file.name}.orig": edited
+    }
+
+
+def test_the_time_tells_in_a_workspace_with_no_list(tmp_path):
+    project = built(tmp_path, "path")
+    workspace = project.workspace
+    write_files(workspace, {"contents.json": None, "wheel/notes.txt": "mine"})
+    os.utime(workspace / "wheel/notes.txt", (time.time() + 3600,) * 2)
+    assert kept_files(project) == ["notes.txt"]
+
+
+def test_a_copy_of_a_home_with_new_times_is_still_woas(tmp_path):
+    project = built(tmp_path, "path")
+    for path in project.workspace.rglob("*"):
+        os.utime(path, (time.time() + 3600,) * 2)
+    assert project.clean()["kept"] == []
 
 
 def test_woas_own_tree_stays_once_it_was_given_as_source(tmp_path):

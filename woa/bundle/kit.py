@@ -6,6 +6,7 @@ from pathlib import Path
 
 from woa import __version__
 from woa.jobs.session import Session
+from woa.store.delivered import own_file
 from woa.system.files import copy_file, walk
 from woa.system.resources import BOOTSTRAP_SCRIPT, PACKAGE, PATCHES, TOOLCHAINS
 from woa.wheelhouse.fill import fill_wheelhouse
@@ -18,7 +19,12 @@ KIT_HOST = "windows-arm64"
 def write_kit(session: Session, folder: Path) -> list[Path]:
     toolset, kit = session.toolset, folder / "woa-kit"
     installer = toolset.pins.find("python-installer", KIT_HOST)
-    copy_file(session.store.download(installer), kit / installer.file_name)
+
+    def put(source: Path, target: Path) -> None:
+        with own_file(target, toolset.host.home, session.reporter) as new:
+            copy_file(source, new)
+
+    put(session.store.download(installer), kit / installer.file_name)
     with tempfile.TemporaryDirectory(dir=toolset.host.home.temp) as scratch:
         request = WheelhouseRequest(
             requirements=[own_wheel(Path(scratch))],
@@ -31,7 +37,7 @@ def write_kit(session: Session, folder: Path) -> list[Path]:
             request, toolset.host, session.store, toolset.pins, session.reporter
         )
     result.raise_failures()
-    copy_file(BOOTSTRAP_SCRIPT, folder / BOOTSTRAP_SCRIPT.name)
+    put(BOOTSTRAP_SCRIPT, folder / BOOTSTRAP_SCRIPT.name)
     return [folder / BOOTSTRAP_SCRIPT.name, kit]
 
 

@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from woa.builders.folders import files_in, remove_with_parents
 from woa.builders.project import Project
 from woa.errors import WoaError
 from woa.formats.stored import read_stored
+from woa.pipeline.contents import LISTING, RESCUED, own_names, rescue, users_files_in
 from woa.pipeline.users_files import users_files
 from woa.pipeline.workspace import IDENTITY, lent_folders, locking_folders
-from woa.recipes.templates import templates_of
 from woa.recipes.workspace import TREE_NOTES, short_id
 from woa.sources.notes import Notes
 from woa.sources.own_tree import OwnTree
@@ -22,13 +23,6 @@ from woa.system.home import Home
 from woa.system.links import is_link, link_leads_into, remove_link
 from woa.system.partials import is_partial
 from woa.system.progress import Reporter
-
-# What stages and builders put into a workspace. Records go first, so that no job stays done.
-_OWN_NAMES = """
-    records bin binaries.json build build-started destdir distdir failed-tests.txt installed
-    last-tests.json logs manifest.json offline.cfg output packaged prefix probe run-failure.json
-    run_test.sh source stub-rules test-events.json toolchain unfixed uses venv wheel woa.bazelrc
-""".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -48,6 +42,12 @@ class CleanResult:
     def free(self, path: Path) -> None:
         self.freed_bytes += disk_usage(path)
         discard(path)
+
+    def free_all_but(self, folder: Path, names: Collection[str]) -> None:
+        for name, path in files_in(folder).items():
+            if name not in names:
+                self.freed_bytes += disk_usage(path)
+                remove_with_parents(path, folder)
 
 
 def clean_workspace(
@@ -73,6 +73,7 @@ def clean_workspace(
         lent = lent_folders(home, root, users)
         # Judged first, as the records and Bazel's links are part of the proof.
         verdicts = {tree: _judge(home, root, tree, project, lent) for tree in trees}
+        rescue(root, reporter)
         _clear_root(root, project, lent, result)
         for base in bases:
             _remove_links_into(base, [*trees, *users])
@@ -107,21 +108,25 @@ def _judge(
 def _clear_root(
     root: Path, project: Project | None, lent: Collection[Path], result: CleanResult
 ) -> None:
-    own = [*_OWN_NAMES, *(_named_by(project) if project else ())]
-    names = set(_names_in(root)) - {"src", TREE_NOTES, IDENTITY}
-    for name in sorted(names, key=lambda name: (name != own[0], name)):
-        if _holds_any(root / name, lent):
-            result.kept.append(Kept(root / name, "it was given as a source of your own"))
-        elif name in own or is_partial(name):
-            result.free(root / name)
+    own = own_names(project.recipe if project else None)
+    users = users_files_in(root, own)
+    names = set(_names_in(root)) - {"src", TREE_NOTES, IDENTITY, LISTING}
+    # Records go first, so that no job stays done.
+    for name in sorted(names, key=lambda name: (name != "records", name)):
+        entry = root / name
+        if _holds_any(entry, lent):
+            result.kept.append(Kept(entry, "it was given as a source of your own"))
+        elif name == RESCUED:
+            result.kept.append(Kept(entry, "it holds files of yours that were in a build's way"))
+        elif not (name in own or is_partial(name)):
+            result.kept.append(Kept(entry, "woa did not make it"))
+        elif name in users:
+            result.kept.append(Kept(entry, "it is not as woa left it"))
+        elif files := [it.partition("/")[2] for it in users if it.startswith(f"{name}/")]:
+            result.free_all_but(entry, set(files))
+            result.kept.append(Kept(entry, "it holds files that woa did not write", files))
         else:
-            result.kept.append(Kept(root / name, "woa did not make it"))
-
-
-def _named_by(project: Project) -> list[str]:
-    """The entries of the workspace in which the recipe has its commands write."""
-    texts = [*project.recipe.vars.values(), *(text for _, text in templates_of(project.recipe))]
-    return [name for text in texts for name in re.findall(r"\{work[:/sh]*\}/([\w.+-]+)", text)]
+            result.free(entry)
 
 
 def _remove_links_into(base: Path, trees: Collection[Path]) -> None:
@@ -138,6 +143,7 @@ def _finish(root: Path, result: CleanResult) -> None:
         if not os.path.lexists(root / "src" / name):
             result.free(root / TREE_NOTES / name)
     if not result.kept:
+        remove(root / LISTING)
         remove(root / IDENTITY)
     for folder in (root / "src", root / TREE_NOTES, root):
         with suppress(OSError):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from woa import __version__
-from woa.formats.stored import write_stored
+from woa.formats.stored import read_stored, write_stored
 from woa.jobs.facts import (
     BUILT,
     DELIVERED_WHEEL,
@@ -17,9 +17,13 @@ from woa.jobs.facts import (
 )
 from woa.jobs.records import read_record
 from woa.recipes.workspace import Workspace
+from woa.store.delivered import own_file
+from woa.system.progress import Reporter
 
 
-def write_manifest(workspace: Workspace, stages: Iterable[str], facts: Facts) -> Path:
+def write_manifest(
+    workspace: Workspace, stages: Iterable[str], facts: Facts, reporter: Reporter
+) -> Path:
     """Write it. A stage that was skipped has the commands and time of the run that did it."""
     file = Path(workspace.root, "manifest.json")
     if delivered := facts.get(DELIVERED_WHEEL):
@@ -37,8 +41,16 @@ def write_manifest(workspace: Workspace, stages: Iterable[str], facts: Facts) ->
         "patches": facts.group(PATCHES),
         "stages": [_stage(workspace, name) for name in stages],
     }
-    write_stored(file, manifest)
+    if delivered:
+        with own_file(file, workspace.host.home, reporter, looks_own=_is_manifest) as new:
+            write_stored(new, manifest)
+    else:
+        write_stored(file, manifest)
     return file
+
+
+def _is_manifest(file: Path) -> bool:
+    return read_stored(file).keys() >= {"woa", "recipe", "stages"}
 
 
 def _stage(workspace: Workspace, name: str) -> dict[str, object]:

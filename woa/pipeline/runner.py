@@ -104,7 +104,7 @@ def _run_stages(
                 session.stage, session.forced = stage, stage in forced
                 before_first = bool(forced) and stage not in forced
                 _StageRun(session, reporter, summary, before_first).run(jobs)
-            summary.manifest = str(write_manifest(workspace, plan.stages, summary.facts))
+            summary.manifest = str(write_manifest(workspace, plan.stages, summary.facts, reporter))
         finally:
             for action in session.after_run:
                 with suppress(OSError):

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 
 from woa.builders.project import Project
 from woa.formats.stored import read_stored, write_stored
+from woa.pipeline.contents import sparing_users_files
 from woa.recipes.load import FILE_NAME
 from woa.recipes.workspace import Workspace, short_id
 from woa.sources.notes import Notes
@@ -43,7 +44,8 @@ def using_workspace(workspace: Workspace, reporter: Reporter) -> Iterator[None]:
         for folder in (home.mirrors, workspace.root / "records", workspace.root / "src"):
             remove_abandoned(Path(folder))
         try:
-            yield
+            with sparing_users_files(Path(workspace.root), workspace.recipe, reporter):
+                yield
         finally:
             for tree in trees:
                 with suppress(OSError):

@@ -4,12 +4,14 @@ from pathlib import Path, PurePath
 
 from woa.builders.project import Project
 from woa.errors import Finding
-from woa.jobs.facts import DELIVERED_WHEEL, FIXED_WHEEL, WHEEL_SHA256
+from woa.formats.stored import read_stored
+from woa.jobs.facts import DELIVERED_WHEEL, FIXED_WHEEL, PACKAGED_WHEEL, WHEEL_SHA256
 from woa.jobs.job import Job
 from woa.jobs.session import Session
 from woa.jobs.steps import Call
 from woa.recipes.model import Recipe
 from woa.stages.preflight import stop_on_errors
+from woa.store.delivered import own_file
 from woa.system.files import copy_file, fingerprint, sha256_of
 
 
@@ -39,7 +41,14 @@ def _audit(recipe: Recipe) -> Job:
 def _delivery(out: PurePath) -> Job:
     def copy(session: Session) -> None:
         wheel = Path(session.facts[FIXED_WHEEL])
-        copy_file(wheel, Path(out, wheel.name))
+        target, home = Path(out, wheel.name), session.toolset.host.home
+        # An earlier release noted its wheel only in the manifest.
+        noted = read_stored(target.with_suffix(".manifest.json")).get("wheel")
+        hashes = [noted.get("sha256", "")] if isinstance(noted, dict) else []
+        # The project's own command may have written its wheel there.
+        hashes.append(sha256_of(Path(session.facts[PACKAGED_WHEEL])))
+        with own_file(target, home, session.reporter, own_hashes=hashes) as new:
+            copy_file(wheel, new)
         session.learn(DELIVERED_WHEEL, str(out / wheel.name))
         session.made(out / wheel.name)
 

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import itertools
 import os
 import shutil
 import stat
@@ -164,6 +165,12 @@ def discard(path: Path) -> None:
         with scratch_in(path.parent) as doomed:
             if os.path.lexists(path):  # It may have been abandoned, and so just deleted.
                 replace(path, doomed)
+
+
+def unused_name(start: Path, first: int = 0) -> Path:
+    """The first path that is free among `start` with a number after it. 0 is not written."""
+    names = (Path(f"{start}{number or ''}") for number in itertools.count(first))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def walk(folder: Path) -> Iterator[Path]:

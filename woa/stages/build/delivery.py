@@ -1,10 +1,5 @@
-"""Brings an output folder up to date. woa's earlier files go; other people's and recipes' stay.
+"""Brings an output folder up to date. woa's earlier files go; other people's and recipes' stay."""
 
-The record of a folder lies outside the workspace, so that it outlasts `woa clean`, and outside the
-folder, which is to be shipped.
-"""
-
-import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -13,10 +8,10 @@ from pathlib import Path
 from woa.builders import folders
 from woa.errors import UsageError, WoaError
 from woa.formats.pe import exports_of, imports_of
-from woa.formats.stored import read_stored, write_stored
 from woa.recipes.prefixes import PREFIX
-from woa.recipes.workspace import Workspace, short_id
-from woa.system.files import locked, remove, replace, sha256_of
+from woa.recipes.workspace import Workspace
+from woa.store.delivered import FolderRecord, hash_at, locked_record, make_room
+from woa.system.files import remove, sha256_of
 from woa.system.progress import Reporter
 
 # For each file's name, the hashes of what woa may have written there.
@@ -38,9 +33,8 @@ def deliver(
     with ExitStack() as locks:
         deliveries = []
         for out, files in contents.items():
-            lock = workspace.host.home.lock_file(f"out-{short_id(Path(os.path.realpath(out)))}")
-            locks.enter_context(locked(lock, str(out), reporter))
-            deliveries.append(_Delivery(out, files, workspace, origins or {}))
+            record = locks.enter_context(locked_record(workspace.host.home, out, reporter))
+            deliveries.append(_Delivery(out, files, record, workspace, origins or {}))
         for delivery in deliveries:
             delivery.check()
         for delivery in deliveries:
@@ -52,20 +46,22 @@ class _Delivery:
     """One recipe's files on their way into one folder."""
 
     def __init__(
-        self, out: Path, files: folders.Files, workspace: Workspace, origins: Origins
+        self,
+        out: Path,
+        files: folders.Files,
+        record: FolderRecord,
+        workspace: Workspace,
+        origins: Origins,
     ) -> None:
-        self._out, self._real = out, Path(os.path.realpath(out))
-        self._files, self._recipe = files, workspace.reference
-        self._record = Path(workspace.host.home.root, "delivered", f"{short_id(self._real)}.json")
-        stored = read_stored(self._record)
-        stored = stored if stored.get("folder") == str(self._real) else {}
+        self._out, self._files, self._record = out, files, record
+        self._recipe, stored = workspace.reference, record.fields
         self._others: dict[str, Written] = stored.get("recipes", {})
         self._origins = {**stored.get("origins", {}), self._recipe: origins}
         self._before = self._others.pop(self._recipe, None) or _of_first_release(workspace)
         self._wanted = {name: [sha256_of(path)] for name, path in files.items()}
-        # The folder may have been moved here, with its project.
-        self._elsewhere = [] if stored else list(self._records_of_other_folders())
-        self._ours = _joined([self._before, self._wanted, *_ever_written(self._record.parent)])
+        everywhere = list(self._of_all_folders())
+        self._elsewhere = [] if "recipes" in stored else everywhere
+        self._ours = _joined([self._before, self._wanted, *(written for _, written in everywhere)])
 
     def check(self) -> None:
         """Refuse to replace a file that another recipe, or another program in the folder, needs."""
@@ -75,11 +71,11 @@ class _Delivery:
                 continue
             for theirs, hashes in written.items():
                 name = names.get(theirs.lower())
-                there = _hash(self._out / theirs) if name else None
+                there = hash_at(self._out / theirs) if name else None
                 if name and there in hashes and there not in self._wanted[name]:
                     self._require_update(name, theirs, recipe)
         for name in self._files:
-            there = _hash(self._out / name) if name.lower().endswith(".dll") else None
+            there = hash_at(self._out / name) if name.lower().endswith(".dll") else None
             if there and there not in self._ours[name] and (user := self._importer(name)):
                 raise _conflict(self._out / name, f"woa did not write it, and {user} needs it")
 
@@ -93,14 +89,14 @@ class _Delivery:
         now = {
             name: hashes
             for name, hashes in self._wanted.items()
-            if (there := _hash(out / name)) not in hashes or there in known.get(name, ())
+            if (there := hash_at(out / name)) not in hashes or there in known.get(name, ())
         }
         self._save(_joined([before, now]))  # If woa is killed, each file is one or the other.
         for name in before.keys() - self._files.keys() - others.keys():
-            if _hash(out / name) in known[name]:
+            if hash_at(out / name) in known[name]:
                 folders.remove_with_parents(out / name, out)
         for name, path in self._files.items():
-            _make_room(out / name, out, self._ours[name], reporter)
+            make_room(out / name, out, self._ours[name], reporter)
             folders.update(path, out / name)
         for written in self._others.values():
             written.update({name: now[name] for name in written.keys() & now.keys()})
@@ -127,14 +123,14 @@ class _Delivery:
                         return path
         return None
 
-    def _records_of_other_folders(self) -> Iterator[tuple[str, Written]]:
-        """What each recipe wrote there. One that has come along goes by its new path."""
-        for file in self._record.parent.glob("*.json"):
-            stored = read_stored(file)
+    def _of_all_folders(self) -> Iterator[tuple[str, Written]]:
+        """What each recipe wrote anywhere. One that was moved here too goes by its new path."""
+        here = self._record.folder
+        for stored in self._record.of_all_folders():
             for recipe, written in stored.get("recipes", {}).items():
                 moved = recipe
                 with suppress(ValueError):  # It lay on another drive.
-                    moved = os.path.normpath(self._real / os.path.relpath(recipe, stored["folder"]))
+                    moved = os.path.normpath(here / os.path.relpath(recipe, stored["folder"]))
                 yield (
                     (moved if os.path.isabs(recipe) and os.path.isfile(moved) else recipe),
                     written,
@@ -142,8 +138,8 @@ class _Delivery:
 
     def _save(self, own: Written) -> None:
         recipes = self._others | {self._recipe: own}
-        fields = {"folder": self._real, "recipes": recipes, "origins": self._origins}
-        write_stored(self._record, fields)
+        self._record.fields |= {"recipes": recipes, "origins": self._origins}
+        self._record.save()
 
 
 def _conflict(path: Path, reason: str) -> WoaError:
@@ -161,34 +157,12 @@ def _exports(binary: Path) -> set[str]:
     return set()
 
 
-def _make_room(target: Path, out: Path, ours: list[str], reporter: Reporter) -> None:
-    """Rename whatever is in the way that woa did not write, or that has been edited since."""
-    parents = [path for path in target.parents if path.is_relative_to(out) and path != out]
-    in_the_way = [path for path in parents if os.path.lexists(path) and not path.is_dir()]
-    if os.path.lexists(target) and _hash(target) not in ours:
-        in_the_way.append(target)
-    for path in in_the_way:
-        names = (Path(f"{path}.orig{number or ''}") for number in itertools.count())
-        kept = next(name for name in names if not os.path.lexists(name))
-        replace(path, kept)
-        reporter.warn(f"{path} was not as woa left it, so it is kept as {kept.name}")
-
-
-def _hash(path: Path) -> str | None:
-    return sha256_of(path) if path.is_file() and not path.is_symlink() else None
-
-
 def _joined(records: Iterable[Written]) -> Written:
     joined: Written = {}
     for record in records:
         for name, hashes in record.items():
             joined[name] = sorted({*joined.get(name, ()), *hashes})
     return joined
-
-
-def _ever_written(records: Path) -> list[Written]:
-    stored = [read_stored(file) for file in records.glob("*.json")]
-    return [written for each in stored for written in each.get("recipes", {}).values()]
 
 
 def _of_first_release(workspace: Workspace) -> Written:
