@@ -18,7 +18,9 @@ MANY = ".".join(f"a{number}" for number in range(2000))
 
 def found(wheel):
     """Each finding's id, with a question mark on a warning."""
-    return [f.id + "?" * (f.severity == "warning") for f in audit_wheel(wheel)]
+    return [
+        f.id + "?" * (f.severity == "warning") for f in audit_wheel(wheel, excuse_optional=True)
+    ]
 
 
 def linking(*dlls):
@@ -29,6 +31,12 @@ def launchers(*machines):
     return {f"run-{machine}.exe": pe_bytes(machine, dll=False) for machine in machines}
 
 
+def extension(export):
+    return pe_bytes("arm64", ["python310.dll"], exports=[export])
+
+
+ABI3T = "cp315-abi3.abi3t-win_arm64"
+APART = linking("zlib1.dll") | {"libs/zlib1.dll": pe_bytes()}
 OPTIONAL = "a.cp310-win_amd64.pyd"
 TRIED = "try:\n    from . import a\nexcept ImportError:\n    a = None\n"
 BINARIES = {
@@ -42,7 +50,7 @@ BINARIES = {
     ".NET": (TAG, {"a.dll": pe_bytes("any", ["mscoree.dll"])}, []),
     "library": (TAG, {"a.lib": library_bytes("arm64", "x64")}, ["wrong-machine"]),
     "ELF": (TAG, {"a.so": b"\x7fELF...."}, ["wrong-machine"]),
-    "launcher in a pure wheel": (PURE, {"a.exe": pe_bytes("x64")}, ["wrong-machine?"]),
+    "launcher in a pure wheel": (PURE, launchers("x64"), ["wrong-machine?"]),
     "extension in a pure wheel": (PURE, linking(), ["wrong-machine"]),
     "Linux": ("cp310-cp310-linux_x86_64", {"a.so": b"\x7fELF...."}, ["not-windows?"]),
     "PE as Linux": ("cp310-cp310-linux_x86_64", linking(), ["wrong-machine", "not-windows?"]),
@@ -84,8 +92,34 @@ BINARIES = {
         {OPTIONAL: pe_bytes("x64", ["python39.dll"])},
         ["wrong-machine", "wrong-python"],
     ),
-    "carried": (TAG, linking("ZLIB1.dll") | {"libs/zlib1.DLL": pe_bytes()}, []),
-    "carried text": (TAG, linking("zlib1.dll") | {"zlib1.dll": "a link"}, ["missing-dll"]),
+    "carried": (TAG, linking("ZLIB1.dll") | {"zlib1.DLL": pe_bytes()}, []),
+    "carried out of reach": (TAG, APART, ["missing-dll"]),
+    "carried, and found": (TAG, APART | {"b.py": "os.add_dll_directory(libs)"}, []),
+    "carried, and loaded by another": (TAG, APART | {"libs/b.pyd": pe_bytes()}, []),
+    "carried text": (
+        TAG,
+        linking("zlib1.dll") | {"zlib1.dll": "a link"},
+        ["missing-dll", "damaged-binary"],
+    ),
+    "text in a pure wheel": (PURE, {"data/fake.exe": "text"}, ["damaged-binary?"]),
+    "import library": (TAG, {"z.dll": library_bytes("arm64")}, ["damaged-binary"]),
+    "program as an extension": (TAG, {"a.pyd": pe_bytes(dll=False)}, ["wrong-file-type"]),
+    "symbol": (TAG, linking("z.dll") | {"z.dll": pe_bytes(exports=["f"])}, ["missing-symbol"]),
+    "manifest": (TAG, {"a.pyd": pe_bytes(manifest=b"<assembly")}, ["bad-manifest"]),
+    "both stable ABIs": (ABI3T, linking("python3t.dll"), []),
+    "only one stable ABI": (ABI3T, linking("python3.dll"), ["wrong-python"]),
+    "abi3t too early": ("cp314-abi3-win_arm64", linking("python3t.dll"), ["wrong-python"]),
+    "stable ABI for one version": (
+        ABI3,
+        {"a.cp39-win_arm64.pyd": pe_bytes()},
+        ["extension-suffix"],
+    ),
+    "init": (TAG, {"a.pyd": extension("PyInit_a"), "b.py": "import a"}, []),
+    "export hook": (TAG, {"a.pyd": extension("PyModExport_a"), "b.py": "import a"}, []),
+    "init of a package": (TAG, {"a/__init__.pyd": extension("PyInit_a")}, []),
+    "init of another": (TAG, {"a.pyd": extension("PyInit_b")}, ["extension-init"]),
+    "init, mangled": (TAG, {"a.pyd": extension("_Z8PyInit_av")}, ["extension-init"]),
+    "no init": (TAG, {"a.pyd": extension("f"), "b.py": "import a"}, ["extension-init"]),
     "redistributable": (TAG, linking("MSVCP140.dll"), ["redistributable?"]),
     "debug": (TAG, linking("ucrtbased.dll") | {"ucrtbased.dll": pe_bytes()}, ["debug-runtime"]),
     "suffix": (TAG, {"a.cp310-win_amd64.pyd": pe_bytes()}, ["extension-suffix"]),
@@ -98,6 +132,38 @@ BINARIES = {
 @pytest.mark.parametrize(("tag", "files", "ids"), BINARIES.values(), ids=BINARIES)
 def test_binaries(tmp_path, tag, files, ids):
     assert found(make_wheel(tmp_path, files, tag=tag)) == ids
+
+
+CAUGHT = "try:\n    {}\nexcept ImportError:\n    pass\n"
+OPTIONAL_IF = {
+    CAUGHT.format("from . import a"): True,
+    CAUGHT.format("from demo.a import f"): True,
+    CAUGHT.format("import_module('.a', __name__)"): True,
+    "with suppress(OSError, ImportError):\n    import demo.a": True,
+    "def f():\n try:\n  from . import a\n except:\n  pass": True,
+    "": False,
+    "from . import a": False,
+    CAUGHT.format("import a"): False,
+    CAUGHT.format("def f(): from . import a"): False,
+    TRIED + "from .a import f": False,
+    TRIED + "importlib.import_module('demo.a')": False,
+    TRIED.replace("a = None", "raise ImportError('advice')"): False,
+    TRIED.replace("a = None", "sys.exit(1)"): False,
+    TRIED.replace("ImportError", "ModuleNotFoundError"): False,
+    "try:\n    import fast\nexcept ImportError:\n    from . import a": False,
+}
+
+
+@pytest.mark.parametrize(("source", "is_optional"), OPTIONAL_IF.items())
+def test_only_a_module_that_the_code_does_without_may_lack_a_dll(tmp_path, source, is_optional):
+    files = {"demo/a.pyd": pe_bytes("arm64", ["b.dll"]), "demo/b.dll": pe_bytes("arm64", ["c.dll"])}
+    files |= {"demo/__init__.py": source, "demo/tests/t.py": "import demo.a"}
+    wheel = make_wheel(tmp_path, files)
+    assert found(wheel) == ["missing-dll" + "?" * is_optional]
+    # As a build audits it.
+    assert [finding.severity for finding in audit_wheel(wheel)] == ["error"]
+    shared = files | {"demo/needed.pyd": pe_bytes("arm64", ["b.dll"])}
+    assert found(make_wheel(tmp_path, shared)) == ["missing-dll"]
 
 
 @pytest.mark.parametrize(
@@ -273,6 +339,21 @@ def test_real_arm64_wheels_pass(requirement):
 )
 def test_real_wheels_that_work_pass(requirement, ids):
     assert set(found(published_wheel(requirement, "win_arm64", "3.13"))) == ids
+
+
+@pytest.mark.slow
+def test_real_numba_passes_without_the_dll_of_an_optional_module(capsys):
+    wheel = published_wheel("numba==0.68.1", "win_arm64", "3.14")
+    for command in (["audit"], ["wheel", "audit"]):
+        findings = report(capsys, *command, wheel)["findings"]
+        assert [f["message"][:9] for f in findings if f["id"] == "missing-dll"] == ["tbb12.dll"]
+
+
+@pytest.mark.slow
+def test_a_real_wheel_for_both_stable_abis_passes():
+    wheel = published_wheel("cryptography==51.0.1", "win_arm64", "3.15")
+    assert "abi3.abi3t" in wheel.name
+    assert found(wheel) == []
 
 
 @pytest.mark.slow

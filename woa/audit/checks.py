@@ -9,8 +9,9 @@ from woa.formats import windows_dlls as dlls
 from woa.formats.binaries import unsuited
 from woa.system.windows_names import is_reserved
 from woa.wheels.binary import Binary, alternatives, damage_findings
+from woa.wheels.loading import load_findings
 from woa.wheels.names import escapes, folded
-from woa.wheels.needs import Need, debug_runtime, missing, needs_of, redistributable
+from woa.wheels.needs import Need, debug_runtime, loaded_by, missing, needs_of, redistributable
 
 PLATFORMS = {"arm64": "win_arm64", "x64": "win_amd64"}
 # With C:\x\ before it, a path has 259 characters at most.
@@ -28,7 +29,9 @@ def check(contents: Contents, machine: str, external_dlls: Sequence[str]) -> Ite
             message = f"{binary.name} is {machines}, not {machine}"
             fix = f"Build it for {machine} Windows, or leave it out."
             yield Finding("wrong-machine", "error", message, fix)
-    started = _loaded_by_programs(binaries)
+    suited = [binary for binary in binaries if not unsuited(binary.machines, PLATFORMS[machine])]
+    yield from load_findings(suited, contents.manifests)
+    started = loaded_by((binary for binary in binaries if binary.is_program), binaries)
     for need in needs_of(binaries, binaries):
         if dlls.is_debug_runtime(need.dll):
             yield debug_runtime(need)
@@ -36,17 +39,6 @@ def check(contents: Contents, machine: str, external_dlls: Sequence[str]) -> Ite
         need = _unmet(need, started)
         if need.users or need.delayed_users:
             yield _absent(need, contents.noun, external_dlls)
-
-
-def _loaded_by_programs(binaries: list[Binary]) -> set[Binary]:
-    """The programs, and the DLLs that they load from their own folders."""
-    unreached = {(binary.folder.lower(), binary.file.lower()): binary for binary in binaries}
-    reached = [binary for binary in binaries if binary.is_program]
-    for binary in reached:
-        for dll in binary.imports + binary.delayed:
-            if found := unreached.pop((binary.folder.lower(), dlls.loader_name(dll)), None):
-                reached.append(found)
-    return set(reached)
 
 
 def _unmet(need: Need, started: set[Binary]) -> Need:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from woa.errors import Finding, UsageError
-from woa.formats.pe import open_binary
+from woa.formats.pe import Read, open_binary
 from woa.formats.windows_dlls import loader_name
 from woa.formats.zip.content import Content
 from woa.formats.zip.layout import Member
@@ -13,8 +13,8 @@ from woa.formats.zip.reader import DamagedZip, ZipReader
 from woa.system.files import walk
 from woa.system.links import is_link
 from woa.wheels.binary import Binary, damaged_member, read_binary
-
-_IMAGES = (".exe", ".dll")
+from woa.wheels.loading import is_manifest
+from woa.wheels.manifests import private_assemblies
 
 
 @dataclass
@@ -24,14 +24,19 @@ class Contents:
     noun: str
     names: list[str] = field(default_factory=list)
     binaries: list[Binary] = field(default_factory=list)
+    manifests: dict[str, bytes] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
 
-    def add(self, name: str, binary: Binary | None) -> None:
-        self.names.append(name)
-        if binary:
+    def add(self, name: str, size: int, read: Read) -> None:
+        if binary := read_binary(name, size, read):
             self.binaries.append(binary)
-        elif name.lower().endswith(_IMAGES):
-            self.binaries.append(Binary(name, damage="it has no PE header"))
+        elif is_manifest(name, size):
+            self.manifests[name] = read(0, size)
+        self.names.append(name)
+
+    def add_file(self, name: str, path: Path) -> None:
+        with open_binary(path) as read:
+            self.add(name, path.stat().st_size, read)
 
 
 def folder_contents(folder: Path) -> Contents:
@@ -43,7 +48,7 @@ def folder_contents(folder: Path) -> Contents:
             fix = "Put a copy of its target in its place, or remove it."
             contents.findings.append(Finding("outside-link", "warning", message, fix))
         elif path.is_file():
-            contents.add(name, _read_file(path, name))
+            contents.add_file(name, path)
     return contents
 
 
@@ -57,7 +62,7 @@ def zip_contents(path: Path) -> Contents:
             content = Content(archive, member)
             content.check()
             if not name.endswith("/"):
-                contents.add(name, read_binary(name, member.size, content.read))
+                contents.add(name, member.size, content.read)
         except DamagedZip as error:
             contents.findings.append(damaged_member(error))
 
@@ -71,9 +76,9 @@ def zip_contents(path: Path) -> Contents:
 
 
 def binary_contents(path: Path) -> Contents:
-    """A program or a library, and the DLLs that it loads from its folder."""
+    """A program or a library, and the DLLs and manifests that it loads from its folder."""
     contents = Contents("its folder")
-    contents.add(path.name, _read_file(path, path.name))
+    contents.add_file(path.name, path)
     if not contents.binaries:
         raise UsageError(
             "not-auditable",
@@ -83,12 +88,12 @@ def binary_contents(path: Path) -> Contents:
     beside = {one.name.lower(): one for one in path.parent.iterdir() if one.name != path.name}
     # The list grows, as DLLs have their own imports.
     for binary in contents.binaries:
-        for dll in binary.imports + binary.delayed:
-            if (file := beside.pop(loader_name(dll), None)) and file.is_file():
-                contents.add(file.name, _read_file(file, file.name))
+        forwarded = [to.rpartition(".")[0] for to in (binary.exports or {}).values() if to]
+        for name in [*binary.imports, *binary.delayed, *forwarded, f"{binary.name}.manifest"]:
+            if (file := beside.pop(loader_name(name), None)) and file.is_file():
+                contents.add_file(file.name, file)
+        for manifest in [binary.manifest or b"", *contents.manifests.values()]:
+            for name in private_assemblies(manifest):
+                if name not in contents.names and (path.parent / name).is_file():
+                    contents.add_file(name, path.parent / name)
     return contents
-
-
-def _read_file(path: Path, name: str) -> Binary | None:
-    with open_binary(path) as read:
-        return read_binary(name, path.stat().st_size, read)

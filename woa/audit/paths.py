@@ -47,13 +47,13 @@ def audit_path(
     DLLs that the user's machine is to have. A wheel may get DLLs from `wheels` that it requires.
     """
     if _is_wheel(path):
-        return audit_wheel(path, external_dlls, wheels)
+        return audit_wheel(path, external_dlls, wheels, excuse_optional=True)
     contents = _contents(path)
     findings = list(check(contents, machine, external_dlls))
     inner = list(_wheels_in([path]))
     for wheel in inner:
         try:
-            found = audit_wheel(wheel, external_dlls, [*wheels, *inner])
+            found = audit_wheel(wheel, external_dlls, [*wheels, *inner], excuse_optional=True)
         except UsageError as error:
             found = [_as_finding(error)]
         name = wheel.relative_to(path).as_posix()

@@ -50,5 +50,5 @@ def audit(wheel: WheelFile, as_json: options.Json = False) -> None:
     from woa.wheels.audit import audit_wheel
 
     with Console().task(f"Auditing {wheel.name}"):
-        findings = audit_wheel(wheel)
+        findings = audit_wheel(wheel, excuse_optional=True)
     raise typer.Exit(output.report_findings(findings, as_json, f"{wheel.name} passes the audit."))

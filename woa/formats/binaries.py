@@ -25,6 +25,7 @@ _PLATFORMS = {
 _ELF_PLATFORMS = {b"\x3e\0": "linux-x64", b"\xb7\0": "linux-arm64"}
 _UNIVERSAL = b"\xca\xfe\xba\xbe"
 _MOST_LIBRARY_MEMBERS = 1_000_000
+_LARGEST_INDEX = 16 << 20
 
 
 def identify(read: Read) -> tuple[set[str], Image | None]:
@@ -76,15 +77,21 @@ def _other_system(start: bytes) -> str | None:
 def _library_machines(read: Read) -> set[str]:
     imports: set[str] = set()
     objects: set[str] = set()
-    at = len(ar.MARK)
+    at, last_indexed = len(ar.MARK), 0
     for _ in range(_MOST_LIBRARY_MEMBERS):
         header = read(at, ar.HEADER.size + 20)
-        if len(header) < ar.HEADER.size:
+        if not header and at > last_indexed:
             return _merge_hybrids(imports, objects)
+        if len(header) < ar.HEADER.size:
+            raise DamagedBinary("it is cut short")
         name, size, mark = ar.HEADER.unpack_from(header)
         if mark != b"`\n" or not size.strip().isdigit():
             raise DamagedBinary("the header of one of its members is damaged")
         start = header[ar.HEADER.size :][: int(size)]
+        if at == len(ar.MARK) and name.strip() == b"/":
+            last_indexed = _last_indexed(read, at + ar.HEADER.size, int(size))
+        if not read(at + ar.HEADER.size + int(size) - 1, 1):
+            raise DamagedBinary("it is cut short")
         if name.strip() not in ar.INDEXES and len(start) == 20:
             code, signature, version, late_code = struct.unpack_from("<4H", start)
             if system := _other_system(start):
@@ -96,6 +103,13 @@ def _library_machines(read: Read) -> set[str]:
                 objects.add(machine_name(code))
         at += ar.HEADER.size + int(size) + int(size) % 2
     raise DamagedBinary(f"it has more than {_MOST_LIBRARY_MEMBERS:,} members")
+
+
+def _last_indexed(read: Read, index: int, size: int) -> int:
+    """Where the last member that an archive's index names begins."""
+    count = int.from_bytes(read(index, 4))
+    offsets = read(index + 4, min(4 * count, size, _LARGEST_INDEX))
+    return int(max(struct.unpack_from(f">{len(offsets) // 4}I", offsets), default=0))
 
 
 def _merge_hybrids(imports: set[str], objects: set[str]) -> set[str]:

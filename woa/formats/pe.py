@@ -30,10 +30,11 @@ _MACHINES = {
 # A linked hybrid claims one of these machines. Only its load configuration gives it away.
 _HYBRIDS = {"x64": "arm64ec", "arm64": "arm64x"}
 _HYBRID_POINTER = 0xC8
-_EXPORTS, _IMPORTS, _SIGNATURE, _LOAD_CONFIG, _DELAY_IMPORTS, _DOTNET = 0, 1, 4, 10, 13, 14
-_PE32_PLUS = 0x20B
+IMPORTS, RESOURCES, RELOCATIONS, THREAD_STORAGE = 1, 2, 5, 9
+_EXPORTS, _SIGNATURE, _LOAD_CONFIG, _DELAY_IMPORTS, _DOTNET = 0, 4, 10, 13, 14
+_PE32, _PE32_PLUS = 0x10B, 0x20B
 _DLL = 0x2000
-_EXECUTABLE = 0x20000000
+EXECUTABLE = 0x20000000
 _IL_ONLY, _NEEDS_32_BITS = 1, 2
 _MOST_SECTIONS = 256
 _MOST_DLLS = 4096
@@ -51,12 +52,31 @@ class Export:
     address: int = field(default=0, compare=False)
 
 
-class _Section(NamedTuple):
+class Section(NamedTuple):
     memory_size: int
     address: int
     file_size: int
     offset: int
     flags: int
+
+
+class Header(NamedTuple):
+    """Fields of the file header and the optional header that the loader checks."""
+
+    flags: int
+    entry: int
+    section_alignment: int
+    file_alignment: int
+    subsystem_major: int
+    subsystem_minor: int
+    image_size: int
+    headers_size: int
+    subsystem: int
+    dll_flags: int
+
+    @property
+    def subsystem_version(self) -> tuple[int, int]:
+        return self.subsystem_major, self.subsystem_minor
 
 
 def machine_of(path: Path) -> str | None:
@@ -98,18 +118,21 @@ class Image:
         self._read = read
         self._code, sections, optional_size, flags, magic = self._fields("<HH12xHHH", header)
         self.is_dll = bool(flags & _DLL)
+        if magic not in (_PE32, _PE32_PLUS):
+            raise DamagedBinary("its header is neither PE32 nor PE32+")
+        self.is_wide = magic == _PE32_PLUS
         optional = header + 20
-        self.base, tables = self._fields(
-            "<24xQ76xI" if magic == _PE32_PLUS else "<28xI60xI", optional
-        )
-        first_table = optional + (112 if magic == _PE32_PLUS else 96)
+        self.header = Header(flags, *self._fields("<16xI12xII8xHH4xII4xHH", optional))
+        self.base, tables = self._fields("<24xQ76xI" if self.is_wide else "<28xI60xI", optional)
+        first_table = optional + (112 if self.is_wide else 96)
         self._tables = {n: self._fields("<II", first_table + 8 * n) for n in range(min(tables, 16))}
         self.is_signed = bool(self._table(_SIGNATURE))
-        self._pointer = "<Q" if magic == _PE32_PLUS else "<I"
+        self.is_dotnet = bool(self._table(_DOTNET))
+        self._pointer = "<Q" if self.is_wide else "<I"
         if sections > _MOST_SECTIONS:
             raise DamagedBinary(f"it claims {sections:,} sections")
-        self._sections = [
-            _Section(*self._fields("<8x4I12xI", optional + optional_size + 40 * n))
+        self.sections = [
+            Section(*self._fields("<8x4I12xI", optional + optional_size + 40 * n))
             for n in range(sections)
         ]
 
@@ -117,28 +140,35 @@ class Image:
         """A .NET assembly that runs on every machine gives "any"."""
         name = machine_name(self._code)
         if name == "x86" and (dotnet := self._table(_DOTNET)):
-            (flags,) = self._at("<16xI", dotnet)
+            (flags,) = self.at("<16xI", dotnet)
             return "any" if flags & (_IL_ONLY | _NEEDS_32_BITS) == _IL_ONLY else name
-        if name in _HYBRIDS and (config := self._table(_LOAD_CONFIG)):
-            (size,) = self._at("<I", config)
-            if size >= _HYBRID_POINTER + 8 and any(self._at("<Q", config + _HYBRID_POINTER)):
-                return _HYBRIDS[name]
+        if name in _HYBRIDS and self.load_config("<Q", _HYBRID_POINTER):
+            return _HYBRIDS[name]
         return name
+
+    def load_config(self, layout: str, offset: int) -> int:
+        """A field of the load configuration, or 0 if that is absent or ends before the field."""
+        config = self._table(_LOAD_CONFIG)
+        if not config or self.at("<I", config)[0] < offset + struct.calcsize(layout):
+            return 0
+        return int(self.at(layout, config + offset)[0])
 
     def size(self) -> int:
         """How long the file must be to hold its sections."""
-        return max((s.offset + s.file_size for s in self._sections if s.file_size), default=0)
+        return max((s.offset + s.file_size for s in self.sections if s.file_size), default=0)
 
     def imports(self) -> list[str]:
-        return self._texts([name for (name,) in self._rows(_IMPORTS, "<12xI4x")])
+        return self._texts([name for (name,) in self._rows(IMPORTS, "<12xI4x")])
 
     def imported_symbols(self) -> Iterator[tuple[str, list[str]]]:
         """Each of those DLLs, and what is imported from it. An ordinal is given as #7."""
         size = struct.calcsize(self._pointer)
-        for lookups, name in self._rows(_IMPORTS, "<I8xI4x"):
+        for number, (lookups, name) in enumerate(self._rows(IMPORTS, "<I8xI4x")):
+            # Without a lookup table, the loader reads the names from the address table.
+            lookups = lookups or self.at("<16xI", self._table(IMPORTS) + 20 * number)[0]
             symbols = []
             for n in range(_MOST_EXPORTS if lookups else 0):
-                (entry,) = self._at(self._pointer, lookups + size * n)
+                (entry,) = self.at(self._pointer, lookups + size * n)
                 if not entry:
                     break
                 by_ordinal = entry >> (8 * size - 1)
@@ -151,29 +181,55 @@ class Image:
         return self._texts([name if relative & 1 else name - self.base for relative, name in rows])
 
     def exports(self) -> list[Export]:
-        if not (table := self._table(_EXPORTS)):
-            return []
-        count, addresses, names, ordinals = self._at("<24x4I", table)
-        if count > _MOST_EXPORTS:
-            raise DamagedBinary(f"it claims {count:,} exports")
-        exports = []
-        for n in range(count):
-            (name,) = self._at("<I", names + 4 * n)
-            (ordinal,) = self._at("<H", ordinals + 2 * n)
-            (address,) = self._at("<I", addresses + 4 * ordinal)
-            forwarded = 0 <= address - table < self._tables[_EXPORTS][1]
-            is_code = forwarded or self._section(address).flags & _EXECUTABLE
-            exports.append(Export(self._text(name, 4096), not is_code, address))
-        return exports
+        """The exports that have names."""
+
+        def is_code(address: int) -> bool:
+            return self._is_forward(address) or bool(self.section_at(address).flags & EXECUTABLE)
+
+        named, _ = self._export_addresses()
+        return [Export(name, not is_code(address), address) for name, address in named.items()]
+
+    def importable(self) -> dict[str, str]:
+        """Each export by name and by ordinal, as #7, with the DLL.NAME that it forwards to."""
+        named, numbered = self._export_addresses()
+        return {
+            symbol: self._text(address, 4096) if self._is_forward(address) else ""
+            for symbol, address in (named | numbered).items()
+        }
+
+    def table(self, index: int) -> tuple[int, int]:
+        """The address and size of one of the header's tables. Both are 0 if it is absent."""
+        address, size = self._tables.get(index, (0, 0))
+        return address, size
 
     def _table(self, index: int) -> int:
-        return int(self._tables.get(index, (0, 0))[0])
+        return self.table(index)[0]
+
+    def _export_addresses(self) -> tuple[dict[str, int], dict[str, int]]:
+        """The exports' addresses by name, and by ordinal."""
+        if not (table := self._table(_EXPORTS)):
+            return {}, {}
+        first, total, count, addresses_at, names_at, indexes_at = self.at("<16x6I", table)
+        if max(total, count) > _MOST_EXPORTS:
+            raise DamagedBinary(f"it claims {max(total, count):,} exports")
+        addresses = self.at(f"<{total}I", addresses_at) if total else ()
+        names = self.at(f"<{count}I", names_at) if count else ()
+        indexes = self.at(f"<{count}H", indexes_at) if count else ()
+        if any(index >= total for index in indexes):
+            raise DamagedBinary("its export table is damaged")
+        texts = {name: self._text(name, 4096) for name in sorted(names)}
+        named = {texts[name]: addresses[index] for name, index in zip(names, indexes, strict=True)}
+        return named, {f"#{n}": address for n, address in enumerate(addresses, first) if address}
+
+    def _is_forward(self, address: int) -> bool:
+        table, size = self.table(_EXPORTS)
+        return 0 <= address - table < size
 
     def _rows(self, index: int, layout: str) -> Iterator[tuple[Any, ...]]:
         """The rows of a table, up to the one whose last field, the DLL's name, is zero."""
         if table := self._table(index):
             for n in range(_MOST_DLLS + 1):
-                row = self._at(layout, table + n * struct.calcsize(layout))
+                row = self.at(layout, table + n * struct.calcsize(layout))
                 if not row[-1]:
                     return
                 yield row
@@ -185,20 +241,20 @@ class Image:
         return list(dict.fromkeys(texts[address] for address in addresses))
 
     def _text(self, address: int, longest: int) -> str:
-        return self._memory(address, longest).partition(b"\0")[0].decode("utf-8", "replace")
+        return self.memory(address, longest).partition(b"\0")[0].decode("utf-8", "replace")
 
-    def _at(self, layout: str, address: int) -> tuple[Any, ...]:
-        return struct.unpack(layout, self._memory(address, struct.calcsize(layout)))
+    def at(self, layout: str, address: int) -> tuple[Any, ...]:
+        return struct.unpack(layout, self.memory(address, struct.calcsize(layout)))
 
-    def _memory(self, address: int, size: int) -> bytes:
+    def memory(self, address: int, size: int) -> bytes:
         """Bytes as the loader maps them: zeros follow a section's part of the file."""
-        section = self._section(address)
+        section = self.section_at(address)
         into = address - section.address
         stored = max(0, min(size, section.file_size - into))
         return self._exactly(section.offset + into, stored).ljust(size, b"\0")
 
-    def _section(self, address: int) -> _Section:
-        for section in self._sections:
+    def section_at(self, address: int) -> Section:
+        for section in self.sections:
             if 0 <= address - section.address < max(section.memory_size, section.file_size):
                 return section
         raise DamagedBinary("one of its tables points outside the file")

@@ -12,8 +12,9 @@ from woa.formats.zip.content import Content
 from woa.formats.zip.layout import Member
 from woa.formats.zip.parallel import visit_members
 from woa.formats.zip.reader import DamagedZip
-from woa.wheels.binaries import binary_findings
-from woa.wheels.binary import Binary, damage_findings, damaged_member, read_binary
+from woa.wheels.binaries import BinaryCheck
+from woa.wheels.binary import Binary, damaged_member, read_binary
+from woa.wheels.loading import is_manifest
 from woa.wheels.metadata import REQUIRES, Headers, how_to_drop
 from woa.wheels.names import name_findings
 from woa.wheels.record import record_findings
@@ -25,20 +26,26 @@ _REPACK = "Build the wheel again with its build backend, or download it again."
 
 
 def audit_wheel(
-    wheel: Path, external_dlls: Sequence[str] = (), others: Sequence[Path] = ()
+    wheel: Path,
+    external_dlls: Sequence[str] = (),
+    others: Sequence[Path] = (),
+    *,
+    excuse_optional: bool = False,
 ) -> list[Finding]:
     """Every problem of a wheel, errors first. A file that is no wheel at all raises UsageError.
 
     `external_dlls` are patterns for DLLs that the user's machine is to have, such as CUDA's.
-    Those of the `others` that the wheel requires may supply its DLLs.
+    Those of the `others` that the wheel requires may supply its DLLs. With `excuse_optional`, a
+    module that the wheel's code does without may lack a DLL. A build does not excuse that, as the
+    module was meant to work.
     """
     with Wheel(wheel) as opened:
         findings = [*_metadata_findings(opened), *name_findings(opened)]
         contents = _Inspection(opened)
         visit_members(opened, contents.visit)
         binaries = sorted(contents.binaries, key=lambda binary: binary.name)
-        findings += binary_findings(opened, binaries, external_dlls, Suppliers(opened, others))
-        findings += damage_findings(binaries)
+        check = BinaryCheck(opened, external_dlls, Suppliers(opened, others), excuse_optional)
+        findings += check.findings(binaries, contents.manifests)
         findings += sorted(contents.findings, key=lambda finding: (finding.id, finding.message))
         findings += record_findings(opened, contents.sha256_of)
     return sorted(dict.fromkeys(findings), key=lambda finding: finding.severity)
@@ -112,6 +119,7 @@ class _Inspection:
     def __init__(self, wheel: Wheel) -> None:
         self.findings: list[Finding] = []
         self.binaries: list[Binary] = []
+        self.manifests: dict[str, bytes] = {}
         self._wheel = wheel
         # Side by side, since a string for each member would take twice the memory.
         self._hashes = bytearray(_HASH_LENGTH * wheel.count)
@@ -122,6 +130,8 @@ class _Inspection:
             self._hashes[_slot(number)] = record_hash(content.pieces()).encode()
             if binary := read_binary(member.name, member.size, content.read):
                 self.binaries.append(binary)
+            elif is_manifest(member.name, member.size):
+                self.manifests[member.name] = content.read(0, member.size)
         except DamagedZip as error:
             self.findings.append(damaged_member(error))
 

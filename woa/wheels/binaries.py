@@ -1,8 +1,8 @@
 """Whether the binaries in a wheel will load into the Python that its tags name."""
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import filterfalse
 
 from packaging.tags import Tag
@@ -10,43 +10,147 @@ from packaging.tags import Tag
 from woa.errors import Finding
 from woa.formats import windows_dlls as dlls
 from woa.formats.binaries import LOADABLE, OTHER_FORMATS, unsuited
-from woa.wheels.binary import Binary, alternatives, first_few
-from woa.wheels.needs import Need, debug_runtime, missing, needs_of, redistributable
-from woa.wheels.optional import optional_findings
+from woa.wheels.binary import NO_HEADER, Binary, alternatives, damage_findings, first_few
+from woa.wheels.extensions import (
+    TAGGED_EXTENSION,
+    init_findings,
+    optional_findings,
+    suffix_findings,
+)
+from woa.wheels.loading import load_findings
+from woa.wheels.needs import Need, debug_runtime, loaded_by, missing, needs_of, redistributable
+from woa.wheels.python_code import PythonCode, installed_path
 from woa.wheels.suppliers import Suppliers
 from woa.wheels.wheel import Wheel
 
-_TAGGED_EXTENSION = re.compile(r"(.+)\.(cp\d+t?)-(win\w+)\.pyd", re.IGNORECASE)
+# From this version on, the builds with a GIL have python3t.dll too.
+_FIRST_WITH_ABI3T = 15
 
 
-def binary_findings(
-    wheel: Wheel, binaries: list[Binary], external_dlls: Sequence[str], suppliers: Suppliers
-) -> Iterator[Finding]:
-    platforms = sorted({tag.platform for tag in wheel.tags})
-    yield from _suffix_findings(wheel, binaries)
-    checked = binaries
-    if platforms == ["any"]:
-        yield from optional_findings(wheel, list(filter(_suits_its_suffix, binaries)))
-        checked = list(filterfalse(_suits_its_suffix, binaries))
-    for platform in platforms:
-        yield from _machine_findings(checked, platform)
-    if len(platforms) == 1 and platforms[0] in LOADABLE:
-        spare = alternatives(binaries, platforms[0])
-        checked = [binary for binary in checked if binary not in spare]
-    absent = []
-    for need in needs_of(checked, checked):
-        if dlls.is_debug_runtime(need.dll):
-            yield debug_runtime(need)
-        elif dlls.python_version(need.dll):
-            yield from _python_findings(need, wheel.tags)
-        elif not (need.is_met or _comes_with_python(need.dll, wheel.tags)):
-            absent.append(need)
-    yield from _absent_findings(absent, external_dlls, suppliers)
+class BinaryCheck:
+    """The checks of one wheel's binaries. `audit_wheel` explains the arguments."""
+
+    def __init__(
+        self,
+        wheel: Wheel,
+        external_dlls: Sequence[str],
+        suppliers: Suppliers,
+        excuse_optional: bool,
+    ) -> None:
+        self._tags = wheel.tags
+        self._code = PythonCode(wheel)
+        self._external_dlls = external_dlls
+        self._suppliers = suppliers
+        self._excuse_optional = excuse_optional
+
+    def findings(self, binaries: list[Binary], manifests: Mapping[str, bytes]) -> Iterator[Finding]:
+        platforms = sorted({tag.platform for tag in self._tags})
+        yield from suffix_findings(self._tags, binaries)
+        checked = binaries
+        if platforms == ["any"]:
+            yield from optional_findings(list(filter(_suits_its_suffix, binaries)), self._code)
+            checked = list(filterfalse(_suits_its_suffix, binaries))
+        for platform in platforms:
+            yield from _machine_findings(checked, platform)
+        if len(platforms) == 1 and platforms[0] in LOADABLE:
+            spare = alternatives(binaries, platforms[0])
+            checked = [binary for binary in checked if binary not in spare]
+        yield from self._dll_findings([binary for binary in checked if binary.machines])
+        # A pure wheel's launchers and libraries are for whichever machine can load them.
+        for platform in LOADABLE if platforms == ["any"] else LOADABLE.keys() & platforms:
+            suited = [binary for binary in checked if not unsuited(binary.machines, platform)]
+            yield from load_findings(suited, manifests, lambda it: self._is_excused(it, checked))
+        yield from init_findings(checked, self._code)
+        for binary in binaries:
+            # Outside a wheel for Windows, a stray .exe or .dll is as likely to be test data.
+            is_stray = binary.damage == NO_HEADER and LOADABLE.keys().isdisjoint(platforms)
+            for finding in damage_findings([binary]):
+                is_excused = is_stray and not binary.is_module
+                yield replace(finding, severity="warning") if is_excused else finding
+
+    def _dll_findings(self, binaries: list[Binary]) -> Iterator[Finding]:
+        roots = [binary for binary in binaries if binary.is_program or binary.is_module]
+        started, absent = loaded_by(roots, binaries), []
+        for need in needs_of(binaries, binaries):
+            if dlls.is_debug_runtime(need.dll):
+                yield debug_runtime(need)
+            elif dlls.python_version(need.dll):
+                yield from _python_findings(need, self._tags)
+            elif _comes_with_python(need.dll, self._tags):
+                continue
+            elif not need.files:
+                absent.append(need)
+            elif users := [it for it in need.users if it in started and self._misses(it, need)]:
+                # An extension beside the DLL may have loaded it by then.
+                folders = {file.folder for file in need.files}
+                if not any(root.is_module and root.folder in folders for root in roots):
+                    absent.append(replace(need, users=users, delayed_users=[]))
+        yield from self._absent_findings(absent, binaries)
+
+    def _misses(self, user: Binary, need: Need) -> bool:
+        """Whether the DLL is in another folder than its user, and nothing leads Windows there."""
+        if any(file.folder.lower() == user.folder.lower() for file in need.files):
+            return False
+        # Scripts lie beside python.exe or on PATH, and a namespace has other wheels' code too.
+        if any(".data/" in installed_path(file.name) for file in need.files):
+            return False
+        top, is_nested, _ = installed_path(user.name).partition("/")
+        if is_nested and f"{top}/__init__.py" not in self._code.files:
+            return False
+        return not self._code.may_find_dlls
+
+    def _is_excused(self, user: Binary, binaries: list[Binary]) -> bool:
+        """Whether only extensions that the wheel's code does without will load a binary."""
+        if not self._excuse_optional:
+            return False
+        roots = [
+            root
+            for root in binaries
+            if (root.is_module or root.is_program)
+            and user in loaded_by([root], binaries, anywhere=True)
+        ]
+        return bool(roots) and all(it.is_module and self._code.is_optional(it) for it in roots)
+
+    def _absent_findings(self, needs: list[Need], binaries: list[Binary]) -> Iterator[Finding]:
+        suppliers = self._suppliers
+        unchecked: dict[str, list[str]] = defaultdict(list)
+        for_plugins = []
+        for need in needs:
+            if not need.files and suppliers.has(need.dll):
+                continue
+            place, fix = "in the wheel", _put_it_in(suppliers)
+            if need.files:
+                place = "in the same folder"
+                fix = (
+                    f"Move {need.files[0].name} there, or call os.add_dll_directory on its folder."
+                )
+            if dlls.is_redistributable(need.dll):
+                yield redistributable(need, "the wheel")
+            elif not need.files and (requirement := suppliers.likely_source(need.dll)):
+                unchecked[requirement].append(need.dll)
+            elif need.users and all(user.is_plugin for user in need.users):
+                for_plugins.append(need)
+            else:
+                finding = missing(need, place, self._external_dlls, fix)
+                if need.users and all(self._is_excused(user, binaries) for user in need.users):
+                    fix = f"The wheel's code does without that module. {finding.fix}"
+                    finding = replace(finding, severity="warning", fix=fix)
+                yield finding
+        if for_plugins:
+            yield _plugin_finding(for_plugins, suppliers)
+        for requirement, names in unchecked.items():
+            yield Finding(
+                "required-dll",
+                "warning",
+                f"the wheel lacks {first_few(names)}, which by name may come from its requirement "
+                + requirement,
+                f"To make sure, give this wheel and that of {requirement} to 'woa audit' together.",
+            )
 
 
 def _suits_its_suffix(binary: Binary) -> bool:
     """Whether it is an extension that only one Python looks for, and that this one can load."""
-    match = _TAGGED_EXTENSION.fullmatch(binary.name.lower())
+    match = TAGGED_EXTENSION.fullmatch(binary.name.lower())
     if not match or unsuited(binary.machines, match[3]):
         return False
     tag = Tag(match[2].rstrip("t"), match[2], match[3])
@@ -89,28 +193,6 @@ def _machine_findings(binaries: list[Binary], platform: str) -> Iterator[Finding
         )
 
 
-def _suffix_findings(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
-    """Findings for extensions that Python will not find.
-
-    Python imports NAME.pyd, or NAME.TAG.pyd with its own tag, and no other.
-    """
-    names = {binary.name.lower() for binary in binaries}
-    for binary in binaries:
-        if not (match := _TAGGED_EXTENSION.fullmatch(binary.name)):
-            continue
-        for tag in sorted(wheel.tags, key=str):
-            python = tag.abi.rstrip("md") if tag.abi.startswith("cp") else tag.interpreter
-            right = f"{match[1]}.{python}-{tag.platform}.pyd"
-            is_specific = python.startswith("cp") and tag.platform in LOADABLE
-            if is_specific and names.isdisjoint([right.lower(), f"{match[1].lower()}.pyd"]):
-                yield Finding(
-                    "extension-suffix",
-                    "error",
-                    f"Python {tag} will not find {binary.name}, because of its suffix",
-                    f"Name it {right}.",
-                )
-
-
 def _python_findings(need: Need, tags: Collection[Tag]) -> Iterator[Finding]:
     version = dlls.python_version(need.dll)
     if version and (wrong := sorted(str(tag) for tag in tags if not _provides(tag, *version))):
@@ -119,7 +201,7 @@ def _python_findings(need: Need, tags: Collection[Tag]) -> Iterator[Finding]:
             "error",
             f"{need} does not belong to the Python of {wrong[0]}",
             "Build with the headers and the import library of the Python that the tag names. "
-            "An abi3 wheel links python3.dll.",
+            "An abi3 wheel links python3.dll, and an abi3t wheel python3t.dll.",
         )
 
 
@@ -128,36 +210,12 @@ def _comes_with_python(dll: str, tags: Collection[Tag]) -> bool:
     return dlls.comes_with_python(dll) or (is_pypy and dll.lower().startswith("libpypy"))
 
 
-def _absent_findings(
-    needs: list[Need], external_dlls: Sequence[str], suppliers: Suppliers
-) -> Iterator[Finding]:
-    unchecked: dict[str, list[str]] = defaultdict(list)
-    for_plugins = []
-    for need in needs:
-        if suppliers.has(need.dll):
-            continue
-        if dlls.is_redistributable(need.dll):
-            yield redistributable(need, "the wheel")
-        elif requirement := suppliers.likely_source(need.dll):
-            unchecked[requirement].append(need.dll)
-        elif need.users and all(user.is_plugin for user in need.users):
-            for_plugins.append(need)
-        else:
-            yield missing(need, "in the wheel", external_dlls, _put_it_in(suppliers))
-    if for_plugins:
-        plugins = first_few(sorted({user.name for need in for_plugins for user in need.users}))
-        lacking = ", ".join(need.dll for need in for_plugins)
-        message = f"the plug-ins {plugins} need what neither the wheel nor Windows has: {lacking}"
-        fix = f"Only those plug-ins fail. {_put_it_in(suppliers)}"
-        yield Finding("missing-dll", "warning", message, fix)
-    for requirement, names in unchecked.items():
-        yield Finding(
-            "required-dll",
-            "warning",
-            f"the wheel lacks {first_few(names)}, which by name may come from its requirement "
-            + requirement,
-            f"To make sure, give this wheel and that of {requirement} to 'woa audit' together.",
-        )
+def _plugin_finding(needs: list[Need], suppliers: Suppliers) -> Finding:
+    plugins = first_few(sorted({user.name for need in needs for user in need.users}))
+    lacking = ", ".join(need.dll for need in needs)
+    message = f"the plug-ins {plugins} need what neither the wheel nor Windows has: {lacking}"
+    fix = f"Only those plug-ins fail. {_put_it_in(suppliers)}"
+    return Finding("missing-dll", "warning", message, fix)
 
 
 def _put_it_in(suppliers: Suppliers) -> str:
@@ -170,7 +228,9 @@ def _put_it_in(suppliers: Suppliers) -> str:
 def _provides(tag: Tag, major: str, minor: str, threading: str) -> bool:
     is_free_threaded = tag.abi.endswith("t")
     if not minor:
-        return tag.interpreter[2:3] == major and (is_free_threaded or not threading)
+        oldest = tag.interpreter[3:]
+        has_abi3t = is_free_threaded or (oldest.isdigit() and int(oldest) >= _FIRST_WITH_ABI3T)
+        return tag.interpreter[2:3] == major and (has_abi3t if threading else not is_free_threaded)
     return (
         tag.interpreter[2:] == major + minor
         and not tag.abi.startswith("abi")

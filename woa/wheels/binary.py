@@ -4,21 +4,31 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from woa.errors import Finding
-from woa.formats.binaries import LOADABLE, identify, unsuited
-from woa.formats.pe import DamagedBinary, Read
+from woa.formats import ar, pe_loading
+from woa.formats.binaries import LOADABLE, OTHER_FORMATS, identify, unsuited
+from woa.formats.pe import DamagedBinary, Image, Read
+from woa.formats.pe_loading import Fault
 from woa.formats.windows_dlls import python_version
 from woa.formats.zip.reader import DamagedZip
 
 _MACHINE_WORDS = re.compile(r"aarch|arm|amd|x86|x64|i[36]86|win(?=32|64)|32|64|[-_]")
 _MOST_NAMED = 3
+_LIBRARIES = (".dll", ".pyd")
+_IMAGES = (".exe", *_LIBRARIES)
+_PAGE, _PAGES_KEPT = 1 << 16, 32
+NO_HEADER = "it has no PE header"
 _REBUILD = "Build or download it again."
 
 
 @dataclass(slots=True, eq=False)
 class Binary:
-    """A binary, and the DLLs that it needs at load or later. Its name is a relative path."""
+    """A binary, and the DLLs that it needs at load or later. Its name is a relative path.
+
+    `symbols` has what it imports from each DLL. `exports` is None unless it is a whole PE file.
+    """
 
     name: str
     machines: set[str] = field(default_factory=set)
@@ -26,6 +36,10 @@ class Binary:
     delayed: list[str] = field(default_factory=list)
     is_program: bool = False
     damage: str = ""
+    faults: list[Fault] = field(default_factory=list)
+    manifest: bytes | None = None
+    symbols: dict[str, list[str]] = field(default_factory=dict)
+    exports: dict[str, str] | None = None
 
     @property
     def folder(self) -> str:
@@ -36,8 +50,12 @@ class Binary:
         return self.name.rpartition("/")[2]
 
     @property
+    def is_module(self) -> bool:
+        return self.name.lower().endswith(".pyd")
+
+    @property
     def is_extension(self) -> bool:
-        return self.name.lower().endswith(".pyd") or any(map(python_version, self.imports))
+        return self.is_module or any(map(python_version, self.imports))
 
     @property
     def is_plugin(self) -> bool:
@@ -50,16 +68,55 @@ def read_binary(name: str, size: int, read: Read) -> Binary | None:
     binary = Binary(name)
     try:
         binary.machines, image = identify(read)
-        if not binary.machines and name.lower().endswith(".pyd"):
-            raise DamagedBinary("it has no PE header")
         if image:
             if image.size() > size:
                 raise DamagedBinary("it is cut short")
-            binary.is_program = not image.is_dll
-            binary.imports, binary.delayed = image.imports(), image.delayed_imports()
+            _inspect(binary, Image.find(_paged(read)) or image)
+        elif name.lower().endswith(_IMAGES) and not binary.machines & OTHER_FORMATS:
+            is_archive = read(0, len(ar.MARK)) == ar.MARK
+            raise DamagedBinary("it is a static or import library" if is_archive else NO_HEADER)
+        elif name.lower().endswith(".lib") and not binary.machines:
+            start = read(0, len(ar.MARK))
+            if start != ar.MARK and ar.MARK.startswith(start.rstrip(b"\0")):
+                raise DamagedBinary("it is blank, or cut short")
     except DamagedBinary as error:
         binary.damage = str(error)
     return binary if binary.machines or binary.damage else None
+
+
+def _inspect(binary: Binary, image: Image) -> None:
+    name = binary.name.lower()
+    binary.is_program = not image.is_dll
+    binary.imports, binary.delayed = image.imports(), image.delayed_imports()
+    if pe_loading.is_for_another_loader(image) and not name.endswith(_IMAGES):
+        return
+    pe_loading.check_structure(image)
+    binary.faults = list(pe_loading.faults(image))
+    if image.is_dll and name.endswith(".exe"):
+        fix = "Name it .dll, or link it as a program."
+        binary.faults.append(Fault("wrong-file-type", "it is a DLL, not a program", fix))
+    # .NET names its programs .dll.
+    elif name.endswith(_LIBRARIES) and not (image.is_dll or image.is_dotnet):
+        fix = "Name it .exe, or link it as a DLL."
+        binary.faults.append(Fault("wrong-file-type", "it is a program, not a DLL", fix))
+    binary.manifest = pe_loading.embedded_manifest(image)
+    for dll, symbols in image.imported_symbols():
+        binary.symbols.setdefault(dll, []).extend(symbols)
+    binary.exports = image.importable()
+
+
+def _paged(read: Read) -> Read:
+    """The reader with a cache, as tables point to and fro, and going back in a zip is dear."""
+    page = lru_cache(_PAGES_KEPT)(lambda number: read(number * _PAGE, _PAGE))
+
+    def read_pages(offset: int, size: int) -> bytes:
+        number, into = divmod(offset, _PAGE)
+        data: bytes = page(number)[into : into + size]
+        while len(data) < size and (more := page(number := number + 1)):
+            data += more[: size - len(data)]
+        return data
+
+    return read_pages
 
 
 def damage_findings(binaries: Iterable[Binary]) -> Iterator[Finding]:
@@ -90,7 +147,7 @@ def alternatives(binaries: Sequence[Binary], platform: str) -> set[Binary]:
     if platform == "win_arm64":
         found.update(filter(_is_for_x64_guests, binaries))
     # Python imports an extension by its name, so nothing chooses for it.
-    return {binary for binary in found if not binary.name.lower().endswith(".pyd")}
+    return {binary for binary in found if not binary.is_module}
 
 
 def _is_for_x64_guests(binary: Binary) -> bool:

@@ -19,10 +19,6 @@ class Need:
     users: list[Binary] = field(default_factory=list)
     delayed_users: list[Binary] = field(default_factory=list)
 
-    @property
-    def is_met(self) -> bool:
-        return any(file.machines for file in self.files)
-
     def __str__(self) -> str:
         names = [user.name for user in self.users]
         names += [f"{user.name} (delay-loaded)" for user in self.delayed_users]
@@ -40,6 +36,25 @@ def needs_of(users: Iterable[Binary], present: Iterable[Binary]) -> list[Need]:
             need = needs.setdefault(loader_name(dll), Need(dll, files[loader_name(dll)]))
             (need.users if dll in user.imports else need.delayed_users).append(user)
     return [needs[key] for key in sorted(needs) if not is_windows_dll(key)]
+
+
+def loaded_by(
+    roots: Iterable[Binary], present: Iterable[Binary], *, anywhere: bool = False
+) -> set[Binary]:
+    """The roots, and the DLLs that they load from their own folders, or from `anywhere`."""
+
+    def place(binary: Binary) -> str:
+        return "" if anywhere else binary.folder.lower()
+
+    unreached: dict[tuple[str, str], list[Binary]] = defaultdict(list)
+    for binary in present:
+        unreached[place(binary), binary.file.lower()].append(binary)
+    reached = list(roots)
+    # The list grows, as DLLs have their own imports.
+    for binary in reached:
+        for dll in binary.imports + binary.delayed:
+            reached += unreached.pop((place(binary), loader_name(dll)), ())
+    return set(reached)
 
 
 def debug_runtime(need: Need) -> Finding:
