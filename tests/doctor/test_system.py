@@ -63,6 +63,9 @@ def test_autorun(kit, registry):
     [
         ({}, {}),
         ({"CurrentBuild": "19045"}, {"no-x64-emulation": "error"}),
+        ({"VerifiedAndReputablePolicyState": 1}, {"smart-app-control": "warning"}),
+        ({"VerifiedAndReputablePolicyState": 0}, {}),
+        ({"VerifiedAndReputablePolicyState": 2}, {}),
         ({"LongPathsEnabled": 0}, {"long-paths-off": "warning"}),
         ({"IsServiceRunning": 1}, {"antivirus-scanning": "warning"}),
         ({"IsServiceRunning": 1, "DisableRealtimeMonitoring": 1}, {}),

@@ -17,6 +17,7 @@ from woa.system.visual_studio import system_program
 _FIRST_BUILD_OF_WINDOWS_11 = 22000
 _FILE_SYSTEM = r"HKLM\SYSTEM\CurrentControlSet\Control\FileSystem"
 _DEFENDER = r"HKLM\SOFTWARE\Microsoft\Windows Defender"
+_CODE_INTEGRITY = r"HKLM\SYSTEM\CurrentControlSet\Control\CI\Policy"
 _AUTORUN = r"Software\Microsoft\Command Processor"
 _CA_BUNDLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 
@@ -36,7 +37,8 @@ def check(scope: Scope) -> Iterator[Finding]:
 
 def check_machine(host: Host) -> Iterator[Finding]:
     if host.is_windows:
-        for one in (_own_python, _autorun, _long_paths, _path, _msys_shell, _defender):
+        checks = (_app_control, _own_python, _autorun, _long_paths, _path, _msys_shell, _defender)
+        for one in checks:
             yield from one(host)
 
 
@@ -53,6 +55,19 @@ def _windows_build() -> int | None:
         registry_value(r"HKLM\SOFTWARE\Microsoft\Windows NT\CurrentVersion", "CurrentBuild")
     )
     return int(build) if build.isdecimal() else None
+
+
+def _app_control(host: Host) -> Iterator[Finding]:
+    # 0 is off, and 2 only evaluates. Microsoft's service lets some unsigned programs pass.
+    if registry_value(_CODE_INTEGRITY, "VerifiedAndReputablePolicyState") == 1:
+        yield Finding(
+            "smart-app-control",
+            "warning",
+            "Smart App Control is on. It blocks unsigned programs, such as woa's launcher, its "
+            "Pythons and all that it builds, and it takes no list of exceptions",
+            "Use another machine, or turn it off in Windows Security, under App & browser control. "
+            "Turning it on again may take a reset of Windows.",
+        )
 
 
 def _own_python(host: Host) -> Iterator[Finding]:
