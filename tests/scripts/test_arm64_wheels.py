@@ -1,12 +1,13 @@
 """A fresh kit has no compiler, so all that woa depends on must have a wheel for it."""
 
+import re
 import tomllib
 import zipfile
 from email import message_from_bytes
 
 import pytest
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.utils import canonicalize_name
 
 from tests.support.cache import pip
 from tests.support.cli import ROOT
@@ -16,9 +17,8 @@ KIT = {
     "sys_platform": "win32",
     "platform_system": "Windows",
     "platform_machine": "ARM64",
-    "python_version": "3.11",
-    "python_full_version": "3.11.9",
 }
+BOOTSTRAPS_NEWEST = re.search(r"NewestMinor = (\d+)", (ROOT / "scripts/bootstrap.ps1").read_text())
 
 
 def requirements_of(wheel):
@@ -27,26 +27,30 @@ def requirements_of(wheel):
         return message_from_bytes(archive.read(name)).get_all("Requires-Dist", [])
 
 
+def download_for_kit(python, folder):
+    """The names of the packages. pip would read markers for this machine, so it gets none."""
+    kit = KIT | {"python_version": python, "python_full_version": f"{python}.0"}
+    options = ["--platform=win_arm64", f"--python-version={python}", "--only-binary=:all:"]
+    lines = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    names = set()
+    while unmet := [
+        one
+        for one in map(Requirement, lines)
+        if canonicalize_name(one.name) not in names and (not one.marker or one.marker.evaluate(kit))
+    ]:
+        wanted = [f"{one.name}{one.specifier}" for one in unmet]
+        pip("download", "--no-deps", *options, "-d", folder, *wanted)
+        names |= {canonicalize_name(one.name) for one in unmet}
+        lines = [line for wheel in folder.glob("*.whl") for line in requirements_of(wheel)]
+    return names
+
+
 @pytest.mark.slow
-def test_every_runtime_dependency_resolves_as_a_win_arm64_wheel(tmp_path):
-    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    target = ["--platform", "win_arm64", "--python-version", "3.11", "--only-binary", ":all:"]
-    # pip reads markers for the machine that it runs on. Ask again until the kit's are met too.
-    unmet = wanted
-    while unmet:
-        pip("download", *target, "-d", tmp_path, *wanted)
-        wheels = {path: parse_wheel_filename(path.name) for path in tmp_path.glob("*.whl")}
-        needed = [Requirement(text) for path in wheels for text in requirements_of(path)]
-        unmet = [
-            f"{one.name}{one.specifier}"
-            for one in needed
-            if (not one.marker or one.marker.evaluate(KIT))
-            and not any(
-                name == canonicalize_name(one.name) and version in one.specifier
-                for name, version, *_ in wheels.values()
-            )
-        ]
-        assert not set(unmet) & set(wanted)
-        wanted = [*wanted, *unmet]
-    assert {tag.platform for *_, tags in wheels.values() for tag in tags} == {"any", "win_arm64"}
-    assert "colorama" in {name for name, *_ in wheels.values()}
+@pytest.mark.parametrize(
+    ("python", "makes_bundles"),
+    [("3.11", True), (f"3.{BOOTSTRAPS_NEWEST[1]}", True), ("3.15", False)],
+)
+def test_every_runtime_dependency_has_a_win_arm64_wheel(tmp_path, python, makes_bundles):
+    names = download_for_kit(python, tmp_path)
+    assert "colorama" in names, "the markers were not read for Windows"
+    assert ("py7zr" in names) == makes_bundles

@@ -2,6 +2,7 @@ import io
 import os
 import random
 import shutil
+import sys
 import tarfile
 import zipfile
 from contextlib import suppress
@@ -105,6 +106,21 @@ def test_what_real_archivers_pack_comes_out_the_same(tree, out, monkeypatch, com
     assert contents(out) == contents(tree)
     assert (out / "top/empty").is_dir()
     assert list(out.parent.iterdir()) == [out]
+
+
+@pytest.mark.parametrize("stub", [b"", b"MZ" + bytes(100)])
+def test_without_py7zr_a_7z_program_serves_or_is_asked_for(tree, out, monkeypatch, stub):
+    call("7z", "a", "-snl", "../a.7z", "top", cwd=tree)
+    archive = tree.parent / "archive"
+    archive.write_bytes(stub + (tree.parent / "a.7z").read_bytes())
+    monkeypatch.setitem(sys.modules, "py7zr", None)
+    with monkeypatch.context() as without_7z:
+        without_7z.setenv("PATH", "")
+        with pytest.raises(WoaError) as caught:
+            unpack(archive, tree.parent / "refused")
+    assert caught.value.id == "tool-missing"
+    unpack(archive, out)
+    assert contents(out) == contents(tree)
 
 
 @pytest.mark.slow

@@ -2,8 +2,10 @@
 
 import os
 import re
+import sys
 import zlib
 from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from shutil import copyfileobj
 
@@ -20,10 +22,24 @@ INSTALL_ADVICE = (
 _LARGEST_STUB = 4 << 20
 
 
+def require_py7zr() -> None:
+    """Stop work that a 7z program cannot do in py7zr's place."""
+    if not find_spec("py7zr"):
+        raise WoaError(
+            "py7zr-missing",
+            "this needs the package py7zr, which comes with woa only on Python 3.11 to 3.14",
+            "Install woa on one of those. Or add py7zr to this Python, which may take a compiler:\n"
+            + str(Command([sys.executable, "-m", "pip", "install", "py7zr"])),
+        )
+
+
 def unpack(archive: Path, folder: Path) -> None:
     start = _start_of_archive(archive)
     if start is None:
         unpack_with_program(archive, folder, "this kind of file", installer=True)
+        return
+    if not find_spec("py7zr"):
+        unpack_with_program(archive, folder, "7z files where Python has no py7zr")
         return
     import py7zr
 
