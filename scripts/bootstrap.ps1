@@ -23,6 +23,8 @@ if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage') {
 $PythonUrl = 'https://www.python.org/ftp/python/3.11.9/python-3.11.9-arm64.exe'
 $PythonSha256 = '58f3a4e91b63d5a680ecc77c1db4565a1e3966e8656d4c8b89200d58c1f5c4f3'
 $PythonFile = $PythonUrl.Split('/')[-1]
+# The last Python 3 for which all of woa's dependencies have wheels. Bundles need py7zr's.
+$NewestMinor = 14
 
 $Kit = Join-Path $PSScriptRoot 'woa-kit'
 $InBundle = Test-Path -LiteralPath $Kit
@@ -167,10 +169,18 @@ function Test-Python([string]$Program, [string]$Platform) {
     # The Store's python.exe is an advertisement.
     if ($Program -match 'WindowsApps' -or -not (Test-Path -LiteralPath $Program -PathType Leaf)) { return $false }
     # A bundle's wheels are for 3.11 alone.
-    $fits = if ($InBundle) { '==' } else { '>=' }
-    $probe = "import sys, sysconfig; print(sys.version_info[:2] $fits (3, 11), sysconfig.get_platform())"
+    $newest = if ($InBundle) { 11 } else { $NewestMinor }
+    # Some dependencies have no free-threaded wheels, and the embeddable Python has no venv.
+    $probe = 'import sys, sysconfig, importlib.util; ' +
+        "fits = (3, 11) <= sys.version_info[:2] <= (3, $newest) and not sysconfig.get_config_var('Py_GIL_DISABLED'); " +
+        "print(fits and bool(importlib.util.find_spec('ensurepip')), sysconfig.get_platform())"
     try { "$((Invoke-Program $Program '-I', '-c', $probe -Capture).Output)".Trim() -eq "True $Platform" }
     catch { $false }
+}
+
+function Get-PipVersion([string]$Python) {
+    $answer = Invoke-Program $Python '-m', 'pip', '--version' -Capture
+    if ($answer.Code -eq 0) { $answer.Output }
 }
 
 function Find-Python([string]$Platform) {
@@ -209,8 +219,7 @@ function Initialize-Venv([string]$WoaHome, [bool]$Offline) {
     if ($InBundle -and $machine -ne 'ARM64') { throw "the woa-kit folder is for an ARM64 machine, and this one is $machine." }
     $venv = Join-Path $WoaHome 'venv'
     $python = Join-Path $venv 'Scripts\python.exe'
-    $whole = Test-Path -LiteralPath (Join-Path $venv 'Scripts\pip.exe')
-    if ($whole -and (Test-Python $python $platform)) { return $python }
+    if ((Test-Python $python $platform) -and (Get-PipVersion $python)) { return $python }
     # venv --clear deletes all that is there. Include, Lib and Scripts come before its pyvenv.cfg.
     $foreign = Get-ChildItem -LiteralPath $venv -ErrorAction SilentlyContinue |
         ForEach-Object { $_.Name } | Where-Object { $_ -notin 'Include', 'Lib', 'Scripts' }
@@ -219,7 +228,7 @@ function Initialize-Venv([string]$WoaHome, [bool]$Offline) {
     }
     $base = Find-Python $platform
     if (-not $base -and $machine -ne 'ARM64') {
-        throw 'this machine needs Python 3.11 or later. Run: winget install --id Python.Python.3.11 --exact'
+        throw "this machine needs a Python from 3.11 to 3.$NewestMinor. Run: winget install --id Python.Python.3.11 --exact"
     }
     if (-not $base) { $base = Install-Python $WoaHome $Offline }
     Invoke-Step "$base could not make $venv" $base '-I', '-m', 'venv', '--clear', $venv
@@ -239,8 +248,7 @@ function Install-Woa([string]$Python, [bool]$Offline) {
     else {
         $what = @(if ($Offline) { '--no-index' }) + (Split-Path $PSScriptRoot)
         # These versions of pip have to be told to trust the certificates that Windows trusts.
-        $version = (Invoke-Program $Python '-m', 'pip', '--version' -Capture).Output
-        if ($version -match '^pip (23\.3|24\.[01])\b') { $ChildVariables.PIP_USE_FEATURE = 'truststore' }
+        if ((Get-PipVersion $Python) -match '^pip (23\.3|24\.[01])\b') { $ChildVariables.PIP_USE_FEATURE = 'truststore' }
     }
     Write-Host "Installing woa beside $Python"
     $install = '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '--only-binary', ':all:'
@@ -253,6 +261,15 @@ function Find-Bundle {
     $files = @(Get-ChildItem -LiteralPath $PSScriptRoot -Filter '*.7z' -File)
     if ($files.Count -eq 1) { return $files[0].FullName }
     throw "$PSScriptRoot holds $($files.Count) .7z files. Name the bundle: bootstrap.ps1 FILE.7z"
+}
+
+function Show-AppControl {
+    # 0 is off, and 2 only evaluates. This comes first, as woa itself may be what is blocked.
+    $state = Get-RegistryValue 'HKLM:\SYSTEM\CurrentControlSet\Control\CI\Policy' VerifiedAndReputablePolicyState
+    if ($state -ne 1) { return }
+    [Console]::Error.WriteLine('warning: Smart App Control is on. It blocks unsigned programs, such as woa and all that it builds.')
+    [Console]::Error.WriteLine('  Use another machine, or turn it off in Windows Security, under App & browser control.')
+    [Console]::Error.WriteLine('  Turning it on again may take a reset of Windows.')
 }
 
 function Start-Woa([string[]]$Words) {
@@ -275,6 +292,7 @@ function Start-Woa([string[]]$Words) {
     $offline = $Words -contains '--offline'
     if (-not $offline) { Share-SystemProxy }
 
+    Show-AppControl
     $woaHome = Initialize-Home
     if (Get-Setting WOA_HOME) { $ChildVariables.WOA_HOME = $woaHome }
     $woa = Install-Woa (Initialize-Venv $woaHome $offline) $offline

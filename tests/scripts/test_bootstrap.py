@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -24,8 +25,12 @@ STAND_IN = r"""
 put() { mkdir -p "${1%/*}" && cp "$0" "$1"; }
 case "${0##*/} $*" in
   *"/passive"*) put "$LOCALAPPDATA/Programs/Python/Python311-arm64/python.exe" ;;
-  *" -I -c "*) echo "True $(cat "$0.platform" 2>/dev/null || echo win-arm64)" ;;
-  *" -m venv "*) put "$5/Scripts/python.exe"; put "$5/Scripts/pip.exe"; touch "$5/pyvenv.cfg" ;;
+  *" -I -c "*)
+    [ ! -e "$0.real" ] || { "$0.real" "$@" | sed 's/ .*/ win-arm64/'; exit; }
+    echo "True $(cat "$0.platform" 2>/dev/null || echo win-arm64)" ;;
+  *" -m pip --version"*) [ -e "${0%/*}/pip.exe" ] && [ ! -e "$0.broken" ] && echo pip 25.0 ;;
+  *" -m venv "*)
+    rm -rf "$5"; put "$5/Scripts/python.exe"; put "$5/Scripts/pip.exe"; touch "$5/pyvenv.cfg" ;;
   *" -m pip install "*) put "${0%/*}/woa.exe" ;;
   "woa.exe bundle "*) echo '{"schema": 1, "recipe": "mine.toml"}'; exit "${IMPORT_CODE:-0}" ;;
   "woa.exe bootstrap"*) exit "${BOOTSTRAP_CODE:-0}" ;;
@@ -33,7 +38,12 @@ esac
 """
 # A function hides the cmdlet of the same name from the script.
 DRIVER = """
-function Get-ItemProperty { [pscustomobject]@{ PROCESSOR_ARCHITECTURE = $env:MACHINE } }
+function Get-ItemProperty {
+    [pscustomobject]@{
+        PROCESSOR_ARCHITECTURE = $env:MACHINE
+        VerifiedAndReputablePolicyState = [int]$env:APP_CONTROL
+    }
+}
 $words = @(ConvertFrom-Json $env:WORDS)
 & $env:SCRIPT @words
 exit $LASTEXITCODE
@@ -144,6 +154,7 @@ def test_a_fresh_kit_and_a_second_run(kit):
     assert woa == ["woa.exe", "bootstrap", "tensorflow", *words]
     assert f"Set-Alias woa '{kit.home}/venv/Scripts/woa.exe'" in kit.said
     assert os.listdir(kit.home) == ["venv"]
+    assert "Smart App Control" not in kit.said
     assert kit.run("sample", "--offline") == [["woa.exe", "bootstrap", "sample", "--offline"]]
 
 
@@ -191,3 +202,32 @@ def test_it_refuses_to_clear_a_folder_that_is_no_venv(kit):
 def test_an_x64_machine_without_python_is_told_what_to_install(kit):
     assert kit.run(code=1, MACHINE="AMD64") == []
     assert "winget install" in kit.said
+
+
+@pytest.mark.slow
+def test_a_python_that_lacks_wheels_is_passed_over_and_its_venv_made_again(kit):
+    too_new = conda_environment("linux-python-3.15", "python=3.15") / "bin/python"
+    for folder, real in (("new", too_new), ("old", sys.executable), ("venv/Scripts", too_new)):
+        script(kit.home / folder / "python.exe", STAND_IN)
+        script(kit.home / folder / "python.exe.real", f'exec "{real}" "$@"')
+    script(kit.home / "old/python.exe", f'echo "$@" >> "$0.calls"\n{STAND_IN}')
+    touch(kit.home, "venv/pyvenv.cfg", "venv/Scripts/pip.exe")
+
+    venv, _, _ = kit.run(PATH=f"{kit.home}/new:{kit.home}/old:/bin")
+
+    assert venv[-2:] == ["--clear", str(kit.home / "venv")]
+    assert "-m venv" in (kit.home / "old/python.exe.calls").read_text()
+
+
+@pytest.mark.slow
+def test_a_venv_whose_pip_is_broken_is_made_again(kit):
+    kit.run()
+    touch(kit.home, "venv/Scripts/python.exe.broken")
+    venv, _, _ = kit.run()
+    assert venv[-2:] == ["--clear", str(kit.home / "venv")]
+
+
+@pytest.mark.slow
+def test_smart_app_control_is_named_even_if_woa_never_starts(kit):
+    kit.run(code=1, MACHINE="AMD64", APP_CONTROL=1)
+    assert "warning: Smart App Control is on" in kit.said
