@@ -14,19 +14,15 @@ jobs:
     # The tests use Debian 12's Bazel and Wine.
     container:
       image: debian:12
-      # One test mounts a new Debian root, in namespaces of its own.
+      # One of the extended tests mounts a new Debian root, in namespaces of its own.
       options: --init --privileged
     timeout-minutes: 90
     steps:
-      - run: apt-get update && apt-get install -y bzip2 ca-certificates curl git python3-venv
-      - uses: actions/checkout@v4
+      - run: apt-get update && apt-get install -y ca-certificates git
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0  # One test runs the first release.
-      - run: xargs apt-get install -y --no-install-recommends < tests/debian-packages.txt
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          init-shell: none
-      - run: bash scripts/test.sh
+      - run: bash .ci/run
 
   windows:
     strategy:
@@ -41,8 +37,8 @@ jobs:
     env:
       WOA_HOME: C:\woa
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: First contact, in Windows PowerShell 5.1
