@@ -228,10 +228,11 @@ def _shell(scope: Scope) -> Iterator[Finding]:
 
 def _git(scope: Scope) -> Iterator[Finding]:
     project = scope.project
+    has_apt = bool(which("apt-get", scope.host.environ))
     fetched = [
         name
         for name, one in project.workspace.sources.items()
-        if one.url and not project.workspace.users_tree(name)
+        if one.url and not (one.debian and has_apt) and not project.workspace.users_tree(name)
     ]
     if not ("sources" in scope.stages and fetched) or "git" in project.toolset.tools:
         return
