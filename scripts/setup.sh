@@ -28,6 +28,7 @@ install_packages() {
 # Makes .venv hold this checkout, with the extras in $1, and puts it on PATH.
 install_woa() {
     local stamp=".venv/installed${1:-}"
+    command -v python3 >/dev/null || install_packages ca-certificates python3-venv
     if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
         echo "woa needs Python 3.11 or later as python3." >&2
         exit 1

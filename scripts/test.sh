@@ -1,30 +1,24 @@
 #!/usr/bin/env bash
-# Installs what the tests need and runs them. --quick leaves out those marked slow, and --long runs
-# only those that are too slow for CI. Any other arguments go to pytest.
+# Installs what the tests need and runs them. The first argument may choose another tier:
+#   --quick      only the tests that need no compiler, Wine or registry
+#   --extended   those that need privileges or many minutes; .ci/run runs them too
+#   --long       those that are too slow for CI
+# Any other arguments go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/setup.sh
 
-if [ "${1:-}" = --quick ]; then
+mapfile -t packages < tests/debian-packages.txt
+case "${1:-}" in
+--quick)
     set -- -m "not slow and not extended and not long" "${@:2}"
     # The archivers and Bazel's zipper, with which woa's own results are compared.
-    install_packages bazel-bootstrap bzip2 git p7zip-full unzip xz-utils zip zstd
-else
-    if [ "${1:-}" = --long ]; then
-        set -- -m long --timeout=14400 "${@:2}"
-    elif [ "${1:-}" = --extended ]; then
-        set -- -m "extended and not long" "${@:2}"
-    fi
-    # Debian has no package of it.
-    if ! command -v micromamba >/dev/null; then
-        echo "The slow tests need micromamba, to get Windows Python and more from conda-forge." >&2
-        echo "Install it and put it on PATH, or leave those tests out with --quick." >&2
-        exit 1
-    fi
-    mapfile -t packages < tests/debian-packages.txt
-    command -v npm >/dev/null || packages+=(npm)
-    install_packages "${packages[@]}"
-fi
+    packages=(bazel-bootstrap bzip2 git p7zip-full unzip xz-utils zip zstd)
+    ;;
+--extended) set -- -m "extended and not long" --timeout=3600 "${@:2}" ;;
+--long) set -- -m long --timeout=14400 "${@:2}" ;;
+esac
+install_packages "${packages[@]}"
 install_woa "[test]"
 
 pytest -q -n auto --dist worksteal "$@"

@@ -17,6 +17,10 @@ import pytest
 def test_usual():
     pass
 
+@pytest.mark.extended
+def test_needs_privileges():
+    pass
+
 @pytest.mark.long
 def test_too_slow_for_ci():
     pass
@@ -35,12 +39,12 @@ def summary(*argv):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ([], "1 failed, 1 passed, 1 deselected"),
-        (["-m", "long"], "1 passed, 2 deselected"),
-        (["-p", "no:timeout"], "2 passed, 1 deselected"),
+        ([], "1 failed, 1 passed, 2 deselected"),
+        (["-m", "long"], "1 passed, 3 deselected"),
+        (["-p", "no:timeout"], "2 passed, 2 deselected"),
     ],
 )
-def test_long_tests_are_left_out_and_stuck_ones_stopped(options, expected, tmp_path):
+def test_costly_tests_are_left_out_and_stuck_ones_stopped(options, expected, tmp_path):
     (tmp_path / "test_samples.py").write_text(SAMPLES)
     assert summary(*PYTEST, "-c", "pyproject.toml", *options, tmp_path) == expected
 
@@ -52,7 +56,7 @@ def test_ctrl_c_is_tested_in_a_background_job_too():
 
 @pytest.mark.parametrize(
     ("options", "said"),
-    [([], "need micromamba"), (["--long"], "need micromamba"), (["--quick"], "install bazel-boot")],
+    [([], "install autoconf"), (["--long"], "install autoconf"), (["--quick"], "install bazel-b")],
 )
 def test_the_script_names_what_it_cannot_install_before_it_starts(options, said, tmp_path):
     for name in ("bash", "dirname", "grep"):

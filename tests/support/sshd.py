@@ -1,7 +1,7 @@
 """A real sshd on loopback that plays a Windows machine: its commands run in Wine's cmd.
 
 with Sshd(tmp_path) as kit:  # ARM64 programs, in the emulator's Wine
-    woa("run", program, "--device", kit.device, env=kit.env)
+    woa("run", "--device", kit.device, program, env=kit.env)
 
 `kit.env` puts an ssh and an sftp on PATH that read this server's own configuration, keys and known
 hosts, so the user's ~/.ssh is never read or written. `kit.home` is the remote user's home folder.

@@ -4,7 +4,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-from tests.support.cache import cached, call
+from tests.support.cache import cached, call, conda_environment
 
 
 def linux_zipper():
@@ -15,9 +15,10 @@ def windows_zipper():
     """From the npm package of Bazel 2.1.0, whose bazel.exe is also a zip of its tools."""
 
     def fetch(folder):
-        package = call(
-            "npm", "pack", "--silent", "@bazel/bazel-win32_x64@2.1.0", cwd=folder
-        ).strip()
+        # Debian's npm brings hundreds of packages along.
+        node = conda_environment("nodejs", "nodejs") / "bin"
+        npm = [node / "node", node / "npm"]
+        package = call(*npm, "pack", "--silent", "@bazel/bazel-win32_x64@2.1.0", cwd=folder).strip()
         with tarfile.open(folder / package) as tar:
             program = tar.extractfile("package/bazel-2.1.0-windows-x86_64.exe")
             (folder / "bazel.exe").write_bytes(program.read())
