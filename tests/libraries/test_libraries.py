@@ -27,6 +27,7 @@ def ctest_output(recipe):
     return Path(workspace, "build/Testing/Temporary/LastTest.log").read_text(errors="replace")
 
 
+@pytest.mark.extended
 def test_zlib_and_libpng_on_it(fetch):
     fetch("zlib", "libpng1.6")
 

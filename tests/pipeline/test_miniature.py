@@ -12,13 +12,12 @@ from tests.support.rig.miniature import AWKWARD_FILE, BASH, PROJECT, WHEEL, Mini
 from woa.formats.pe import machine_of
 from woa.wheels.metadata import requirements_of
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 ZIP = "bazel-bin/tensorflow/tools/pip_package/simple_console_for_windows.zip"
 TESTS = "//py_test_dir/tensorflow/python"
 
 
 @pytest.mark.early
-@pytest.mark.timeout(3000)
 def test_bootstrap_build_test_and_clean():
     with fresh_machine() as machine:
         project = Miniature(machine)

@@ -19,6 +19,7 @@ from woa.wheels.fix import fix_wheel
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_it_installs_from_a_bundle_and_passes_the_smoke_script_once_patched(tmp_path):
     recipe, site = load_recipe("tensorflow"), tmp_path / "site"
     fixed = fix_wheel(

@@ -11,6 +11,7 @@ COMMAND = "bash scripts/quickstart.sh"
 @pytest.mark.slow
 @pytest.mark.early
 @pytest.mark.timeout(TIME_LIMIT + 60)
+@pytest.mark.extended
 def test_the_first_command_gives_the_samples_tested_wheel_on_a_bare_machine(tmp_path):
     assert f"\n{COMMAND}" in (ROOT / "README.md").read_text()
 

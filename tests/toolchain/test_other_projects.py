@@ -33,6 +33,7 @@ def test_zlib_through_configure_and_make(tmp_path):
     assert re.findall(r"\*\*\* (.*) \*\*\*", said) == ["zlib test OK", "zlib 64-bit test OK"]
 
 
+@pytest.mark.long
 def test_googletest_through_cmake(tmp_path):
     file, build = export("cmake", tmp_path / "the toolchain"), tmp_path / "the build"
     settings = [f"-DCMAKE_TOOLCHAIN_FILE={file}", "-Dgtest_build_tests=ON", "-DBUILD_GMOCK=OFF"]
@@ -44,6 +45,7 @@ def test_googletest_through_cmake(tmp_path):
     assert set(re.findall(r"\[  PASSED  \] (\d+) tests", said)) == {"433", "93", "67"}
 
 
+@pytest.mark.long
 def test_jsoncpp_as_a_dll_through_meson(tmp_path):
     file, build = export("meson", tmp_path / "the toolchain"), tmp_path / "the build"
     meson = [sys.executable, "-m", "mesonbuild.mesonmain"]

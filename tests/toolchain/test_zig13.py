@@ -42,6 +42,7 @@ def compilers_in(toolchain):
 
 
 @pytest.mark.parametrize("commit", [FIRST_RELEASE, LAST_RELEASE], ids=["first", "last"])
+@pytest.mark.long
 def test_an_exported_toolchain_goes_on_building_and_testing(shared_home, tmp_path, pins, commit):
     """Its wrappers call into woa, for ld, for windres and to run a test."""
     release = Installation(tmp_path / "installed", commit)
@@ -59,6 +60,7 @@ def test_an_exported_toolchain_goes_on_building_and_testing(shared_home, tmp_pat
         build_and_test(new, tmp_path / "second build")
 
 
+@pytest.mark.long
 def test_an_own_pin_builds_its_runtime_in_a_new_home_and_mends_it(shared_home, home, pins):
     woa("toolchain", "install", "zig", "--pins", pins)
     (home / "tools").symlink_to(shared_home / "tools")
@@ -92,6 +94,7 @@ def test_a_pin_of_another_series_is_refused(pins):
     assert refused.error_id == "bad-pin"
 
 
+@pytest.mark.extended
 def test_offline_an_earlier_releases_compiler_serves(shared_home, home, pins, monkeypatch):
     """Its store or bundle has no other."""
     woa("toolchain", "install", "zig", "--pins", pins)

@@ -67,11 +67,13 @@ def link_or_copy(source, target):
         shutil.copy2(source, target)
 
 
+@pytest.mark.extended
 def test_it_opens_no_file_of_the_hosts_wine_fonts_or_locale(own_wine, tmp_path):
     own_wine.start()
     assert_boots_on_its_own_files(own_wine, tmp_path / "trace")
 
 
+@pytest.mark.long
 def test_one_that_booted_on_the_hosts_files_mends_itself_offline(old_wine, tmp_path):
     hive = old_wine.folder / "prefix/system.reg"
     with hive.open("a") as file:
@@ -85,6 +87,7 @@ def test_one_that_booted_on_the_hosts_files_mends_itself_offline(old_wine, tmp_p
     assert '"setting"="kept"' in hive.read_text() and "host.ttf" not in hive.read_text()
 
 
+@pytest.mark.long
 def test_a_running_one_gains_the_additions_with_whichever_zig_is_there(old_wine, shared_home):
     system = old_wine.folder / "prefix/drive_c/windows/system32"
     drive = (old_wine.folder / "prefix/drive_c").resolve()
@@ -109,6 +112,7 @@ def test_a_running_one_gains_the_additions_with_whichever_zig_is_there(old_wine,
     remove(system.parents[1])
 
 
+@pytest.mark.long
 def test_one_whose_boot_failed_mends_itself_offline(old_wine):
     prefix = old_wine.folder / "prefix"
     remove(prefix)
