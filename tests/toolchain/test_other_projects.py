@@ -8,6 +8,7 @@ import re
 import shlex
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,7 @@ from tests.support.debian_sources import upstream_source
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_home")]
 WOA = shlex.join([sys.executable, "-m", "woa"])
+PROGRAMS = Path(__file__).with_name("programs")
 GOOGLETEST_PROGRAMS = ("gtest_unittest", "googletest-filepath-test", "googletest-port-test")
 
 
@@ -56,3 +58,18 @@ def test_jsoncpp_as_a_dll_through_meson(tmp_path):
 
     assert "All 120 tests passed" in said
     assert list(build.glob("*jsoncpp*.dll"))
+
+
+def test_abseil_finds_the_local_time_zone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    abseil = upstream_source("abseil", "trixie")
+    monkeypatch.delenv("TZ", raising=False)
+    monkeypatch.setenv("TZDIR", str(abseil / "absl/time/internal/cctz/testdata/zoneinfo"))
+    woa("c++", "-c", f"-I{abseil}", PROGRAMS / "time_zone.cc")
+
+    woa("c++", "time_zone.o")
+    assert woa("run", "a.exe", env={"TZ": "Asia/Tokyo"}).out.split() == ["Asia/Tokyo", "32400"]
+
+    woa("cc", "-shared", PROGRAMS / "calendar.c", "-lruntimeobject", "-o", "calendar.dll")
+    woa("c++", "time_zone.o", PROGRAMS / "calendar.manifest")
+    assert woa("run", "a.exe").out.split() == ["Asia/Kathmandu", "20700"]

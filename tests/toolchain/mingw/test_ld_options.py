@@ -21,7 +21,8 @@ LINES = [
     "--disable-dynamicbase --disable-nxcompat --disable-high-entropy-va --disable-tsaware",
     "--disable-auto-import --disable-runtime-pseudo-reloc --no-demangle --kill-at --appcontainer",
     "--pdb=a.pdb -plugin-opt=O3 --threads=2 --error-limit=3 --thinlto-cache-dir=x --no-seh",
-    "-S --guard-cf",
+    "-S --guard-cf --no-insert-timestamp",
+    "--build-id -plugin-opt=mcpu=cortex-a76 -plugin-opt=dwo_dir=x",
     "--guard-cf --no-guard-longjmp",
 ]
 
@@ -50,7 +51,7 @@ def test_libraries_keep_the_mode_that_they_were_named_in():
 
 
 def test_options_for_elf_change_nothing():
-    line = "--as-needed -rpath /x -soname=a -O1 --start-group --end-group --build-id=sha1"
+    line = "--as-needed -rpath /x -soname=a -O1 --start-group --end-group"
     assert read_link(line.split()) == read_link([])
 
 
@@ -58,7 +59,19 @@ def test_stripping_everything_wins_in_any_order():
     assert read_link(["-s", "-S"]).options[-1] == "-debug:none"
 
 
-@pytest.mark.parametrize("line", ["-o", "--nonsense", "--shared=1", "-z relro", "-"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "-o",
+        "--nonsense",
+        "--shared=1",
+        "-z relro",
+        "-",
+        "--icf=x",
+        "--build-id=0x1",
+        "-plugin-opt=x",
+    ],
+)
 def test_what_cannot_be_said_is_refused(line):
     with pytest.raises(UsageError, match=line.split()[0]):
         read_link(line.split())

@@ -75,6 +75,7 @@ def cmake_files(toolchain: Toolchain, runner: PurePath | None) -> dict[str, str]
         "",
     ]
     text = HEADER + "\n".join(lines) + _CMAKE_SEARCH
+    text += (TOOLCHAINS / "cmake/manifests.cmake").read_text("utf-8")
     if toolchain.flavour == "clang-cl":
         text += _CMAKE_MSVC
     else:

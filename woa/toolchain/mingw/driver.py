@@ -1,8 +1,8 @@
-"""The `cc` and `c++` of the MinGW flavour: clang, with `#pragma comment(lib, ...)` made to work.
+"""The `cc` and `c++` of the MinGW flavour: clang, with `#pragma comment` made to work.
 
-clang obeys that pragma only under -fms-extensions, which also changes the language. So a quick look
-at the sources tells whether one may be there. Only then are they preprocessed, to find those that
-are in force.
+clang obeys its `lib` and `linker` only under -fms-extensions, which also changes the language. So a
+quick look at the sources tells whether one may be there. Only then are they preprocessed, to find
+those that are in force.
 """
 
 import os
@@ -17,29 +17,50 @@ _NO_NEED = {"-E", "-M", "-MM", "-###", "-fms-extensions", "-", "/dev/stdin"}
 _OUTPUTS = ("-o", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics")
 _WRITERS = ("-MD", "-MMD", "-MP", "-save-temps", "-Wp,-M", *_OUTPUTS)
 # MinGW-w64 defines both in the first header that is read, and neither if _M_ARM64 is there already.
-_ARM64_MACROS = (
-    "--start-no-unused-arguments",
-    "-D_M_ARM64",
-    "-D_ARM64_",
-    "--end-no-unused-arguments",
-)
+_ARM64_MACROS = ("-D_M_ARM64", "-D_ARM64_")
+# The wrapper's own options end with this. The caller's follow.
+_END_OF_SETTINGS = "--end-no-unused-arguments"
+_NO_HEADERS = {"-nostdinc", "-nostdlibinc", "--no-standard-includes"}
+_REFUSED = {
+    "--sysroot": "woa brings its own. Name other headers and libraries with -I and -L.",
+    "-stdlib=libstdc++": "The C++ library is libc++. Leave the option out.",
+}
+_PRAGMA_OPTIONS = {"lib": "--dependent-lib", "linker": "--linker-option"}
 
 
 def compile_sources(tool: ToolContext, arguments: list[str]) -> int:
-    if tool.target == "arm64":
-        arguments = [*_ARM64_MACROS, *arguments]
-    words = expand_response_files(arguments)
-    if not _NO_NEED.intersection(words) and may_name_libraries(words):
-        names = _libraries_in_force(tool, words)
-        extra = [word for name in names for word in ("-Xclang", f"--dependent-lib={name}")]
-        if extra:
-            end = arguments.index("--") if "--" in arguments else len(arguments)
-            arguments = [*arguments[:end], *extra, "-Wno-unknown-pragmas", *arguments[end:]]
-    return become_with_params(tool, "clang", arguments)
+    end = arguments.index(_END_OF_SETTINGS)
+    settings, given = arguments[:end], arguments[end:]
+    words = expand_response_files(given)
+    settings = _fitted(tool, settings, words)
+    if not _NO_NEED.intersection(words) and may_have_pragmas(words):
+        options = _pragmas_in_force(tool, [*settings, *words])
+        if extra := [word for option in options for word in ("-Xclang", option)]:
+            end = given.index("--") if "--" in given else len(given)
+            given = [*given[:end], *extra, "-Wno-unknown-pragmas", *given[end:]]
+    return become_with_params(tool, "clang", [*settings, *given])
 
 
-def may_name_libraries(words: list[str]) -> bool:
-    """Whether the pragma is in a source, or in a header of the project's that one includes."""
+def _fitted(tool: ToolContext, settings: list[str], words: list[str]) -> list[str]:
+    """The wrapper's options, without those that would defeat one of the caller's."""
+    is_arm64 = tool.target == "arm64"
+    for word, after in zip(words, [*words[1:], ""], strict=True):
+        if word.startswith("--target=") or word == "-target":
+            is_arm64 = (word.partition("=")[2] or after).startswith(("aarch64", "arm64-"))
+        elif fix := _REFUSED.get(word) or _REFUSED.get(word.partition("=")[0]):
+            from woa.errors import UsageError
+
+            raise UsageError("bad-option", f"{word} cannot be honoured", fix)
+    if _NO_HEADERS.intersection(words):
+        headers = ("-idirafter", "-stdlib++-isystem")
+        settings = [word for word in settings if not word.startswith(headers)]
+    if is_arm64 and "-undef" not in words and "-m32" not in words:
+        settings = [*settings, *_ARM64_MACROS]
+    return settings
+
+
+def may_have_pragmas(words: list[str]) -> bool:
+    """Whether such a pragma is in a source, or in a header of the project's that one includes."""
     folders = _values(words, "-I") + _values(words, "-iquote")
     waiting = [word for word in words if word.lower().endswith(_SOURCES)]
     waiting += _values(words, "-include")
@@ -48,7 +69,7 @@ def may_name_libraries(words: list[str]) -> bool:
         path = waiting.pop()
         text = _read(path)
         for line in _lines_with(text, b"pragma") + _lines_with(text, b"Pragma"):
-            if b"comment(lib" in b"".join(line.split()):
+            if b"comment(li" in b"".join(line.split()):
                 return True
         for line in _lines_with(text, b"include"):
             name = line.removeprefix(b"include").strip()
@@ -88,7 +109,7 @@ def _lines_with(text: bytes, word: bytes) -> list[bytes]:
     return lines
 
 
-def _libraries_in_force(tool: ToolContext, words: list[str]) -> list[str]:
+def _pragmas_in_force(tool: ToolContext, words: list[str]) -> list[str]:
     import re
     import tempfile
 
@@ -106,6 +127,11 @@ def _libraries_in_force(tool: ToolContext, words: list[str]) -> list[str]:
             file.write(join_words(["-E", "-P", "-Qunused-arguments", *kept]))
         # Errors are left for the real compilation to report.
         text = run(Command([tool.zig, "clang", f"@{response}"]), capture=True, check=False).text
-    pragmas = re.findall(r'(?m)^\s*#\s*pragma\s+comment\s*\(\s*lib\s*,((?:\s*"[^"\n]*")+)', text)
-    names = ("".join(re.findall(r'"([^"]*)"', pieces)) for pieces in pragmas)
-    return list(dict.fromkeys(name.replace("\\\\", "/") for name in names if name))
+    literal = r'"((?:[^"\\\n]|\\.)*)"'
+    pragma = rf"(?m)^\s*#\s*pragma\s+comment\s*\(\s*(lib|linker)\s*,((?:\s*{literal})+)"
+    options = []
+    for kind, pieces, _ in re.findall(pragma, text):
+        value = re.sub(r"\\(.)", r"\1", "".join(re.findall(literal, pieces)))
+        if value := value.replace("\\", "/") if kind == "lib" else value:
+            options.append(f"{_PRAGMA_OPTIONS[kind]}={value}")
+    return list(dict.fromkeys(options))

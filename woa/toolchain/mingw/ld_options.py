@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 # lld-link obeys the last of two options that disagree, as ld does.
-_DEFAULTS = ("-opt:noref", "-opt:noicf", "-Brepro")
+_DEFAULTS = ("-opt:noref", "-opt:noicf")
 _SWITCHES = {
     "allow-multiple-definition": "-force:multiple",
     "appcontainer": "-appcontainer",
@@ -36,6 +36,7 @@ _SWITCHES = {
     "high-entropy-va": "-highentropyva",
     "kill-at": "-kill-at",
     "large-address-aware": "-largeaddressaware",
+    "no-build-id": "-build-id:no",
     "no-demangle": "-demangle:no",
     "no-dynamicbase": "-dynamicbase:no",
     "no-fatal-warnings": "-WX:no",
@@ -52,7 +53,6 @@ _SETTINGS = {
     "e": "-entry:",
     "entry": "-entry:",
     "error-limit": "-errorlimit:",
-    "exclude-symbols": "-exclude-symbols:",
     "file-alignment": "-filealign:",
     "heap": "-heap:",
     "image-base": "-base:",
@@ -76,27 +76,42 @@ _KEPT_SETTINGS = {"o", "output", "pdb", "subsystem", "icf", *_VERSIONS}
 # These change nothing in a PE file, or ask for what lld-link does anyway.
 _IDLE_SWITCHES = {
     *("(", ")", "start-group", "end-group", "as-needed", "no-as-needed", "no-undefined"),
-    *("allow-shlib-undefined", "no-allow-shlib-undefined", "build-id", "sort-common", "pie"),
-    *(
-        "enable-auto-image-base",
-        "disable-auto-image-base",
-        "enable-stdcall-fixup",
-        "pic-executable",
-    ),
-    *("no-insert-timestamp", "Bsymbolic", "Bsymbolic-functions", "color-diagnostics", "v"),
-    *("insert-timestamp", "disable-stdcall-fixup", "enable-reloc-section", "no-color-diagnostics"),
+    *("allow-shlib-undefined", "no-allow-shlib-undefined", "sort-common", "pie", "pic-executable"),
+    *("enable-auto-image-base", "disable-auto-image-base", "enable-stdcall-fixup"),
+    *("Bsymbolic", "Bsymbolic-functions", "color-diagnostics", "v"),
+    *("disable-stdcall-fixup", "enable-reloc-section", "no-color-diagnostics"),
     *("enable-long-section-names", "enable-runtime-pseudo-reloc-v2", "full-shutdown"),
-    *("default-image-base-low", "default-image-base-high", "no-build-id", "no-keep-memory"),
+    *("default-image-base-high", "no-keep-memory"),
 }
-_IDLE_SETTINGS = {"m", "O", "plugin", "rpath", "rpath-link", "soname", "sysroot", "exclude-libs"}
+_IDLE_SETTINGS = {"m", "O", "plugin", "rpath", "rpath-link", "soname", "sysroot"}
 _STATIC = dict.fromkeys(("Bstatic", "static", "dn", "non_shared"), True)
 _STATIC |= dict.fromkeys(("Bdynamic", "dy", "call_shared"), False)
 _STRIP = {"s": "none", "strip-all": "none", "S": "symtab", "strip-debug": "symtab"}
-_GUARDS = ("guard-cf", "no-guard-cf", "guard-longjmp", "no-guard-longjmp")
+_TOGGLES = {
+    no + name for no in ("", "no-") for name in ("guard-cf", "guard-longjmp", "insert-timestamp")
+}
+_LTO_SETTINGS = {
+    "O": "-opt:lldlto=",
+    "jobs=": "-opt:lldltojobs=",
+    "mcpu=": "-mllvm:-mcpu=",
+    "dwo_dir=": "-dwodir:",
+    "sample-profile=": "-lto-sample-profile:",
+    "save-temps": "-lldsavetemps",
+    "emit-": "-lldemit:",
+    "-": "-mllvm:-",
+}
 _WITH_VALUE = {*_SETTINGS, *_KEPT_SETTINGS, *_IDLE_SETTINGS, "plugin-opt"}
-_WITH_VALUE |= {"l", "library", "L", "library-path", "version-script"}
+_WITH_VALUE |= {
+    "l",
+    "library",
+    "L",
+    "library-path",
+    "version-script",
+    "exclude-libs",
+    "exclude-symbols",
+}
 _BARE = {*_SWITCHES, *_IDLE_SWITCHES, *_STATIC, *_STRIP, "whole-archive", "no-whole-archive"}
-_BARE |= set(_GUARDS)
+_BARE |= {*_TOGGLES, "build-id"}
 
 
 class LinkInput(SimpleNamespace):
@@ -117,6 +132,9 @@ class Link(SimpleNamespace):
         self.inputs: list[LinkInput] = []
         self.folders: list[str] = []
         self.version_scripts: list[str] = []
+        self.excluded_libraries: list[str] = []
+        self.definitions: list[str] = []
+        self.manifests: list[str] = []
 
 
 def read_link(arguments: list[str]) -> Link:
@@ -125,20 +143,28 @@ def read_link(arguments: list[str]) -> Link:
     whole = static = False
     for name, value in _options(iter(expand_response_files(arguments))):
         if not name and value.lower().endswith(".def"):
-            link.options.append(f"-def:{value}")
+            link.definitions.append(value)
+        elif not name and value.lower().endswith(".manifest"):
+            link.manifests.append(value)
         elif name in ("", "l", "library"):
             link.inputs.append(LinkInput(value, bool(name), whole, static))
         elif name in ("L", "library-path"):
             link.folders.append(value)
         elif name == "version-script":
             link.version_scripts.append(value)
+        elif name == "exclude-libs":
+            link.excluded_libraries += value.replace(":", ",").split(",")
+        elif name == "exclude-symbols":
+            link.options.append(f"-exclude-symbols:{value.replace(':', ',')}")
+        elif name == "build-id":
+            link.options.append(_build_id(value))
         elif name in ("whole-archive", "no-whole-archive"):
             whole = name == "whole-archive"
         elif name in _STATIC:
             static = _STATIC[name]
         elif name in _STRIP:
             kept["debug"] = "none" if kept.get("debug") == "none" else _STRIP[name]
-        elif name in _GUARDS:
+        elif name in _TOGGLES:
             kept[name.removeprefix("no-")] = name
         elif name in _SWITCHES:
             link.options.append(_SWITCHES[name])
@@ -168,8 +194,8 @@ def _options(words: "Iterator[str]") -> "Iterator[tuple[str, str]]":
         name, equals, value = word.removeprefix("-").removeprefix("-").partition("=")
         if not word.startswith("-"):
             yield "", word
-        elif name in _BARE and (not equals or name in _IDLE_SWITCHES):
-            yield name, ""
+        elif name in _BARE and (not equals or name in _IDLE_SWITCHES or name == "build-id"):
+            yield name, value
         elif name in _WITH_VALUE:
             given = value if equals else next(words, None)
             if given is None:
@@ -185,11 +211,21 @@ def _options(words: "Iterator[str]") -> "Iterator[tuple[str, str]]":
 
 
 def _lto_options(value: str) -> list[str]:
-    if value in ("O0", "O1", "O2", "O3"):
-        return [f"-opt:lldlto={value[1]}"]
-    if value.startswith("jobs="):
-        return [f"-opt:lldlto{value}"]
-    return [f"-mllvm:{value}"] if value.startswith("-") else []
+    for start, option in _LTO_SETTINGS.items():
+        if value.startswith(start):
+            return [option + value.removeprefix(start)]
+    # The bitcode itself says whether it is thin.
+    if value == "thinlto":
+        return []
+    raise _bad_option(
+        f"unknown argument: -plugin-opt={value}", "Leave out the option that asks for it."
+    )
+
+
+def _build_id(style: str) -> str:
+    if style.lower().startswith("0x"):
+        raise _bad_option(f"lld cannot write --build-id={style}", "Leave out the value.")
+    return "-build-id:no" if style == "none" else "-build-id"
 
 
 def _combined(kept: dict[str, str], dll: bool) -> "Iterator[str]":
@@ -201,6 +237,8 @@ def _combined(kept: dict[str, str], dll: bool) -> "Iterator[str]":
         return f"{kept.get(f'major-{of}-version', major)}.{kept.get(f'minor-{of}-version', '0')}"
 
     yield "-out:" + kept.get("o", "a.dll" if dll else "a.exe")
+    if kept.get("insert-timestamp") != "insert-timestamp":
+        yield "-timestamp:0" if "insert-timestamp" in kept else "-Brepro"
     if "pdb" in kept:
         yield from ["-debug", *([f"-pdb:{kept['pdb']}"] if kept["pdb"] else [])]
     else:
@@ -210,6 +248,8 @@ def _combined(kept: dict[str, str], dll: bool) -> "Iterator[str]":
         yield "-guard:cf,longjmp" if longjmp else "-guard:cf,nolongjmp"
     if kept.get("icf") in ("all", "safe"):
         yield "-opt:icf" if kept["icf"] == "all" else "-opt:safeicf"
+    elif kept.get("icf", "none") != "none":
+        raise _bad_option(f"unknown argument: --icf={kept['icf']}", "Use all, safe or none.")
     if image := version("image", "0"):
         yield f"-version:{image}"
     if system := version("os", "6"):

@@ -7,6 +7,7 @@ writes only its output and a temporary folder, so it works in Bazel's sandbox.
 import os
 
 from woa.toolchain.mingw import layout
+from woa.toolchain.mingw.directives import manifest_dependencies
 from woa.toolchain.mingw.ld_options import Link, LinkInput, read_link
 from woa.toolchain.mingw.tool import ToolContext
 
@@ -35,20 +36,34 @@ _LONGEST_LINE = 30_000
 def link(tool: ToolContext, arguments: list[str]) -> int:
     wanted = read_link(arguments)
     files = [(item, _find(tool, item, wanted.folders)) for item in wanted.inputs]
-    if wanted.version_scripts and "-dll" in wanted.options:
-        from woa.toolchain.binutils.version_script import exclusions
+    named = (path for _, paths in files for path in paths or ())
+    own = [path for path in named if not path.startswith(tool.libraries)]
+    exports_all = "-dll" in wanted.options or "-export-all-symbols" in wanted.options
+    if exports_all and (wanted.version_scripts or wanted.excluded_libraries):
+        from woa.toolchain.mingw.exports import exclusions
 
-        named = (path for _, paths in files for path in paths or ())
-        own = [path for path in named if not path.startswith(tool.libraries)]
-        wanted.options += exclusions(wanted.version_scripts, own)
-    if all(paths is not None for _, paths in files):
+        wanted.options += exclusions(tool, wanted, own)
+    dependencies = manifest_dependencies([path for path in own if path.endswith((".o", ".obj"))])
+    needs_files = wanted.manifests or dependencies or len(wanted.definitions) > 1
+    if not needs_files and all(paths is not None for _, paths in files):
         words = _words(tool, wanted, [(item, paths or []) for item, paths in files])
         if sum(map(len, words)) + 3 * len(words) < _LONGEST_LINE:
             return tool.become("lld-link", *words)
+    return _link_through_files(tool, wanted, files, dependencies)
 
+
+def _link_through_files(
+    tool: ToolContext,
+    wanted: Link,
+    files: list[tuple[LinkInput, list[str] | None]],
+    dependencies: list[str],
+) -> int:
+    """Link with what has to be made first, in a temporary folder."""
     import subprocess
     import tempfile
+    from pathlib import Path
 
+    from woa.toolchain.mingw import manifests
     from woa.toolchain.mingw.other_libraries import make_library
 
     with tempfile.TemporaryDirectory(prefix="woa-ld-") as scratch:
@@ -56,15 +71,31 @@ def link(tool: ToolContext, arguments: list[str]) -> int:
             (item, [make_library(tool, item.name, scratch)] if paths is None else paths)
             for item, paths in files
         ]
+        if len(wanted.definitions) > 1:
+            # lld-link reads only the last.
+            texts = (Path(path).read_bytes() for path in wanted.definitions)
+            Path(scratch, "all.def").write_bytes(b"\n".join(texts))
+            wanted.definitions = [os.path.join(scratch, "all.def")]
+        if wanted.manifests or dependencies:
+            manifest = manifests.merged(wanted.manifests, dependencies)
+            resource = Path(scratch, "manifest.res")
+            resource.write_bytes(manifests.resource_file(manifest, dll="-dll" in wanted.options))
+            found.append((LinkInput(str(resource)), [str(resource)]))
+            wanted.options.append("-manifest:no")
         response = os.path.join(scratch, "arguments")
         with open(response, "w", encoding="utf-8", errors="surrogateescape") as file:
             file.write(subprocess.list2cmdline(_words(tool, wanted, found)))
-        return tool.run("lld-link", "--rsp-quoting=windows", f"@{response}")
+        code = tool.run("lld-link", "--rsp-quoting=windows", f"@{response}")
+    if wanted.manifests and not code:
+        output = [option for option in wanted.options if option.startswith("-out:")][-1]
+        manifests.require_embedded(output.removeprefix("-out:"), manifest, wanted.manifests)
+    return code
 
 
 def _words(tool: ToolContext, wanted: Link, files: list[tuple[LinkInput, list[str]]]) -> list[str]:
     words = ["-lldmingw", f"-machine:{tool.target}", "-lldignoreenv"]
     words += ["-alternatename:__image_base__=__ImageBase", *wanted.options]
+    words += [f"-def:{path}" for path in wanted.definitions]
     # These are for the libraries that objects name.
     words += [f"-libpath:{folder}" for folder in (*wanted.folders, tool.libraries)]
     if not tool.is_zig13:
