@@ -106,6 +106,27 @@ def test_corrects_record_and_says_so(tmp_path, out):
     assert audit_wheel(fixed.path) == []
 
 
+def test_corrects_a_hash_in_a_large_wheel(tmp_path, out):
+    def spoil(rows):
+        return [[rows[0][0], "sha256=AAAA", rows[0][2]], *rows[1:]]
+
+    wheel = make_wheel(tmp_path, {"large": bytes(65 << 20)}, record=spoil)
+    assert audit_wheel(fix_wheel(wheel, out).path) == []
+    with pytest.raises(UsageError, match="is the input"):
+        fix_wheel(wheel, tmp_path)
+
+
+def test_replaces_only_its_own_output(tmp_path, out, capsys):
+    users = make_wheel(out, {"mine.py": ""}).read_bytes()
+    wheel = make_wheel(tmp_path, requires=["a", "b"])
+    [warning] = report(capsys, "wheel", "fix", wheel, "-o", out, "--drop=a")["warnings"]
+    assert f"{wheel.name}.orig" in warning
+    assert report(capsys, "wheel", "fix", wheel, "-o", out, "--drop=b")["warnings"] == []
+    fixed, kept = sorted(out.iterdir())
+    assert contents(fixed)[METADATA].endswith(b"Requires-Dist: a\n")
+    assert kept.read_bytes() == users
+
+
 def test_writes_a_record_where_there_was_none(tmp_path, out):
     assert audit_wheel(fix_wheel(make_wheel(tmp_path, {f"{INFO}/RECORD": None}), out).path) == []
 

@@ -30,13 +30,23 @@ def fix(
     as_json: options.Json = False,
 ) -> None:
     """Copy a wheel with other requirements or another platform tag."""
+    from woa.store.delivered import own_file
+    from woa.system.home import this_home
     from woa.wheels.fix import fix_wheel
 
-    fixed = fix_wheel(wheel, out_dir, drop=drop or (), require=require or (), platform=platform)
+    console = Console()
+    fixed = fix_wheel(
+        wheel,
+        out_dir,
+        drop=drop or (),
+        require=require or (),
+        platform=platform,
+        placing=lambda target: own_file(target, this_home(), console),
+    )
     for warning in fixed.warnings:
-        Console().warn(warning)
+        console.warn(warning)
     if as_json:
-        output.print_json({"ok": True, **vars(fixed)})
+        output.print_json({"ok": True, **vars(fixed), "warnings": console.warnings})
         return
     for sign, lines in (("-", fixed.removed), ("+", fixed.added)):
         for line in lines:

@@ -26,7 +26,8 @@ def plan(project: Project) -> list[Job]:
     def fix(session: Session) -> None:
         packaged = Path(session.facts[PACKAGED_WHEEL])
         drop = _to_drop(settings, packaged, _found(recipe, links), session.reporter)
-        remove(Path(folder))
+        for earlier in Path(folder).glob("*.whl"):
+            remove(earlier)
         fixed = fix_wheel(
             packaged,
             Path(folder),

@@ -17,11 +17,10 @@ from woa.wheels.binary import Binary, damaged_member, read_binary
 from woa.wheels.loading import is_manifest
 from woa.wheels.metadata import REQUIRES, Headers, how_to_drop
 from woa.wheels.names import name_findings
-from woa.wheels.record import record_findings
+from woa.wheels.record import Hashes, record_findings
 from woa.wheels.suppliers import Suppliers
-from woa.wheels.wheel import Wheel, record_hash
+from woa.wheels.wheel import Wheel
 
-_HASH_LENGTH = len(record_hash([]))
 _REPACK = "Build the wheel again with its build backend, or download it again."
 
 
@@ -47,7 +46,7 @@ def audit_wheel(
         check = BinaryCheck(opened, external_dlls, Suppliers(opened, others), excuse_optional)
         findings += check.findings(binaries, contents.manifests)
         findings += sorted(contents.findings, key=lambda finding: (finding.id, finding.message))
-        findings += record_findings(opened, contents.sha256_of)
+        findings += record_findings(opened, contents.hashes)
     return sorted(dict.fromkeys(findings), key=lambda finding: finding.severity)
 
 
@@ -120,24 +119,16 @@ class _Inspection:
         self.findings: list[Finding] = []
         self.binaries: list[Binary] = []
         self.manifests: dict[str, bytes] = {}
+        self.hashes = Hashes(wheel)
         self._wheel = wheel
-        # Side by side, since a string for each member would take twice the memory.
-        self._hashes = bytearray(_HASH_LENGTH * wheel.count)
 
     def visit(self, number: int, member: Member) -> None:
         try:
             content = Content(self._wheel, member)
-            self._hashes[_slot(number)] = record_hash(content.pieces()).encode()
+            self.hashes.add(number, content)
             if binary := read_binary(member.name, member.size, content.read):
                 self.binaries.append(binary)
             elif is_manifest(member.name, member.size):
                 self.manifests[member.name] = content.read(0, member.size)
         except DamagedZip as error:
             self.findings.append(damaged_member(error))
-
-    def sha256_of(self, number: int) -> str:
-        return self._hashes[_slot(number)].rstrip(b"\0").decode()
-
-
-def _slot(number: int) -> slice:
-    return slice(_HASH_LENGTH * number, _HASH_LENGTH * (number + 1))

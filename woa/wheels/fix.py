@@ -1,7 +1,8 @@
 """Writes a copy of a wheel with other requirements or another platform tag."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,16 +11,15 @@ from woa.formats.binaries import LOADABLE, identify, unsuited
 from woa.formats.pe import DamagedBinary
 from woa.formats.zip.content import Content
 from woa.formats.zip.layout import Member
+from woa.formats.zip.parallel import visit_members
 from woa.wheels.imports import with_optional_imports
 from woa.wheels.metadata import REQUIRES, Headers
 from woa.wheels.names import clashes, escapes
-from woa.wheels.record import Record
+from woa.wheels.record import Hashes, Record, record_findings
 from woa.wheels.requirements import edit_requirements
 from woa.wheels.wheel import Row, Wheel, record_hash, some_of
 from woa.wheels.writer import WheelWriter, new_wheel
 
-# Up to this size, unpacking every member to check it takes no time to speak of.
-_LARGEST_CHECKED = 64 << 20
 _MACHINES = {"win_amd64": "AMD64", "win32": "x86"}
 
 
@@ -41,10 +41,12 @@ def fix_wheel(
     require: Iterable[str] = (),
     platform: str | None = None,
     optional_imports: Mapping[str, Collection[str]] | None = None,
+    placing: Callable[[Path], AbstractContextManager[Path]] = nullcontext,
 ) -> Fixed:
     """Write the copy into `out_dir`.
 
     `optional_imports` has, for a module's path in the wheel, the packages it may do without.
+    `placing` is given the new wheel's path, and gives the path at which to write it.
     """
     if platform is not None and platform not in LOADABLE:
         raise UsageError(
@@ -76,10 +78,13 @@ def fix_wheel(
             if bytes(headers) != source.info(name)
         }
         edits |= _guarded_modules(source, optional_imports or {})
+        hashes = Hashes(source)
+        visit_members(source, lambda number, member: hashes.add(number, Content(source, member)))
         if not (target.exists() and target.samefile(wheel)):
-            with new_wheel(target, source.info_folder, source.info_member("RECORD")) as writer:
-                warnings += _copy(source, edits, writer)
-        elif edits:
+            record = source.info_member("RECORD")
+            with placing(target) as path, new_wheel(path, source.info_folder, record) as writer:
+                warnings += _copy(source, edits, hashes, writer)
+        elif edits or any(record_findings(source, hashes)):
             raise UsageError(
                 "in-the-way",
                 f"{target} is the input, which stays as it is",
@@ -154,12 +159,12 @@ def _refuse_uninstallable(wheel: Wheel) -> None:
         raise wheel.damaged(f"{name} is in it twice")
 
 
-def _copy(wheel: Wheel, edits: dict[str, bytes], writer: WheelWriter) -> list[str]:
+def _copy(wheel: Wheel, edits: dict[str, bytes], hashes: Hashes, writer: WheelWriter) -> list[str]:
     """Copy the members, with `edits` in place of some. Return warnings about the old RECORD."""
     record_name = f"{wheel.info_folder}/RECORD"
     rows = Record(wheel.record() if wheel.info_member("RECORD") else iter(()))
     corrected, warnings = [], []
-    for member in wheel:
+    for number, member in enumerate(wheel):
         name = member.name
         if member.is_folder:
             writer.copy(member, wheel.packed(member), None)
@@ -168,7 +173,7 @@ def _copy(wheel: Wheel, edits: dict[str, bytes], writer: WheelWriter) -> list[st
             writer.write(name, edits[name], like=member)
         elif wheel.is_recorded(name):
             old = rows.take(name)
-            new = _true_row(wheel, member, old or Row(name))
+            new = _true_row(wheel, member, old or Row(name), hashes.of(number))
             writer.copy(member, wheel.packed(member), new)
             if new != old:
                 corrected.append(name)
@@ -183,12 +188,11 @@ def _copy(wheel: Wheel, edits: dict[str, bytes], writer: WheelWriter) -> list[st
     return warnings
 
 
-def _true_row(wheel: Wheel, member: Member, row: Row) -> Row:
-    size = str(member.size)
-    if row.algorithm and row.size == size and wheel.unpacked_size > _LARGEST_CHECKED:
-        return row
-    digest = record_hash(Content(wheel, member).pieces(), row.algorithm or "sha256")
-    return Row(row.path, digest, size)
+def _true_row(wheel: Wheel, member: Member, row: Row, sha256: str) -> Row:
+    digest = sha256
+    if row.algorithm and row.algorithm != "sha256":
+        digest = record_hash(Content(wheel, member).pieces(), row.algorithm)
+    return Row(row.path, digest, str(member.size))
 
 
 def _only_in(lines: Sequence[str], others: Sequence[str]) -> list[str]:

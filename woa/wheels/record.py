@@ -1,12 +1,32 @@
 """Compares a wheel's RECORD with its members."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from woa.errors import Finding
 from woa.formats.zip.content import Content
 from woa.formats.zip.layout import Member
 from woa.formats.zip.reader import DamagedZip
 from woa.wheels.wheel import Row, Wheel, record_hash
+
+_HASH_LENGTH = len(record_hash([]))
+
+
+class Hashes:
+    """The SHA-256 of each member, by its number. Several threads may add to it."""
+
+    def __init__(self, wheel: Wheel) -> None:
+        # Side by side, since a string for each member would take twice the memory.
+        self._hashes = bytearray(_HASH_LENGTH * wheel.count)
+
+    def add(self, number: int, content: Content) -> None:
+        self._hashes[self._slot(number)] = record_hash(content.pieces()).encode()
+
+    def of(self, number: int) -> str:
+        """The hash as RECORD gives it, or "" for a member that could not be added."""
+        return self._hashes[self._slot(number)].rstrip(b"\0").decode()
+
+    def _slot(self, number: int) -> slice:
+        return slice(_HASH_LENGTH * number, _HASH_LENGTH * (number + 1))
 
 
 class Record:
@@ -35,14 +55,9 @@ class Record:
         return {path: rows for path, rows in self._ahead.items() if not path.endswith("/")}
 
 
-def record_findings(wheel: Wheel, sha256_of: Callable[[int], str]) -> Iterator[Finding]:
-    """Findings for RECORD.
-
-    `sha256_of` gives a member's hash by its number, or "" if the member is damaged.
-    """
-
+def record_findings(wheel: Wheel, hashes: Hashes) -> Iterator[Finding]:
     def check(number: int, member: Member, row: Row) -> Iterator[Finding]:
-        if (actual := sha256_of(number)) and (fault := _fault(wheel, member, row, actual)):
+        if (actual := hashes.of(number)) and (fault := _fault(wheel, member, row, actual)):
             yield _error("record-hash", fault)
 
     record = Record(wheel.record())
