@@ -47,7 +47,7 @@ def build(tmp_path):
     build = SimpleNamespace(root=root, zip=tmp_path / "bazel-bin" / "app.zip")
     build.params = folder / "app.zip-0.params"
     build.list = lambda lines: build.params.write_text("\n".join(lines) + "\n", "utf-8")
-    build.list(KEPT + NESTED)
+    build.list(KEPT)
     return build
 
 
@@ -70,8 +70,9 @@ def noise(build, megabytes):
 
 
 def test_writes_what_the_zipper_would(build, capsys):
+    build.list(KEPT + NESTED)
     params = build.params.read_bytes()
-    result = report(capsys, "zip", "repair", build.zip)
+    result = report(capsys, "zip", "repair", build.zip, "--drop-nested-zips")
     assert (result["repaired"], result["problem"]) == (True, "it is empty")
     assert result["dropped"] == ["runfiles/tool.zip", "runfiles/gone.zip"]
     assert build.params.read_bytes() == params
@@ -79,6 +80,24 @@ def test_writes_what_the_zipper_would(build, capsys):
     call("unzip", "-tq", build.zip)
     ours = listing(build.zip), contents(build.zip)
     assert ours == (listing(zipped(build, KEPT)), contents(build.zip))
+
+
+def test_keeps_nested_zips_unless_told_otherwise(build, capsys):
+    build.list(KEPT + NESTED[:1])
+    assert repair_zip(build.zip, drop_nested=True).dropped == ["runfiles/tool.zip"]
+    assert not repair_zip(build.zip, drop_nested=True).repaired
+    result = report(capsys, "zip", "repair", build.zip)
+    assert (result["repaired"], result["dropped"]) == (True, [])
+    assert contents(build.zip)["runfiles/tool.zip"] == (build.root / "data/nested.zip").read_bytes()
+
+
+def test_refuses_a_nested_zip_that_needs_repair_itself(build):
+    build.list(KEPT + NESTED[:1])
+    (build.root / "data/nested.zip").write_bytes(b"")
+    (build.root / "data/nested.zip-0.params").write_text("main.py\n")
+    with pytest.raises(WoaError) as refusal:
+        repair_zip(build.zip)
+    assert (refusal.value.id, build.zip.stat().st_size) == ("nested-zip-empty", 0)
 
 
 def test_leaves_its_own_output_alone_and_always_writes_the_same(build):
@@ -207,12 +226,12 @@ def test_the_real_failure_of_the_windows_zipper(build):
     run_zipper(small + NESTED[:1] + [f"large{number}=large" for number in range(10)])
     assert build.zip.stat().st_size == 0
     build.zip.chmod(0o444)
-    outcome = wine_woa("zip", "repair", windows_path(build.zip.resolve()))
+    outcome = wine_woa("zip", "repair", windows_path(build.zip.resolve()), "--drop-nested-zips")
     assert "dropped runfiles/tool.zip" in outcome.out
     assert listing(build.zip)[:7] == expected
     assert [m.file_size for m in zipfile.ZipFile(build.zip).infolist()[7:]] == [220_000_000] * 10
     call("unzip", "-tq", build.zip)
-    assert "is sound" in woa("zip", "repair", build.zip).out
+    assert "is sound" in woa("zip", "repair", build.zip, "--drop-nested-zips").out
 
 
 @pytest.mark.slow
@@ -237,7 +256,7 @@ def test_a_zip_that_bazel_built(tmp_path):
     path.unlink()
     path.touch(0o555)
     result = woa("zip", "repair", "bazel-bin/app.zip", "--json", cwd=tmp_path).json
-    assert result["dropped"] == ["runfiles/__main__/tool.zip"]
-    del bazels["runfiles/__main__/tool.zip"]
+    assert (result["repaired"], result["dropped"]) == (True, [])
+    assert "runfiles/__main__/tool.zip" in bazels
     assert list(contents(path).items()) == list(bazels.items())
     assert call(sys.executable, path, env=env) == "the app ran\n"

@@ -18,13 +18,16 @@ def repair(
         Path | None,
         typer.Option(metavar="EXECROOT", help="Bazel's execution root, if ZIP is not under it."),
     ] = None,
+    drop_nested_zips: Annotated[
+        bool, typer.Option("--drop-nested-zips", help="Leave out .zip files, as for TensorFlow.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Rebuild a runfiles zip that is empty, damaged or incomplete."""
     from woa.runfiles.repair import repair_zip
 
     console = Console()
-    result = repair_zip(zip_path, root, console)
+    result = repair_zip(zip_path, root, console, drop_nested=drop_nested_zips)
     if as_json:
         output.print_json({"ok": True, **vars(result), "warnings": console.warnings})
     elif result.repaired:

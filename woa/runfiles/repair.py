@@ -3,8 +3,9 @@
 import glob
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 
 from woa.advice import about_path
@@ -19,13 +20,14 @@ from woa.system.progress import SILENT, Reporter
 
 # A member's two headers, with their Zip64 fields and without the name.
 _HEADERS = 124
+_Filter = Callable[[ParamsEntry], bool]
 
 
 @dataclass(frozen=True)
 class Repair:
     """The result of checking a zip.
 
-    `problem` says what was wrong, such as "it is empty". `dropped` names the nested zips.
+    `problem` says what was wrong, such as "it is empty". `dropped` names the zips left out.
     """
 
     path: Path
@@ -34,8 +36,17 @@ class Repair:
     dropped: list[str] = field(default_factory=list)
 
 
-def repair_zip(zip_path: Path, root: Path | None = None, reporter: Reporter = SILENT) -> Repair:
-    """Rebuild the zip from its params file unless it is sound. `root` is the execution root."""
+def repair_zip(
+    zip_path: Path,
+    root: Path | None = None,
+    reporter: Reporter = SILENT,
+    *,
+    drop_nested: bool = False,
+) -> Repair:
+    """Rebuild the zip from its params file unless it is sound.
+
+    `root` is the execution root. With `drop_nested`, the zip does without the zips in it.
+    """
     if root and not root.is_dir():
         raise UsageError(
             "not-a-folder",
@@ -51,8 +62,12 @@ def repair_zip(zip_path: Path, root: Path | None = None, reporter: Reporter = SI
             about_path(zip_path, "file"),
         )
     root = root or _find_root(target) or _find_root(zip_path.absolute())
+
+    def is_dropped(entry: ParamsEntry) -> bool:
+        return drop_nested and _is_nested_zip(entry, root)
+
     with reporter.task(f"Checking {zip_path.name}"):
-        problem = _problem(target, params, root)
+        problem = _problem(target, params, root, is_dropped)
     if not problem:
         if not params:
             reporter.warn(f"{zip_path}-0.params is missing, so entries may be missing unnoticed")
@@ -69,8 +84,8 @@ def repair_zip(zip_path: Path, root: Path | None = None, reporter: Reporter = SI
             f"{zip_path} needs repair ({problem}), but it does not lie under bazel-out",
             "Give --root what this prints:\nbazel info execution_root",
         )
-    _rebuild(target, params, root.absolute(), reporter)
-    dropped = [as_text(e.name) for e in read_params(params) if _is_nested_zip(e, root)]
+    _rebuild(target, params, root.absolute(), is_dropped, reporter)
+    dropped = [as_text(e.name) for e in read_params(params) if is_dropped(e)]
     return Repair(zip_path, True, problem, dropped)
 
 
@@ -96,16 +111,24 @@ def _is_nested_zip(entry: ParamsEntry, root: Path | None) -> bool:
     return entry.name.endswith(b".zip") and not (root and locate(entry, root).name.endswith(b"/"))
 
 
-def _kept(params: Path, root: Path | None) -> Iterator[ParamsEntry]:
-    return (entry for entry in read_params(params) if not _is_nested_zip(entry, root))
+def _refuse_broken_zip(file: InputFile) -> None:
+    """Refuse an input that the zipper has left empty too."""
+    is_empty_zip = file.name.endswith(b".zip") and file.path and file.mode and not file.size
+    if is_empty_zip and _find_params(Path(file.path).resolve()):
+        raise WoaError(
+            "nested-zip-empty",
+            f"{file.path} goes into the zip, and Bazel has left it empty too",
+            "Give it to 'woa zip repair' first. If nothing needs the zips inside, pass "
+            "--drop-nested-zips, or set [package] drop-nested-zips in the recipe.",
+        )
 
 
-def _problem(path: Path, params: Path | None, root: Path | None) -> str:
+def _problem(path: Path, params: Path | None, root: Path | None, is_dropped: _Filter) -> str:
     if not path.exists():
         return "it is missing"
     try:
         with ZipReader(path) as archive:
-            explained = _compare(archive, params, root) if params else 0
+            explained = _compare(archive, params, root, is_dropped) if params else 0
             archive.refuse_to_unpack_too_much(archive.unpacked_size - explained)
             check_members(archive)
     except DamagedZip as error:
@@ -113,7 +136,7 @@ def _problem(path: Path, params: Path | None, root: Path | None) -> str:
     return ""
 
 
-def _compare(archive: ZipReader, params: Path, root: Path | None) -> int:
+def _compare(archive: ZipReader, params: Path, root: Path | None, is_dropped: _Filter) -> int:
     """Refuse an incomplete zip. Return how many of its bytes the inputs on disk account for."""
     sizes: dict[bytes, int] = {}
     for member in archive:
@@ -125,7 +148,7 @@ def _compare(archive: ZipReader, params: Path, root: Path | None) -> int:
         file = locate(entry, root) if root else InputFile(entry.name, "")
         if file.size == size:
             explained += file.size
-        if not _is_nested_zip(entry, root):
+        if not is_dropped(entry):
             count += 1
             # The zipper lists the entry at which it fails, as an empty one. An input that was
             # edited later is Bazel's business.
@@ -136,14 +159,20 @@ def _compare(archive: ZipReader, params: Path, root: Path | None) -> int:
     return explained
 
 
-def _rebuild(target: Path, params: Path, root: Path, reporter: Reporter) -> None:
+def _rebuild(
+    target: Path, params: Path, root: Path, is_dropped: _Filter, reporter: Reporter
+) -> None:
+    def kept() -> Iterator[ParamsEntry]:
+        return filterfalse(is_dropped, read_params(params))
+
     def inputs() -> Iterator[InputFile]:
-        return (locate(entry, root) for entry in _kept(params, root))
+        return (locate(entry, root) for entry in kept())
 
     size = headers = 0
     missing: dict[str, None] = {}
-    for entry in _kept(params, root):
+    for entry in kept():
         file = locate(entry, root)
+        _refuse_broken_zip(file)
         size += file.size
         headers += _HEADERS + 2 * len(file.name)
         if not file.mode:

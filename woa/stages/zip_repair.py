@@ -13,12 +13,11 @@ def plan(project: Project) -> list[Job]:
     archive = runfiles_zip(project)
 
     def repair(session: Session) -> None:
-        result = repair_zip(Path(archive), reporter=session.reporter)
+        drop = project.recipe.package.drop_nested_zips
+        result = repair_zip(Path(archive), reporter=session.reporter, drop_nested=drop)
         if result.repaired:
-            session.reporter.note(
-                f"  rebuilt {archive.name} ({result.problem}); "
-                f"nested zips left out: {len(result.dropped)}"
-            )
+            dropped = f"; nested zips left out: {len(result.dropped)}" if drop else ""
+            session.reporter.note(f"  rebuilt {archive.name} ({result.problem}){dropped}")
 
     step = Call(f"rebuild {archive} if it is empty, damaged or short of entries", repair)
     return [Job("zip", [step], always=True)]
