@@ -32,7 +32,7 @@ def test_json_from_standard_input():
 def test_no_failure():
     report = woa("explain", LOGS / "clean-mirror-404.log", "--json").json
     assert (report["ok"], report["findings"]) == (True, [])
-    assert woa("explain", "-", input="").out == "This log shows no failure.\n"
+    assert woa("explain", "-", input="[2/2] Linking a\n").out == "This log shows no failure.\n"
 
 
 def test_what_is_not_a_log(tmp_path):

@@ -8,8 +8,9 @@ import typer
 
 from woa.cli import output
 from woa.cli.options import Json
-from woa.errors import UsageError
+from woa.errors import UsageError, has_errors
 from woa.explain.diagnose import explain_log, explain_stream
+from woa.explain.disks import with_full_disk
 
 commands = typer.Typer()
 
@@ -29,10 +30,13 @@ def explain(
         explanation = explain_stream(sys.stdin.buffer, "standard input", encoding)
     else:
         explanation = explain_log(Path(log), encoding)
+    findings = explanation.findings or list(filter(None, [explanation.doubt]))
+    if log != "-" and has_errors(findings):
+        findings = with_full_disk(findings, [Path(log).parent])
     code = output.report_findings(
-        explanation.findings,
+        findings,
         as_json,
-        "This log shows no failure.",
+        "This log shows no error." if findings else "This log shows no failure.",
         first_error=explanation.first_error,
         evidence=explanation.evidence,
         source=explanation.source,

@@ -31,7 +31,8 @@ class Match:
 
 def best_match(lines: Sequence[LogEntry], log: Sequence[LogEntry], rank: Rank) -> Match | None:
     """The earliest sign of one rank in `lines`, a part of `log`. On one line, the first rule's."""
-    text = _Text([line for line in lines if line.kind != "quiet"])
+    # A tool that goes on after such a failure calls it a warning, which is a quiet line.
+    text = _Text([line for line in lines if line.kind != "quiet" or rank == "despite-success"])
     found = [
         Match(rule, rank, *hit)
         for rule in all_rules()

@@ -9,6 +9,7 @@ from typing import IO
 from woa.advice import about_os_error
 from woa.errors import Finding, UsageError
 from woa.explain.causes import Match, best_match
+from woa.explain.ending import doubt_about
 from woa.explain.excerpt import excerpt
 from woa.explain.first_error import first_error, with_reason
 from woa.explain.lines import Line
@@ -31,13 +32,15 @@ _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"7z\
 class Explanation:
     """What a log shows.
 
-    `findings` is empty if nothing failed. Its first is the cause, which `source` reports.
+    `findings` is empty if it shows no failure. Its first is the cause, which `source` reports.
+    A log that shows neither a failure nor a success has a `doubt`.
     """
 
     findings: list[Finding] = field(default_factory=list)
     first_error: str = ""
     evidence: list[Line] = field(default_factory=list)
     source: str = ""
+    doubt: Finding | None = None
 
 
 def explain_log(path: Path, encoding: str | None = None) -> Explanation:
@@ -58,7 +61,8 @@ def explain_stream(stream: IO[bytes], name: str, encoding: str | None = None) ->
     if not report and hidden:
         report, cause, entries = [hidden.line], hidden, everything
     if not report:
-        return Explanation()
+        doubt = doubt_about(lines)
+        return Explanation(doubt=doubt and _redacted(doubt))
     first = first_error(report, cause.line if cause else None)
     reason = with_reason(first, entries)
     said = _fit(" ".join(entry.text.strip() for entry in reason))

@@ -29,6 +29,10 @@ _PHRASES = (
     b"End-of-central-directory signature not found",
     b"grade your bazel installation to version",
     b"could not download Bazel",
+    b"libtool will only create a static",
+    b"libtool will create",
+    b"undefined symbols not allowed in",
+    b"if libtool supports shared libraries... no",
 )
 _TAIL = 1 << 18
 _BEFORE, _AFTER = 2 << 10, 8 << 10

@@ -20,6 +20,7 @@ class ToolSignals:
     failed: str = "(?!)"
     starts: str = ""
     whole_build: bool = False
+    ends_run: bool = True
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class _Signals:
     aside: tuple[Aside, ...]
     kinds: dict[Kind, tuple[str, ...]]
     tool: tuple[ToolSignals, ...]
+    finished: tuple[str, ...]
+    under_way: tuple[str, ...]
 
 
 @lru_cache(maxsize=1024)
@@ -52,6 +55,19 @@ def tools() -> tuple[ToolSignals, ...]:
 def labels() -> re.Pattern[str]:
     """What the programs that ran a tool have put before its line."""
     return re.compile(f"(?:{'|'.join(_signals().labels)}){{1,4}}")
+
+
+@cache
+def finished() -> re.Pattern[str]:
+    """The last word of a run that succeeded."""
+    last_words = [tool.succeeded for tool in tools() if tool.ends_run]
+    return re.compile("|".join([*last_words, *_signals().finished]))
+
+
+@cache
+def under_way() -> re.Pattern[str]:
+    """A line after which its tool always prints more."""
+    return re.compile("|".join(_signals().under_way))
 
 
 @cache
