@@ -10,6 +10,7 @@ from woa.devices.device import Device
 from woa.devices.runner import runner, runner_path
 from woa.devices.scripts.variables import script_variables
 from woa.errors import UsageError, WoaError, fix_lines
+from woa.store.delivered import own_file
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.files import write_file
@@ -83,9 +84,12 @@ def export_toolchain(request: ExportRequest, host: Host, reporter: Reporter) -> 
         files[WITH_DEVICE] = with_device_script(variables)
         written.append(folder / WITH_DEVICE)
     for name, text in files.items():
-        write_file(folder / name, text, executable=text.startswith(SCRIPT_HEADER))
+        # Each has woa's header, or it would have been refused.
+        with own_file(folder / name, host.home, reporter, looks_own=lambda _: True) as new:
+            write_file(new, text, executable=text.startswith(SCRIPT_HEADER))
     if device and program:
-        write_wrapper(program, runner(host, device.name), host)
+        with own_file(program, host.home, reporter, looks_own=_is_a_wrapper) as new:
+            write_wrapper(new, runner(host, device.name), host)
         written.append(program)
     return ExportResult(toolchain.flavour, device.name if device else None, written)
 
@@ -128,6 +132,10 @@ def _refuse_to_overwrite(folder: Path, paths: list[Path]) -> None:
     for path in filter(Path.exists, paths):
         if not path.read_bytes().startswith((HEADER.rstrip().encode(), SCRIPT_HEADER.encode())):
             raise UsageError("in-the-way", f"{path} exists, and woa did not write it", fix)
+
+
+def _is_a_wrapper(path: Path) -> bool:
+    return b"woa.cli" in path.read_bytes()
 
 
 def _warn_of_misread_paths(texts: Iterable[str], reporter: Reporter) -> None:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.support.cli import woa
@@ -39,6 +41,21 @@ def test_bad_usage_is_refused_before_any_work(home, capsys, arguments, message):
     assert execute(arguments) == 2
     assert message in capsys.readouterr().err
     assert not list(home.iterdir())
+
+
+@pytest.mark.slow
+def test_exporting_again_keeps_what_the_user_has_edited_or_put_there(tmp_path, shared_home):
+    command = ["toolchain", "export", "meson", "-o", tmp_path, "--json"]
+    file, runner = map(Path, woa(*command).json["files"])
+    exported = file.read_text(), runner.read_text()
+    file.write_text(exported[0] + "# mine\n")
+    runner.write_text("mine")
+
+    woa(*command)
+
+    assert (file.read_text(), runner.read_text()) == exported
+    assert Path(f"{file}.orig").read_text().endswith("# mine\n")
+    assert Path(f"{runner}.orig").read_text() == "mine"
 
 
 def test_help_lists_the_compilers(capsys):
