@@ -1,13 +1,19 @@
 """Random secrets, in each form that people give them, stay out of all that woa writes."""
 
+import json
 import random
+import re
+import shlex
 import string
+from itertools import chain
+from pathlib import Path
 
 import pytest
 
-from tests.support.cli import woa
+from tests.support.cli import woa, woa_here
 from tests.support.server import Server
 from tests.support.small_project import SmallProject, killed_woa
+from woa.system.host import this_host
 from woa.system.redact import redact, redact_words
 
 FORMS = [
@@ -22,6 +28,60 @@ FORMS = [
     "--bes_header=authorization=Bearer {token}",
     "--action_env=GITHUB_TOKEN={password}",
     "--password={password}",
+    "-Dapi_token={password}",
+    "-DDB_PASSWORD:STRING={password}",
+    "-Dsub:clientSecret={password}",
+    "-DTOKEN_FOR_CI={password}",
+    '-DCMAKE_C_FLAGS=-DAPIKEY=\\"{token}\\" -O2',
+    "/DPassword={password}",
+    "/p:SigningKey={password}",
+    "/password:{password}",
+    "--define=db_pass={password}",
+    "--action_env=npm_config__auth={password}",
+    "--//tools:access-key={password}",
+    "--with-password={password}",
+    "mysql_pwd:={password}",
+    "https_proxy=me:{password}@proxy:8080",
+    "Private-Token: {password}",
+    "Cookie: a=1; session={token}",
+    '{{"api_key": "{token}"}}',
+]
+# An option and its value as two arguments.
+PAIRS = [
+    ("-D", "Api_Token={password}"),
+    ("--define", "secret={password}"),
+    ("--with-password", "{password}"),
+    ("-passphrase", "-x{token}"),
+    ("--user", "me:{password}"),
+    ("-H", "api-key: {password}"),
+]
+# What a tool may print of a secret that woa has never seen.
+LINES = [
+    "cc -Dapi_token={token} -c a.c",
+    "DB_PASSWORD:STRING={token}",
+    "+ login --password {token} --verbose",
+    "['login', '--token', '{token}']",
+    'api-token = "{token} {token}"',
+    '  "clientSecret": "{token}",',
+    '{{\\"password\\":\\"{token}\\"}}',
+    "$env:Api_Key = '{token}'",
+    "db_password: 1{token}",
+    "> authorization: Bearer {token}",
+    "no such file: /tmp/https:/me:{token}@example.org/a.whl",
+]
+BAD_TOML = [
+    "[env]\nAPI_TOKEN = {password} {token}",
+    "[env]\napi_token {token}",
+    '[env]\nPassword = "{token} {token}\n',
+    "[env]\nPassword = \u201c{token} {token}\u201d",
+    '[env]\npassword = "{token}\\x{token}"',
+    '[env]\npassword = "{token}\\b{token}"',
+    '[env]\npassword = ["{token}"]',
+    '[env]\nprivate_key = """\n{token}\n{token}\\q"""',
+    '[cmake]\noptions = ["-Dtoken={token} {token}" "b"]',
+    '[cmake]\noptions = "-Dtoken={token} {token}"',
+    '[cmake]\noptions = [\n"--password",\n{token}]',
+    "[sources.main]\nurl = me:{token}@example.org/r.git",
 ]
 ECHO = ["sh", "-c", 'echo "$@"; echo "$MIRROR $API_TOKEN" >&2; [ ! -e ../fail ]', "sh"]
 
@@ -45,16 +105,63 @@ class Secrets:
         return [line for line in text.splitlines() if any(part in line for part in self.parts)]
 
 
-@pytest.mark.parametrize("form", FORMS)
+def in_any_case(form, chance):
+    """The same, with the names in another letter case. Bazel's own flags have only one."""
+    change = chance.choice([str, str.lower, str.upper, str.title])
+    names = r"(?<![{A-Za-z])[\w-]*(?:token|secret|pass|key|pwd|auth|cookie)[\w-]*+(?!})"
+    return re.sub(names, lambda name: change(name[0]), form, flags=re.I)
+
+
+@pytest.mark.parametrize("form", [*FORMS, *PAIRS], ids=str)
 def test_an_argument_is_masked_and_so_is_its_echo(form, monkeypatch):
-    secrets = Secrets(form)
-    for _ in range(200):
+    secrets = Secrets(str(form))
+    for _ in range(60):
         monkeypatch.setattr("woa.system.redact._known", {})
-        word = secrets.fill(form)
-        (shown,) = redact_words([word])
-        assert secrets.leaked_in(f"{shown}\n{redact(f'got {word!r} and {word}.')}") == []
-        assert shown.startswith(form[:8])
+        forms = [form] if isinstance(form, str) else form
+        words = [secrets.fill(in_any_case(each, secrets.chance)) for each in forms]
+        shown = " ".join(redact_words(words))
+        echo = redact(f"got {words!r}, {json.dumps(words)} and {shlex.join(words)} {words[-1]}.")
+        assert secrets.leaked_in(f"{shown}\n{echo}") == []
+        assert shown.startswith(words[0][:8])
         secrets.parts.clear()
+
+
+@pytest.mark.parametrize("form", LINES)
+def test_a_line_is_masked_by_its_names_alone(form, monkeypatch):
+    secrets = Secrets(form)
+    monkeypatch.setattr("woa.system.redact._known", {})
+    for _ in range(50):
+        assert secrets.leaked_in(redact(secrets.fill(in_any_case(form, secrets.chance)))) == []
+
+
+@pytest.mark.parametrize("form", BAD_TOML)
+def test_a_recipe_that_cannot_be_read_shows_none(tmp_path, form):
+    secrets = Secrets(form)
+    for _ in range(5):
+        (tmp_path / "woa.toml").write_text(secrets.fill(form), "utf-8")
+        outcome = woa_here("build", tmp_path, "--json", code=2)
+        assert secrets.leaked_in(outcome.out + outcome.err) == []
+
+
+@pytest.mark.parametrize("start", [[], ["build"], ["build", "sample"], ["audit"], ["build", "-j"]])
+def test_nor_does_a_usage_error(tmp_path, monkeypatch, start):
+    monkeypatch.chdir(tmp_path)
+    secrets = Secrets(str(start))
+    for forms in [*zip(FORMS), *PAIRS]:
+        monkeypatch.setattr("woa.system.redact._known", {})
+        outcome = woa_here(*start, *map(secrets.fill, forms), code=2)
+        assert secrets.leaked_in(outcome.out + outcome.err) == []
+
+
+def test_the_tool_gets_the_true_value_and_a_new_one_runs_it_again(tmp_path, home):
+    project = SmallProject(tmp_path / "project", "path")
+    script = 'echo "$1"; echo "$1" > pkg/got.txt'
+    project.set({"configure.command": ["sh", "-c", script, "sh", "{db-password}"]})
+    for secret in ("first-0ne", "second-0ne"):
+        project.set({"vars.db-password": secret})
+        assert project.build()["got.txt"] == f"{secret}\n"
+        records = [*project.workspace.glob("[lr]*/**/*.*"), Path(project.report["manifest"])]
+        assert [path for path in records if secret.encode() in path.read_bytes()] == []
 
 
 @pytest.mark.parametrize(
@@ -65,6 +172,14 @@ def test_an_argument_is_masked_and_so_is_its_echo(form, monkeypatch):
         "ssh://me@kit:22",
         "git+https://example.org/r.git@v1.0#egg=r",
         "error: expected ';' before the token 'key'",
+        "token.c:12:30: error: unexpected token: ')'",
+        "   12 | if (token==END) token = next_token(1234567);",
+        "PASS: parse_token",
+        "parse_token: OK",
+        "Token::kind_of_2",
+        "PWD=/home/me OLDPWD=/home TOKEN_FILE=/run/t max_tokens=4096 TOKENIZER=bpe",
+        "-DUSE_API_KEY=ON --enable-token //src:all -Rpass=inline --cache_key=abc",
+        "//tensorflow/token:lexer_test_2 PASSED",
     ],
 )
 def test_what_is_no_secret_stays(text):
@@ -78,14 +193,17 @@ def everything_written(project, home, outcomes):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_file_or_stream_of_a_run_holds_one(tmp_path, home, seed):
     secrets = Secrets(seed)
-    flags = ["--", *map(secrets.fill, FORMS)]
+    flags = ["--", *map(secrets.fill, [*FORMS, *chain(*PAIRS)])]
     settings = {
-        "build.commands": [[*ECHO, secrets.fill(secrets.chance.choice(FORMS))]],
+        "build.commands": [[*ECHO, secrets.fill(secrets.chance.choice(FORMS[:-1]))]],
         "env.MIRROR": secrets.fill("https://me:{password}@example.org/simple"),
         "env.API_TOKEN": secrets.fill("{password}"),
+        "target": this_host().name,
+        "env.db_password": secrets.fill("{password}"),
+        "test.commands": [[*ECHO, secrets.fill("-Dtoken={password}")]],
     }
     project = SmallProject(tmp_path / "project", "copy", settings=settings)
     plain = ["build", project.folder, "-o", project.folder / "dist"]
@@ -94,10 +212,11 @@ def test_no_file_or_stream_of_a_run_holds_one(tmp_path, home, seed):
         woa(*plain, "--dry-run", *flags),
         woa(*plain, "--dry-run", "--json", *flags),
         woa(*plain, "--json", *flags),
+        woa("test", project.folder, "--device", "local", "--junit", home / "j.xml", *flags),
         woa("status", project.folder, "--json"),
     ]
     (project.tree.parent / "fail").touch()
-    outcomes += [woa(*plain, *json, *flags, code=1) for json in ([], ["--json"])]
+    outcomes += [woa(*plain, *form, *flags, code=1) for form in ([], ["--json"])]
 
     written = everything_written(project, home, outcomes)
     assert "--remote_header=Authorization=***" in written

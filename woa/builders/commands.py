@@ -20,6 +20,7 @@ from woa.recipes import prefixes
 from woa.recipes.templates import Values, names_in, templates_of
 from woa.sources.users_repository import exclude_from_status
 from woa.system.process import Command
+from woa.system.redact import redact_words
 
 
 class CommandBuilder(Builder):
@@ -75,7 +76,9 @@ class CommandBuilder(Builder):
         project = self._project
         # A label keeps its placeholders, so that a baseline fits any machine.
         tests = {
-            " ".join(words): self._command("testing", project.placeholders.words(words))
+            " ".join(redact_words(words)): self._command(
+                "testing", project.placeholders.words(words)
+            )
             for words in project.recipe.test.commands
         }
         if not tests:

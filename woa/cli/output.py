@@ -14,7 +14,7 @@ from typing import Literal
 from woa.errors import CommandError, Finding, Interrupted, WoaError, fix_lines, has_errors
 from woa.formats.plain import plain
 from woa.system import echo
-from woa.system.redact import learn_secrets, redact
+from woa.system.redact import learn_secrets, learn_settings, redact
 
 SCHEMA = 1
 _LINES_SHOWN = 15
@@ -33,6 +33,7 @@ def begin(arguments: list[str]) -> None:
     """Note whether errors go out as JSON, before parsing has had a chance to fail."""
     global _wants_json
     learn_secrets(arguments)
+    learn_settings(os.environ)
     own = arguments[: arguments.index("--")] if "--" in arguments else arguments
     _wants_json = "--json" in own and own[0] not in ("cc", "c++")
     for stream in (sys.stdout, sys.stderr):

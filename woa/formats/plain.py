@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Mapping
 from pathlib import PurePath
 
-from woa.system.redact import MASK, redact
-from woa.system.secret_places import is_secret_variable
+from woa.system.redact import MASK, redact, redact_words
+from woa.system.secret_names import is_secret_name
 
 
 def plain(value: object) -> object:
@@ -15,9 +15,11 @@ def plain(value: object) -> object:
     if isinstance(value, Mapping):
         return {str(key): _plain_item(str(key), item) for key, item in value.items()}
     if isinstance(value, list | tuple):
+        if all(isinstance(item, str) for item in value) and any(it[:1] == "-" for it in value):
+            return redact_words(value)
         return [plain(item) for item in value]
     return redact(str(value)) if isinstance(value, str | PurePath) else value
 
 
 def _plain_item(key: str, item: object) -> object:
-    return MASK if isinstance(item, str) and is_secret_variable(key) else plain(item)
+    return MASK if isinstance(item, str) and is_secret_name(key) else plain(item)

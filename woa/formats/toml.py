@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from woa.errors import UsageError
+from woa.system.redact import MASK, redact_unparsed
+from woa.system.secret_names import is_secret_name
 from woa.system.text import read_text
 
 T = TypeVar("T")
@@ -52,10 +54,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UsageError("too-large", f"{path} is nested too deeply") from error
     for key, value in _strings(table, ""):
         if _MANGLED_PATH.search(value) and value not in text:
+            shown = MASK if is_secret_name(key) else redact_unparsed(repr(value))
             raise UsageError(
                 "toml-backslashes",
                 f"{path}: {key} has single backslashes in double quotes, "
-                f"which TOML reads as escapes: {value!r}",
+                f"which TOML reads as escapes: {shown}",
                 _BACKSLASH_FIX,
             )
     return table
@@ -107,7 +110,7 @@ def _convert(kind: Any, value: object, origin: str, key: str) -> object:
         raise UsageError(
             "bad-value",
             f"{origin}: {key} must be {_NAMES[_toml_type(kind)]}, not {found}",
-            f"Write its value in this form:\n{_form(kind, value)}",
+            f"Write its value in this form:\n{_form(kind, None if is_secret_name(key) else value)}",
         )
     if shape is Literal:
         choice = value.lower() if isinstance(value, str) else value
@@ -209,17 +212,26 @@ def _strings(value: object, key: str) -> Iterator[tuple[str, str]]:
 
 def _syntax_error(path: Path, text: str, error: tomllib.TOMLDecodeError) -> UsageError:
     place = re.search(r"at line (\d+)", str(error))
-    line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
+    *above, line = text.split("\n")[: int(place[1])] if place else [""]
+    shown = _masked_line(above, line.strip())[:200]
     if "\\" in line and re.search(r"Unescaped|hex value|Unicode|Illegal character", str(error)):
         return UsageError(
             "toml-backslashes",
             f"{path}, line {place and place[1]}: single backslashes in double quotes, "
-            f"which TOML reads as escapes: {line[:200]}",
+            f"which TOML reads as escapes: {shown}",
             _BACKSLASH_FIX,
         )
     fix = next((fix for said, fix in _SYNTAX_FIXES.items() if re.search(said, str(error))), "")
     if re.search("[\u2018\u2019\u201c\u201d\u00a0]", line):
         fix = "Replace the curly quotes or no-break spaces by plain ones."
-    return UsageError(
-        "bad-toml", f"{path} is not valid TOML: {error}: {line[:200]}".rstrip(": "), fix
-    )
+    return UsageError("bad-toml", f"{path} is not valid TOML: {error}: {shown}".rstrip(": "), fix)
+
+
+def _masked_line(above: list[str], line: str) -> str:
+    """The line to show. It may go on with a value whose name ends the line above."""
+    before = next((it for it in reversed(above) if it.strip()), "")
+    last_name = re.search(r"(?<![\w.-])([\w.-]++)\W*+\Z", before)
+    in_string = any("\n".join(above).count(quotes) % 2 for quotes in ('"""', "'''"))
+    if in_string or (last_name and is_secret_name(last_name[1])):
+        return ""
+    return redact_unparsed(line)

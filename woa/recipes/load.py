@@ -13,6 +13,7 @@ from woa.recipes.model import BuilderName, Patch, Recipe, Source, ToolchainChoic
 from woa.recipes.names import StageName
 from woa.recipes.validate import validate
 from woa.system.host import HOSTS
+from woa.system.redact import learn_settings
 from woa.system.resources import PATCHES, TOOLCHAINS
 
 SCHEMA = 1
@@ -89,6 +90,7 @@ def _layered(file: Path, children: tuple[Path, ...]) -> Recipe:
             "Merge some of them.",
         )
     table = read_toml(file)
+    learn_settings(table)
     check_schema(table, SCHEMA, file)
     own = _anchored(build(Recipe, table, file), file)
     base = Recipe()

@@ -4,18 +4,22 @@ In a command's argument it is certain where a secret ends, and in a line of text
 the secrets of arguments are remembered, and masked wherever a child prints them again.
 """
 
+import json
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import IO
 from urllib.parse import unquote
 
-from woa.system.secret_places import secrets_in
+from woa.system.secret_places import secrets_in, secrets_in_unparsed, takes_next_word
 
 MASK = "***"
 _LONGEST_LINE = 1 << 20
+_LONGEST_PATH = 260
 _LONGEST_WORD = 1 << 13
 # A shorter secret, or a plain word, is masked only with the text around it: it may be "build".
-_TELLING = re.compile(r"(?![A-Za-z][a-z]*\Z).{8,}", re.DOTALL)
+_TELLING = re.compile(r"(?![A-Za-z][a-z]*\Z).{8,}|(?=.*[0-9])(?=.*[A-Za-z]).{6,}", re.DOTALL)
 # What to put in place of each text that is known to hold a secret.
 _known: dict[str, str] = {}
 
@@ -28,11 +32,22 @@ def redact(text: str) -> str:
     return _masked(text, secrets_in(text, whole_word=False))
 
 
+def redact_unparsed(line: str) -> str:
+    """A line that could not be parsed, with all masked that follows a secret's name."""
+    return redact(_masked(line, secrets_in_unparsed(line)))
+
+
 def redact_words(words: Iterable[str]) -> list[str]:
     """A command's arguments with each secret masked."""
     words = list(words)
     learn_secrets(words)
-    return [redact(word) for word in words]
+    shown = []
+    for flag, word in pairwise(["", *words]):
+        lead = f"{flag}=" if takes_next_word(flag, word) else ""
+        spans = secrets_in(lead + word, whole_word=True)
+        inside = [(max(start - len(lead), 0), end - len(lead)) for start, end in spans]
+        shown.append(redact(_masked(word, [span for span in inside if span[1] > 0])))
+    return shown
 
 
 def has_secret(word: str) -> bool:
@@ -43,16 +58,28 @@ def learn_secrets(words: Iterable[str]) -> None:
     """Remember the secrets in arguments, URLs or NAME=VALUE texts."""
     global _known
     found: dict[str, str] = {}
-    flag = ""
-    for word in words:
-        # The value of a flag may be the next word.
-        text = f"{flag}={word}" if flag and not word.startswith("-") else word
-        flag = word if word.startswith("--") and "=" not in word else ""
-        for start, end in secrets_in(text, whole_word=True):
+    for flag, word in pairwise(["", *words]):
+        text = f"{flag}={word}" if takes_next_word(flag, word) else word
+        # One argument may hold several, as CFLAGS and a shell's script do.
+        for start, end in {*secrets_in(text, whole_word=True), *secrets_in(text, whole_word=False)}:
             found |= _forms(text[max(start - 3, 0) : start], text[start:end], text[end : end + 1])
     if found.keys() - _known.keys():
         # Longest first. A new table, as another thread may be reading the old.
         _known = dict(sorted((_known | found).items(), key=lambda item: -len(item[0])))
+
+
+def learn_settings(settings: Mapping[str, object]) -> None:
+    """Remember the secrets in variables, or at any depth in a parsed file."""
+    for name, value in settings.items():
+        waiting = [value]
+        for item in waiting:
+            if isinstance(item, Mapping):
+                learn_settings(item)
+            elif isinstance(item, list):
+                learn_secrets(word for word in item if isinstance(word, str))
+                waiting += (inner for inner in item if not isinstance(inner, str))
+            elif isinstance(item, str):
+                learn_secrets([f"{name}={item}"])
 
 
 def redacted_lines(stream: IO[bytes]) -> Iterator[bytes]:
@@ -77,16 +104,27 @@ def _forms(before: str, secret: str, after: str) -> dict[str, str]:
         forms[before + form + after] = before + MASK + after
         if before.endswith("="):
             forms[f"{before[:-1]} {form}"] = f"{before[:-1]} {MASK}"
-    parts = {secret, secret.partition(":")[2], secret.partition(" ")[2]}
+    # Text that is taken for a path is shown without doubled slashes, or up to one of them.
+    path = re.sub("/+", "/", secret)
+    for slash in re.finditer(r"(?<=...)/|\Z", path[:_LONGEST_PATH]):
+        if "/" in path[1:] and "://" not in secret and not os.path.isabs(secret):
+            forms[before + path[: slash.start()]] = before + MASK
+    parts = {secret, secret.partition(":")[2], secret.partition(" ")[2], secret.strip("\\'\"")}
     for part in filter(_TELLING.fullmatch, parts | set(map(unquote, parts))):
-        forms |= dict.fromkeys(_quoted(part), MASK)
+        # The place of a key is no secret, and other paths may start with it.
+        if not (os.path.isabs(part) and os.path.exists(part)):
+            forms |= dict.fromkeys(_quoted(part), MASK)
     return forms
 
 
 def _quoted(text: str) -> set[str]:
     """Text as it stands inside the quotes of shells, Python and JSON."""
     single = {text.replace("'", quote) for quote in ("'", "''", "\\'", "'\\''", "'\"'\"'")}
-    return single | {text.replace("\\", "\\\\").replace('"', '\\"'), repr(text)[1:-1]}
+    return single | {
+        text.replace("\\", "\\\\").replace('"', '\\"'),
+        repr(text)[1:-1],
+        json.dumps(text)[1:-1],
+    }
 
 
 def _masked(text: str, spans: list[tuple[int, int]]) -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from woa.system.secret_names import HINTS, ends_in_a_secret, is_secret_name
+
 Span = tuple[int, int]
 
 # All after a scheme, up to the next. In running text a space ends it too.
@@ -16,19 +18,36 @@ _SECRET_PARAMETER = re.compile(
     r"|(key|sig|pass|code|hmac|sas|pat)$",
     re.I,
 )
-_VARIABLE = r"(?:TOKEN|SECRET|PASSWORD|PASSWD|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)"
-# What leads up to a secret. Any header given to Bazel counts.
-_LEAD = re.compile(
-    r"""(?:_header[= ]['"]?[\w-]{1,64}[=:]"""
-    r"|(?i:authorization|private-token|x-[a-z-]{0,30}(?:key|token))[=:] ?"
-    r"|--(?:[\w-]{0,40}[_-])?(?:token|secret|password|api[_-]?key)="
-    rf"|{_VARIABLE}=)"
+# A URL that has been mistyped or taken for a path, and logins that tools take with no scheme.
+_OTHER_LOGIN = re.compile(
+    r"""(?:\b(?:https?|ftps?|grpcs?|ssh)(?::[/\\](?!/)\\*|:(?![/\\])|//)|proxy=(?![a-z0-9+]+://))"""
+    r"""([^\s:@/\\]{1,200}:\S{1,500})@""",
+    re.I,
 )
-_HINT = re.compile(
-    r"_header|uthorization|UTHORIZATION|oken|TOKEN|ecret|SECRET|ssword|PASSW|[Kk][Ee][Yy]"
+_USER_FLAG = re.compile(r"""(?<![\w-])--(?:proxy-)?user[= ]['"]?([^\s:]{1,200}:\S+)""")
+# Any header given to Bazel counts.
+_HEADER = re.compile(
+    r"""_header[= ]['"]?[\w-]{1,64}[=:] ?"""
+    r"""|(?:authorization|\bcookie|private-token|\bx-[a-z-]{0,30}(?:key|token))(?:=|:(?!:)) ?""",
+    re.I,
 )
-# In running text: a quoted value, or a word and one more if the first may name a scheme.
-_VALUE = re.compile(r"""'[^'\n]*'|"[^"\n]*"|(?:[A-Za-z][\w-]{1,20} (?=[^\s-]))?\S+""")
+_HINTS = (*HINTS, "_header", "cookie")
+_CMAKE_TYPES = "string|bool|path|filepath|internal|static|uninitialized"
+# A name, and what joins it to its value. That is only looked at, as Meson's a:b=c has two names.
+_SETTING = re.compile(
+    r"(?<![\w.-])(?P<name>[\w.-]++)(?="
+    rf"(?P<tight>(?::(?i:{_CMAKE_TYPES}))?[:+?]?=(?![ \t]))"  # Make also has := += and ?=.
+    r"""|(?P<loose>\\?['"]?\]?[ \t]*+(?:[:+?]?=(?!=)|:(?!:))[ \t]*+)"""  # TOML, JSON and YAML.
+    r"""|(?P<space>['"]?,?[ \t]++))"""
+)
+_SWITCH = re.compile(r"--?(?:no|enable|disable|without|use)[_-]", re.I)
+_BOOLEAN = re.compile(r"on|off|true|false|yes|no|0|1", re.I)
+_QUOTED = r"""'[^'\n]*'|"(?:[^"\\\n]|\\.)*+"|\\"[^"\n]*\\\""""
+_VALUE = re.compile(rf"(?:\"\"\"|\'\'\').*|(?:{_QUOTED})(?!\w)|\S+")
+# A header's value may name a scheme first, and cookies come several to a line.
+_HEADER_VALUE = re.compile(rf"{_QUOTED}|[A-Za-z][\w-]{{1,20}} (?=[^\s-])\S+|(?:\S+; )*\S+")
+# In prose or source code, as in "unexpected token: else", only such a word is taken for a secret.
+_LIKE_A_SECRET = re.compile(r"(?=.*[0-9])[^\s(){};]{6,}")
 _CLOSING = "'\",;:)]>"
 
 
@@ -38,13 +57,32 @@ def secrets_in(text: str, whole_word: bool) -> list[Span]:
     if "://" in text:
         for url in _URL[whole_word].finditer(text):
             spans += _in_url(text, *url.span(1), whole_word)
-    if _HINT.search(text):
-        spans += _after_leads(text, whole_word)
+    if "@" in text:
+        spans += (login.span(1) for login in _OTHER_LOGIN.finditer(text))
+    if "-user" in text:
+        spans += (login.span(1) for login in _USER_FLAG.finditer(text))
+    if any(map(text.lower().__contains__, _HINTS)):
+        spans += _in_headers(text, whole_word)
+        spans += _in_settings(text, whole_word, {start for start, _ in spans})
     return sorted(span for span in spans if span[0] < span[1])
 
 
-def is_secret_variable(name: str) -> bool:
-    return bool(re.search(rf"{_VARIABLE}\Z", name))
+def secrets_in_unparsed(line: str) -> list[Span]:
+    """The same for a line with a syntax error, in which nothing tells where a value ends."""
+    spans = secrets_in(line, whole_word=True)
+    spans += (login.span(1) for login in re.finditer(r"[\w.%-]:(?!//)(\S+)@", line))
+    for name in re.finditer(r"([\w.-]+)(?::[A-Z]+(?==))?['\"]?[ \t]*[=:]?[ \t]*", line):
+        if is_secret_name(name[1]) or name[1].lower() in ("authorization", "cookie"):
+            spans.append((name.end(), len(line)))
+    return sorted(span for span in spans if span[0] < span[1])
+
+
+def takes_next_word(flag: str, word: str) -> bool:
+    """Whether an argument may be the value of the flag before it."""
+    if not re.fullmatch(r"(--?|/)[\w.-]+", flag) or _SWITCH.match(flag):
+        return False
+    # A password may start with a dash, as short options do.
+    return not word.startswith("-") or bool(re.fullmatch(r"-[^-=DILWfm][^=]{7,}", word))
 
 
 def without_login(url: str) -> str:
@@ -86,18 +124,49 @@ def _login(rest: str) -> str:
     return longer if _HOST.match(later_host) and not is_path and "." not in host else login
 
 
-def _after_leads(text: str, whole_word: bool) -> Iterator[Span]:
-    at = 0
-    while lead := _LEAD.search(text, at):
-        at = lead.end()
+def _in_headers(text: str, whole_word: bool) -> Iterator[Span]:
+    for header in _HEADER.finditer(text):
         if whole_word:
-            yield at, len(text)
-            return
-        if value := _VALUE.match(text, at):
-            secret = value[0]
-            if "uthorization" not in lead[0].lower() and secret[0] not in "'\"":
-                secret = secret.partition(" ")[0]
-            if secret[0] not in "'\"":
-                secret = secret.rstrip(_CLOSING)
-            yield at, at + len(secret)
-            at += len(secret)
+            yield header.end(), len(text)
+        elif value := _HEADER_VALUE.match(text, header.end()):
+            has_words = re.search("authorization|cookie", header[0], re.I) or value[0][0] in "'\""
+            secret = value[0] if has_words else value[0].partition(" ")[0]
+            yield value.start(), value.start() + len(_trimmed(secret))
+
+
+def _in_settings(text: str, whole_word: bool, taken: set[int]) -> list[Span]:
+    """The values of settings. Those that start at a place in `taken` are a URL's or a header's."""
+    spans = []
+    for setting in _SETTING.finditer(text):
+        name, joint = setting["name"], setting["tight"] or setting["loose"] or setting["space"]
+        if setting["space"] and not name.startswith("-"):
+            continue
+        start = setting.end() + len(joint)
+        is_named = is_secret_name(name) if "=" in joint else ends_in_a_secret(name)
+        if not is_named or start in taken or not (value := _VALUE.match(text, start)):
+            continue
+        secret, before = _trimmed(value[0]), text[max(setting.start() - 2, 0) : setting.start()]
+        if _BOOLEAN.fullmatch(text[start:] if whole_word else secret):
+            continue
+        # An argument that is a header, or an option such as /password:VALUE.
+        is_all = before in ("", "/", "=/") or before.endswith("=")
+        if whole_word and (setting["tight"] or (setting["loose"] and is_all)):
+            spans.append((start, len(text)))
+        elif setting["space"]:
+            if takes_next_word(name, secret.strip("'\"")):
+                spans.append((start, start + len(secret)))
+        elif (setting["tight"] and not secret.startswith("=")) or _is_value(name + joint, secret):
+            spans.append((start, start + len(secret)))
+    return spans
+
+
+def _is_value(lead: str, word: str) -> bool:
+    if re.fullmatch(r"[\w.-]+:", lead):
+        return False  # A Bazel label, or a place in a file.
+    is_quoted = word.startswith(("'", '"', '\\"')) and lead.lower().strip() != "token:"
+    return is_quoted or bool(_LIKE_A_SECRET.fullmatch(word))
+
+
+def _trimmed(value: str) -> str:
+    """A value without the punctuation of the text around it."""
+    return value if value.startswith(("'", '"', '\\"')) else value.rstrip(_CLOSING)

@@ -8,7 +8,7 @@ from woa.system.environment import NETWORK_VARIABLES
 from woa.system.home import Home
 from woa.system.process import Command
 from woa.system.quoting import quote
-from woa.system.redact import has_secret, redact_words
+from woa.system.redact import redact_words
 
 
 def script_for(command: Command, home: Home, wheel_hash_file: PurePath | None = None) -> str:
@@ -16,12 +16,12 @@ def script_for(command: Command, home: Home, wheel_hash_file: PurePath | None = 
     windows = isinstance(command.cwd, PureWindowsPath)
     secrets = count(1)
 
-    def written(word: str, flag: str = "") -> str:
+    def written(word: str, before: str = "") -> str:
         """A word, quoted. The user must supply one that holds a secret."""
-        if not has_secret(word) and not (flag and has_secret(f"{flag}={word}")):
+        if (shown := redact_words([before, word])[1]) == word:
             return quote(word, "bash")
         name = f"WOA_SECRET_{next(secrets)}"
-        advice = f"set it to the whole argument {redact_words([flag, word])[1]}"
+        advice = f"set it to the whole argument {shown}"
         return f'"${{{name}:?$(printf %s {quote(advice, "bash")})}}"'
 
     env = {"WOA_HOME": str(home), **command.env}
@@ -44,13 +44,7 @@ def script_for(command: Command, home: Home, wheel_hash_file: PurePath | None = 
         *variables.values(),
         # env would take a path with "=" in it for a variable.
         "/bin/sh -c 'exec \"$@\"' sh" if "=" in program else "",
-        *(
-            written(
-                word,
-                before if before.startswith("--") and "=" not in before and word[:1] != "-" else "",
-            )
-            for before, word in pairwise(["", program, *flags])
-        ),
+        *(written(word, before) for before, word in pairwise(["", program, *flags])),
         '"$@"',
         *(quote(word, "bash") for word in targets),
     ]
