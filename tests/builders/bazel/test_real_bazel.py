@@ -28,7 +28,7 @@ TOKEN = "s3cr3t-0f-th3-cach3"
 
 
 def test_another_prefix_a_kill_and_a_clean(tmp_path, home):
-    waits = f"#!/bin/sh\ntouch '{tmp_path}/waiting'\nexec sleep 600\n"
+    waits = f"#!/bin/sh\ncd '{tmp_path}'\ntouch waiting\nwhile [ ! -e go ]; do sleep 0.1; done\n"
     files = {"WORKSPACE": "", "BUILD": BUILD, "waits.sh": waits}
     project = SmallProject(tmp_path / "project", "path", files, SETTINGS)
     with cleaning(project.folder):
@@ -46,4 +46,5 @@ def test_another_prefix_a_kill_and_a_clean(tmp_path, home):
         written = [path for path in project.workspace.rglob("*") if path.is_file()]
         assert [path for path in written if TOKEN.encode() in path.read_bytes()] == []
         woa("status", project.folder)
+        (tmp_path / "go").touch()
     assert [path for path in project.tree.iterdir() if path.is_symlink()] == []

@@ -11,7 +11,9 @@ from woa.builders.bazel.command_line import (
     testing_command,
     wheel_hash_file,
 )
+from woa.builders.bazel.installing import building_and_installing
 from woa.builders.bazel.outputs import with_true_link
+from woa.builders.bazel.profiles import bazel_profile
 from woa.builders.bazel.progress import follow
 from woa.builders.bazel.rc import rc_steps
 from woa.builders.bazel.script import script_for
@@ -24,6 +26,7 @@ from woa.devices.device import Device
 from woa.errors import Finding
 from woa.jobs.job import Job
 from woa.jobs.steps import Run, Step, Write
+from woa.recipes.names import Profile
 from woa.recipes.templates import Values
 from woa.reports.labels import is_bazel_label
 from woa.system.versions import numbers
@@ -38,6 +41,9 @@ class BazelBuilder(Builder):
         self._project = project
         self._recipe = project.recipe
         self._workspace = project.workspace
+
+    def profile(self) -> Profile | None:
+        return bazel_profile(self._project)
 
     def placeholders(self) -> Values:
         base = self._workspace.output_base(self._recipe.main_source)
@@ -81,8 +87,15 @@ class BazelBuilder(Builder):
         return [probe.plan(self._project)] if self._recipe.bazel.probe else []
 
     def build_steps(self) -> list[Step]:
-        command = build_command(self._project, f"--jobs={self._project.hardware.jobs}")
-        return with_true_link(self._project, Run("building", command, follow=follow))
+        project, jobs = self._project, f"--jobs={self._project.hardware.jobs}"
+        if self.installs():
+            return with_true_link(project, building_and_installing(project, jobs))
+        return with_true_link(project, Run("building", build_command(project, jobs), follow=follow))
+
+    def installs(self) -> bool:
+        # A wheel, or what [install] names, is the result in place of the targets' outputs.
+        has_result = self._recipe.install or self._recipe.hosts_of("package")
+        return bool(self._project.options.out) and not has_result
 
     def output_folders(self) -> list[PurePath]:
         return [self._workspace.tree / "bazel-bin"]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import PurePath
 
+from woa.builders.bazel.profiles import profile_flags
 from woa.builders.bazel.server import startup_flags
 from woa.builders.bazel.version import bazel_version, require_bazel, takes_rc_file
 from woa.builders.project import Project
@@ -81,6 +82,7 @@ def configuration_flags(project: Project) -> list[str]:
         *own,
         *settings,
         *project.placeholders.words(project.recipe.bazel.flags),
+        *profile_flags(project),
         *project.options.flags,
     ]
 

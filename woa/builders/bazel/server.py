@@ -1,15 +1,15 @@
 """Bazel's server: the options that start it, and stopping it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path, PurePath
 
-from woa.errors import WoaError
+from woa.errors import CommandTimeout, WoaError
 from woa.recipes.toolset import Toolset
 from woa.recipes.workspace import Workspace
 from woa.system.process import Command, run
 
 _IDLE_SECONDS = 1800
+_PID_FILE = "server/server.pid.txt"
 
 
 def startup_flags(toolset: Toolset, source: str) -> list[str]:
@@ -22,14 +22,23 @@ def startup_flags(toolset: Toolset, source: str) -> list[str]:
 
 
 def has_server(workspace: Workspace, source: str) -> bool:
-    return Path(workspace.output_base(source), "server/server.pid.txt").exists()
+    return Path(workspace.output_base(source), _PID_FILE).exists()
 
 
 def stop_server(toolset: Toolset, source: str, program: PurePath, env: Mapping[str, str]) -> None:
     """Stop a source's server. Windows would not delete the files that it has open."""
     argv = [str(program), *startup_flags(toolset, source), "shutdown"]
-    with suppress(WoaError):
+    try:
         run(Command(argv, toolset.workspace.tree_of(source), env), timeout=120)
+    except CommandTimeout as error:
+        base = toolset.workspace.output_base(source)
+        raise WoaError(
+            "busy",
+            f"Bazel is still at work in {base}",
+            f"Let it finish, or end the process that {base / _PID_FILE} names. Then try again.",
+        ) from error
+    except WoaError:
+        pass  # Bazel or its tree is gone.
 
 
 def _ready_installation(toolset: Toolset) -> list[str]:

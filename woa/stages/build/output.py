@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 
 from woa.builders import folders
+from woa.builders.dlls import with_dlls
 from woa.builders.project import Project
 from woa.builders.used_projects import used_projects
 from woa.jobs.facts import INSTALLED
@@ -14,7 +15,6 @@ from woa.jobs.session import Session
 from woa.jobs.steps import Call
 from woa.recipes import prefixes
 from woa.stages.build.delivery import deliver
-from woa.stages.build.dlls import with_dlls
 from woa.stages.build.symbols import split_symbols, symbols_folder
 from woa.stages.preflight import stop_on_errors
 from woa.system.files import scratch_in

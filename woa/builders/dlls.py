@@ -25,22 +25,23 @@ def with_dlls(own: Files, used: Files) -> dict[str, Path]:
 
     for name, path in own.items():
         if name.lower().endswith(".exe"):
-            for dll in _needed_by(path, at_hand, set()):
+            for dll in needed_by(path, at_hand, set()):
                 add(dll, _folder(name))
         elif name.lower().endswith(_LIBRARIES):
             # Any of the programs may load it as a plug-in.
-            for dll in _needed_by(path, at_hand, set()):
+            for dll in needed_by(path, at_hand, set()):
                 for folder in programs or [_folder(name)]:
                     add(dll, folder)
     return files
 
 
-def _needed_by(binary: Path, at_hand: Mapping[str, Path], seen: set[str]) -> Iterator[Path]:
+def needed_by(binary: Path, at_hand: Mapping[str, Path], seen: set[str]) -> Iterator[Path]:
+    """The DLLs that a binary imports, directly or not, of those at hand by lower-case name."""
     for name in map(str.lower, _imports(binary)):
         if name in at_hand and name not in seen:
             seen.add(name)
             yield at_hand[name]
-            yield from _needed_by(at_hand[name], at_hand, seen)
+            yield from needed_by(at_hand[name], at_hand, seen)
 
 
 def _imports(binary: Path) -> list[str]:
