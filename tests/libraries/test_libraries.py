@@ -36,7 +36,7 @@ def test_zlib_and_libpng_on_it(fetch):
     assert results("zlib") == {"example": "passed", "example64": "passed"}
     assert list(results("libpng").values()) == ["passed"] * 9
     assert set(files_in(Path("dist/bin"))) >= {"pngfix.exe", "libpng16.dll", "libzlib.dll"}
-    assert not Path("dist/include/zlib.h").exists()
+    assert Path("dist/include/zlib.h").exists()  # libpng16.pc requires it.
     shutil.copy(workspace / "src/main/pngtest.png", "dist")
     woa("clean", "libpng")
     assert not workspace.exists()

@@ -14,7 +14,6 @@ from tests.support.pe import library_bytes, pe_bytes
 from woa.builders.choose import load_project
 from woa.builders.dlls import with_dlls
 from woa.builders.folders import files_in
-from woa.stages.build.install import relocated
 from woa.system.files import remove, write_file
 from woa.system.host import this_host
 
@@ -201,17 +200,19 @@ def test_pkg_config_follows_the_folder_when_it_moves(tmp_path):
     assert Path(libraries[2:]).resolve() == moved / "lib"
 
 
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("prefix=/woa\r\nlibdir=C:/woa/lib", "prefix=@\r\nlibdir=@/lib"),
-        ('"/woa/a;/woa/b;$<LINK_ONLY:/woa/c>"', '"@/a;@/b;$<LINK_ONLY:@/c>"'),
-        ("Libs: -L/woa/lib -L{uses}/lib", "Libs: -L@/lib -L@/lib"),
-        ("URL: https://woa/x /home/woa /woad ${{a}}/woa", None),
-    ],
-)
-def test_only_the_prefix_is_relocated(before, after):
-    prepare({})
-    workspace = load_project("app", this_host()).workspace
-    before = before.format(uses=workspace.root / "uses")
-    assert relocated(before.encode(), workspace, "@").decode() == (after or before)
+def test_what_is_installed_outside_the_prefix_keeps_its_path():
+    script = "import os, sys; os.makedirs(sys.argv[1]); open(sys.argv[1] + '/a.conf', 'w')"
+    commands = json.dumps([[sys.executable, "-c", script, "{prefix}/../etc"]])
+    write_file(Path("woa.toml"), f"stages.preflight = []\nbuild.commands = {commands}")
+    woa_here("build")
+    assert contents() == {"etc/a.conf": ""}
+
+
+@pytest.mark.slow
+def test_a_library_brings_those_that_its_pc_file_names():
+    text = "prefix=/woa\nName: n\nDescription: d\nVersion: 1\nLibs: -L${prefix}/lib "
+    z = {"lib/pkgconfig/z.pc": text + "-lz", "lib/libz.a": library_bytes("arm64")}
+    prepare({**z, "include/z.h": "", "share/man/z.3": ""}, "z")
+    own = {"lib/pkgconfig/curl.pc": text + "\nRequires.private: z"}
+    build(own, more='uses = ["../z"]')
+    assert set(files_in(OUT)) == {*own, *z, "include/z.h"}

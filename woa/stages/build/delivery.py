@@ -16,7 +16,7 @@ from woa.system.progress import Reporter
 
 # For each file's name, the hashes of what woa may have written there.
 Written = dict[str, list[str]]
-# The recipe that each DLL comes from, by its name in lower case, if that is a used recipe.
+# The used recipe that each file comes from, by its `origin_key`.
 Origins = Mapping[str, str]
 # GNU's index of manuals, which every project with a manual writes anew.
 _ANYBODYS = "share/info/dir"
@@ -40,6 +40,11 @@ def deliver(
         for delivery in deliveries:
             delivery.carry_out(reporter)
     remove(_former_destdir(workspace))
+
+
+def origin_key(name: str) -> str:
+    """What tells one file of a library from another. A DLL is copied to several folders."""
+    return Path(name).name.lower() if name.lower().endswith(".dll") else name
 
 
 class _Delivery:
@@ -104,7 +109,7 @@ class _Delivery:
 
     def _require_update(self, name: str, theirs: str, recipe: str) -> None:
         """Only a new build of the same library may replace a file, and only if it loses nothing."""
-        key, path = Path(name).name.lower(), self._out / theirs
+        key, path = origin_key(name), self._out / theirs
         origins = {self._origins.get(each, {}).get(key, each) for each in (recipe, self._recipe)}
         if len(origins) > 1 or name != theirs:
             raise _conflict(path, f"it belongs to {recipe}")

@@ -1,7 +1,6 @@
 """Turns what a project has installed under DESTDIR into a prefix that works from any folder."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,40 +10,38 @@ from woa.jobs.session import Session
 from woa.recipes import prefixes
 from woa.recipes.workspace import Workspace
 from woa.stages.build.patterns import with_named_files
-from woa.system.files import write_file
+from woa.stages.build.relocation import relocated
+from woa.system.files import scratch_in, write_file
 
-# What each kind of file calls its own folder.
-_OWN_FOLDER = {".pc": "${pcfiledir}", ".cmake": "${CMAKE_CURRENT_LIST_DIR}"}
+_MANUALS = ("share/doc/", "share/info/", "share/man/")
 
 
 def collect(project: Project, session: Session) -> None:
     workspace = project.workspace
     destdir = Path(prefixes.destdir(workspace))
-    prefix = destdir / prefixes.PREFIX
+    # What the project installs outside its prefix, as in /etc, keeps its whole path.
+    found = {
+        name.removeprefix(f"{prefixes.PREFIX}/"): path
+        for name, path in _files(destdir, "", destdir)
+    }
     # libtool's files name the prefix in a way that cannot be made relative, and nothing needs them.
-    files = {name: path for name, path in _files(prefix, "", destdir) if not name.endswith(".la")}
+    files = {name: path for name, path in found.items() if not name.endswith(".la")}
     if project.recipe.install:
         files = with_named_files(project, files)
-    for name, path in files.items():
-        if own_folder := _OWN_FOLDER.get(Path(name).suffix):
-            copy = destdir / ".relocated" / name
-            root = own_folder + "/.." * name.count("/")
-            write_file(copy, relocated(path.read_bytes(), workspace, root))
-            files[name] = copy
-    if any(path.name not in (prefix.name, ".relocated") for path in destdir.glob("*")):
-        session.reporter.warn(f"what the project installs outside its prefix stays in {destdir}")
-    folders.fill(Path(prefixes.installed(workspace)), files)
+    at_hand = [*files, *used_files(workspace)]
+    with scratch_in(Path(workspace.root)) as scratch:
+        for name, path in files.items():
+            if (text := relocated(name, path, workspace, at_hand)) is not None:
+                write_file(scratch / name, os.fsencode(text), executable=os.access(path, os.X_OK))
+                files[name] = scratch / name
+        folders.fill(Path(prefixes.installed(workspace)), files)
 
 
-def relocated(content: bytes, workspace: Workspace, root: str) -> bytes:
-    """A file's content with `root` for the prefix, and for the prefix of what it uses."""
-    known = [prefixes.used(workspace), prefixes.destdir(workspace) / prefixes.PREFIX]
-    spellings = [folder.as_posix() for folder in known]
-    spellings += [text.replace(" ", "\\ ") for text in spellings]
-    paths = "|".join([*map(re.escape, spellings), f"(?:[A-Za-z]:)?/{prefixes.PREFIX}"])
-    # Only a whole path counts, and not the end of a URL or of another folder.
-    pattern = rf"""(?m)(^|[=\s";']|-[IL]|<\w+:)(?:{paths})(?=[/\s";'>]|$)"""
-    return re.sub(os.fsencode(pattern), lambda match: match[1] + root.encode(), content)
+def used_files(workspace: Workspace) -> dict[str, Path]:
+    """What the used recipes have installed, without their manuals."""
+    files = folders.files_in(Path(prefixes.used(workspace))) if workspace.recipe.uses else {}
+    left_out = (*_MANUALS, f"{prefixes.used_on_path(workspace).name}/")
+    return {name: path for name, path in files.items() if not name.startswith(left_out)}
 
 
 def _files(

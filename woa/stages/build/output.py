@@ -14,7 +14,9 @@ from woa.jobs.job import Job
 from woa.jobs.session import Session
 from woa.jobs.steps import Call
 from woa.recipes import prefixes
-from woa.stages.build.delivery import deliver
+from woa.stages.build.delivery import deliver, origin_key
+from woa.stages.build.install import used_files
+from woa.stages.build.relocation import is_description
 from woa.stages.build.symbols import split_symbols, symbols_folder
 from woa.stages.preflight import stop_on_errors
 from woa.system.files import scratch_in
@@ -31,6 +33,9 @@ def plan(project: Project, out: PurePath) -> Job:
 
     def gather(_: Session) -> None:
         own = folders.files_in(Path(prefixes.installed(workspace)))
+        if any(map(is_description, own)):
+            # Those files name the used libraries, which whoever links with this one needs too.
+            own = used_files(workspace) | own
         used = folders.files_in(Path(prefixes.used_on_path(workspace))) if recipe.uses else {}
         files = with_dlls(own, used)
         with scratch_in(Path(workspace.root)) as scratch:
@@ -84,12 +89,13 @@ def with_msvc_names(files: folders.Files) -> dict[str, Path]:
 
 
 def _origins(project: Project) -> dict[str, str]:
-    return {
-        path.name.lower(): each.workspace.reference
-        for each in [*used_projects(project), project]
-        for path in folders.files_in(Path(prefixes.installed(each.workspace))).values()
-        if path.suffix.lower() == ".dll"
-    }
+    def keys(each: Project) -> set[str]:
+        files = folders.files_in(Path(prefixes.installed(each.workspace)))
+        return set(map(origin_key, with_msvc_names(files)))
+
+    own = keys(project)
+    used = used_projects(project)
+    return {key: each.workspace.reference for each in used for key in keys(each) - own}
 
 
 def _can_write(folder: Path) -> bool:
