@@ -102,6 +102,35 @@ def test_a_bad_line_is_named(tmp_path, line, id):
     assert "hunter2" not in caught.value.message
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "index-url = http://bob:pw1@host/simple",
+        "pkg http://bob:pw1@host/pkg-1.0-py3-none-any.whl",
+        "\N{EN DASH}extra-index-url http://bob:pw1@host/simple",
+        "pkg https://host/pkg.whl?token=pw1",
+        "pkg @ https:/bob:pw1@host/pkg.whl",
+        "https//pw1@host/pkg.whl",
+        "bob:pw1@host",
+        "-i bob:pw1@host/simple",
+        "-e pkg http://bob:pw1@host/pkg",
+        "-r https:/bob:pw1@host/r.txt",
+        "--no-binary bob:pw1@host",
+        "pkg; bob:pw1@host",
+        "pkg ${API_TOKEN}",
+        "password = pw1",
+        "pkg --Api-Token pw1",
+    ],
+)
+def test_a_mistyped_line_is_shown_without_its_secret(tmp_path, monkeypatch, line):
+    monkeypatch.setenv("API_TOKEN", "pw1-of-the-environment")
+    (tmp_path / "r.txt").write_text(line, "utf-8")
+    with pytest.raises(UsageError) as caught:
+        wanted_from(tmp_path / "r.txt")
+    assert "pw1" not in caught.value.message + caught.value.fix
+    assert caught.value.id == ("cannot-read" if line.startswith("-r") else "bad-requirement")
+
+
 def test_any_text_is_read_or_refused(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     words = [*"\n\\#;'\"[]@ .~\0", "a", "==1", "-r", "-e", "-f", "--hash", "r.txt", "file:", "${X}"]

@@ -16,7 +16,7 @@ from typing import NoReturn
 
 from woa.errors import UsageError
 from woa.store import locations
-from woa.system.redact import redact
+from woa.system.redact import MASK, learn_secrets, redact, redact_unparsed
 from woa.system.text import LARGEST_TEXT_FILE, open_text, read_bytes
 
 _MOST_FILES = 100
@@ -25,6 +25,8 @@ _VARIABLE = re.compile(r"\$\{([A-Z0-9_]+)\}")
 _FIRST_OPTION = re.compile(r"(?:^|\s)(?=--?[A-Za-z])")
 # What is left of bytes that are not UTF-8, or of a file that is not text.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+# Up to the @ of an address, even if its scheme is missing or mistyped. A drive has one letter.
+_LOGIN = re.compile(r"((?<=\w\w):/*|//)\S*@")
 _WITH_VALUE = (
     *("-r --requirement", "-c --constraint", "-e --editable", "--hash", "-f --find-links"),
     *("-i --index-url", "--extra-index-url", "--trusted-host", "--no-binary", "--only-binary"),
@@ -54,7 +56,10 @@ def files_read(paths: Iterable[Path]) -> list[Path]:
         if path.suffix.lower() == ".toml":
             seen[path.resolve(), False] = None
         else:
-            list(_lines(path, False, seen))
+            try:
+                list(_lines(path, False, seen))
+            except UsageError as error:
+                raise masked(error) from None
     return list(dict.fromkeys(path for path, _ in seen))
 
 
@@ -66,6 +71,17 @@ def existing_path(text: str, folder: Path) -> Path:
     """A path from `folder`. One that was written on Windows is read as there, if need be."""
     path = folder / locations.local_path(text)
     return path if os.path.exists(path) else folder / locations.local_path(text.replace("\\", "/"))
+
+
+def is_mistyped_address(text: str) -> bool:
+    """Whether text that names no file was meant to hold an address."""
+    return "://" in text or bool(_LOGIN.search(text))
+
+
+def masked(error: UsageError) -> UsageError:
+    """The error without any login in the text that it quotes, which could not be parsed."""
+    message, fix = (_LOGIN.sub(rf"\1{MASK}@", redact(it)) for it in (error.message, error.fix))
+    return UsageError(error.id, message, fix)
 
 
 def _lines(
@@ -106,10 +122,16 @@ def _joined(path: Path) -> Iterator[tuple[int, str]]:
             raise UsageError("bad-encoding", message, "Save the file as UTF-8.")
         parts.append(line.removesuffix("\\"))
         if not line.endswith("\\"):
-            whole = _VARIABLE.sub(lambda found: os.getenv(found[1]) or found[0], "".join(parts))
+            whole = _VARIABLE.sub(_filled_in, "".join(parts))
             if whole.strip():
                 yield number - len(parts) + 1, whole.replace("\xa0", " ").strip()
             parts = []
+
+
+def _filled_in(variable: re.Match[str]) -> str:
+    value = os.getenv(variable[1], "")
+    learn_secrets([f"{variable[1]}={value}"])
+    return value or variable[0]
 
 
 def _options(text: str, place: str) -> argparse.Namespace:
@@ -120,7 +142,9 @@ def _options(text: str, place: str) -> argparse.Namespace:
         return _parser().parse_args(list(words))
     except ValueError as error:
         fix = "woa takes requirements, -r, -c, -e, --hash, and pip's options for indexes."
-        raise UsageError("bad-requirement", f"{place}: {redact(str(error))}", fix) from error
+        raise UsageError(
+            "bad-requirement", f"{place}: {redact_unparsed(str(error))}", fix
+        ) from error
 
 
 class _Parser(argparse.ArgumentParser):

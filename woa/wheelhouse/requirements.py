@@ -11,8 +11,8 @@ from packaging.utils import InvalidName, canonicalize_name, parse_sdist_filename
 from woa.advice import about_path
 from woa.errors import UsageError
 from woa.store import locations
-from woa.system.redact import redact
-from woa.wheelhouse.requirement_files import existing_path
+from woa.system.redact import redact_unparsed
+from woa.wheelhouse.requirement_files import existing_path, is_mistyped_address
 from woa.wheelhouse.sdist import is_project
 from woa.wheelhouse.target import PythonTarget
 from woa.wheels.wheel import Wheel
@@ -23,6 +23,9 @@ _EXTRAS = re.compile(r"(.*?)(\[[\w\s,.-]*\])?", re.DOTALL)
 _PATH = re.compile(r"(?i)[.~].*|.*[/\\].*|.*\.(?:txt|in|toml|lock|cfg)|setup\.py")
 _NAMED_ADDRESS = re.compile(r"[\w.-]+\s*(?:\[[^\]]*\])?\s*@\s*(?:[A-Za-z][\w+.-]+:|[./\\]|\w:)")
 _FIX = "Give a specifier such as 'numpy<2', or the path of a wheel, a source archive or a project."
+_ADDRESS_FIX = (
+    "Write an address as in 'NAME @ https://HOST/FILE', and an index as in '--index-url ADDRESS'."
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,10 @@ def parse_path(given: str | Path) -> LocalPath | None:
             return None
     path = Path(os.path.abspath(existing_path(text.partition("#egg=")[0], Path())))
     if not os.path.exists(path):
+        if locations.scheme(text) != "file" and is_mistyped_address(text):
+            raise UsageError(
+                "bad-requirement", f"{redact_unparsed(text)!r} is not a requirement", _ADDRESS_FIX
+            )
         raise UsageError("no-such-file", f"there is no file {path}", about_path(path))
     return LocalPath(path, found[2] or "")
 
@@ -68,9 +75,8 @@ def parse_requirement(given: str | Path, target: PythonTarget) -> Requirement:
         requirement = Requirement(text)
     except InvalidRequirement as error:
         problem = str(error).splitlines()[0]
-        raise UsageError(
-            "bad-requirement", f"{redact(text)!r} is not a requirement: {problem}", _fix_for(text)
-        ) from error
+        message = f"{redact_unparsed(text)!r} is not a requirement: {problem}"
+        raise UsageError("bad-requirement", message, _fix_for(text)) from error
     url = requirement.url
     if url and not (locations.scheme(url) and locations.is_supported(url)):
         message = f"{requirement.name} is not at an http, https or file address"
@@ -84,7 +90,7 @@ def parse_name(text: str) -> str:
     except InvalidName as error:
         fix = "Give --no-binary one name, and repeat it for each package."
         raise UsageError(
-            "bad-requirement", f"{text!r} is not the name of a package", fix
+            "bad-requirement", f"{redact_unparsed(text)!r} is not the name of a package", fix
         ) from error
 
 

@@ -11,12 +11,19 @@ from packaging.utils import canonicalize_name
 
 from woa.errors import UsageError
 from woa.store import locations
+from woa.system.redact import redact_unparsed
 from woa.wheelhouse.files import ResolvedPackage
 from woa.wheelhouse.hashes import Hashes, strong_hashes
 from woa.wheelhouse.local_project import LocalProject
 from woa.wheelhouse.lock_file import read_lock
 from woa.wheelhouse.model import WheelhouseRequest
-from woa.wheelhouse.requirement_files import RequirementLine, existing_path, read_lines
+from woa.wheelhouse.requirement_files import (
+    RequirementLine,
+    existing_path,
+    is_mistyped_address,
+    masked,
+    read_lines,
+)
 from woa.wheelhouse.requirements import (
     ARCHIVE,
     LocalPath,
@@ -47,6 +54,13 @@ class Wanted:
 
     @classmethod
     def read(cls, request: WheelhouseRequest, target: PythonTarget) -> "Wanted":
+        try:
+            return cls._read(request, target)
+        except UsageError as error:
+            raise masked(error) from None
+
+    @classmethod
+    def _read(cls, request: WheelhouseRequest, target: PythonTarget) -> "Wanted":
         wanted = cls(target, no_binary=set(map(parse_name, request.from_source)))
         for given in request.requirements:
             wanted._add_argument(given)
@@ -137,7 +151,8 @@ class Wanted:
         try:
             return Marker(marker.strip()).evaluate(self.target.markers)
         except (InvalidMarker, UndefinedEnvironmentName, ValueError) as error:
-            message = f"{marker.strip()!r} is not a marker: {str(error).splitlines()[0]}"
+            shown = redact_unparsed(marker.strip())
+            message = f"{shown!r} is not a marker: {str(error).splitlines()[0]}"
             fix = 'Write it as in:\nsys_platform == "win32"'
             raise UsageError("bad-requirement", message, fix) from error
 
@@ -147,6 +162,9 @@ class Wanted:
             for value in getattr(options, key.replace("-", "_")):
                 if key != "trusted-host" and not locations.scheme(value):
                     beside = existing_path(value, line.path.parent)
+                    if is_mistyped_address(value) and not os.path.exists(beside):
+                        fix = "Write it as in https://HOST/PATH, or give a folder."
+                        raise UsageError("bad-requirement", f"{value!r} is not an address", fix)
                     value = (beside if os.path.exists(beside) else Path(value)).absolute().as_uri()
                 self.pip_settings.append((key, value))
         if options.no_index:
