@@ -266,14 +266,6 @@ def test_a_download_with_the_wrong_hash_is_not_kept(tmp_path, index, out, monkey
     assert not names(out)
 
 
-def test_a_damaged_wheel_in_the_folder_is_named(out):
-    wheel = make_wheel(out, "app")
-    wheel.write_bytes(wheel.read_bytes()[:100])
-    (failure,) = fill(out, "app").failures
-    assert failure.package == "app"
-    assert "damaged" in failure.fix
-
-
 def test_a_free_threaded_python_takes_its_own_wheels_from_an_index_or_a_folder(
     index, out, tmp_path, monkeypatch
 ):

@@ -40,7 +40,7 @@ def build(tmp_path, monkeypatch):
 
 
 def test_from_source_replaces_wheels_and_builds_in_the_given_environment(tmp_path, build):
-    make_wheel(tmp_path / "out", "lib")
+    fill(tmp_path / "out", make_wheel(tmp_path / "earlier", "lib"))
     make_wheel(tmp_path / "links", "lib", tag=ARM)
     env = {"PATH": os.environ["PATH"], "VSCMD_ARG_TGT_ARCH": "arm64"}
     script = "import os; assert os.environ['VSCMD_ARG_TGT_ARCH'] == 'arm64'"

@@ -10,7 +10,7 @@ from woa.cli.progress import Console
 from woa.errors import UsageError, WoaError
 
 if TYPE_CHECKING:
-    from woa.wheelhouse.model import WheelhouseResult
+    from woa.wheelhouse.model import Provided, WheelhouseResult
 
 commands = typer.Typer()
 
@@ -85,7 +85,7 @@ def wheelhouse(
     from woa.store.store import Store
     from woa.system.host import this_host
     from woa.wheelhouse.fill import fill_wheelhouse
-    from woa.wheelhouse.install_list import write_install_list
+    from woa.wheelhouse.install_list import check_install_list, write_install_list
     from woa.wheelhouse.model import BuildOptions, WheelhouseRequest, parse_config_settings
     from woa.wheelhouse.requirements import path_if_there
 
@@ -111,6 +111,8 @@ def wheelhouse(
             patches=patches,
         ),
     )
+    if not check:
+        check_install_list(out)
     host, console = this_host(), Console()
     store = Store(host.home, offline=offline, reporter=console)
     outcome = fill_wheelhouse(request, host, store, load_pins(*filter(None, [pins])), console)
@@ -118,7 +120,8 @@ def wheelhouse(
         write_install_list(out.absolute(), outcome.wheels) if outcome.ok and not check else None
     )
     if as_json:
-        lists = {name: getattr(outcome, name) for name in ("wheels", "missing", "failures")}
+        wheels = [{**vars(wheel), "pure": _is_pure(wheel)} for wheel in outcome.wheels]
+        lists = {"wheels": wheels, "missing": outcome.missing, "failures": outcome.failures}
         output.print_json(
             {"ok": outcome.ok, **lists, "list": listing, "warnings": console.warnings}
         )
@@ -129,9 +132,17 @@ def wheelhouse(
     raise typer.Exit(0 if outcome.ok else 1)
 
 
+def _is_pure(wheel: "Provided") -> bool:
+    return wheel.path.name.endswith("-none-any.whl")
+
+
+def _origin(wheel: "Provided") -> str:
+    return "built, pure Python" if wheel.was_built and _is_pure(wheel) else wheel.origin
+
+
 def _show(outcome: "WheelhouseResult", out: Path) -> None:
     rows: list[tuple[str, str, str, tuple[str, ...]]] = [
-        (wheel.package, wheel.version, wheel.origin, wheel.required_by) for wheel in outcome.wheels
+        (it.package, it.version, _origin(it), it.required_by) for it in outcome.wheels
     ]
     rows += [
         (gap.package, gap.version, f"missing: to {gap.action}", gap.required_by)

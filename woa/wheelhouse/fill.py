@@ -12,6 +12,7 @@ from woa.system.host import Host
 from woa.system.progress import SILENT, Reporter
 from woa.wheelhouse.building import SourceBuilds
 from woa.wheelhouse.context import Context, target_of
+from woa.wheelhouse.damage import DamagedWheels, is_damaged
 from woa.wheelhouse.default_python import DefaultPython
 from woa.wheelhouse.files import best_wheel, local_files
 from woa.wheelhouse.local_project import LocalProject
@@ -38,15 +39,17 @@ def fill_wheelhouse(
     context = Context.open(
         request, host, store, pins, reporter, wanted.pip_settings, wanted.addresses
     )
-    wanted.no_binary |= _built_otherwise(context)
-    builds = SourceBuilds(context)
+    outdated = {name for name in _built_otherwise(context) if not wanted.from_source(name)}
+    wanted.no_binary |= outdated
+    builds, damaged = SourceBuilds(context), DamagedWheels(context)
     with tempfile.TemporaryDirectory(dir=context.home) as folder:
         scratch = Path(folder)
-        projects = _take_projects(wanted.projects, builds, scratch)
-        resolver = Resolver(context, wanted, [line for _, line in projects if line], scratch)
+        projects = _take_projects(wanted.projects, builds, scratch, damaged)
+        lines = [line for _, line in projects if line]
+        resolver = Resolver(context, wanted, lines, scratch, damaged)
         own = {outcome.package: outcome for outcome, _ in projects if outcome}
         try:
-            outcomes = _provide(resolver, Provider(builds, wanted), own)
+            outcomes = _provide(resolver, Provider(builds, wanted, damaged, outdated), own)
         except WoaError as error:
             raise default.explain_conflict(error, resolver) from None
         outcomes = default.explain_failures(outcomes, resolver)
@@ -67,24 +70,29 @@ def _provide(resolver: Resolver, provider: Provider, own: dict[str, Outcome]) ->
             packages, failures = resolver.resolve()
         packages = [package for package in packages if package.name not in own]
         new = [package for package in packages if (package.name, package.version) not in results]
+        damaged = len(provider.damaged.releases)
         fresh = provider.provide_all(new)
         results |= {(it.name, it.version): got for it, got in zip(new, fresh, strict=True)}
         # A wheel that was just built may require more on Windows than its source said here.
         built = any(isinstance(it, Provided) and it.was_built for it in fresh)
-        if context.request.no_deps or not built:
+        # What a damaged wheel requires is known only once it has been replaced.
+        mended = len(provider.damaged.releases) < damaged
+        if context.request.no_deps or not (built or mended):
             break
     found = (replace(results[it.name, it.version], required_by=it.required_by) for it in packages)
     return [*own.values(), *failures, *found]
 
 
 def _take_projects(
-    projects: Sequence[LocalProject], builds: SourceBuilds, scratch: Path
+    projects: Sequence[LocalProject], builds: SourceBuilds, scratch: Path, damaged: DamagedWheels
 ) -> list[tuple[Outcome | None, str]]:
     taken: list[tuple[Outcome | None, str]] = []
     counter = builds.context.reporter if len(projects) > 1 else SILENT
     with counter.task("Your projects", len(projects)) as task:
         for project in projects:
             task.update(len(taken), detail=project.source.root.name)
+            if project.build and not builds.context.request.check:
+                damaged.set_aside(project.source.name, project.source.version)
             taken.append(_take_project(project, builds, scratch))
     return taken
 
@@ -109,7 +117,8 @@ def _held(project: LocalProject, context: Context) -> Outcome:
     held = local_files([context.out] if context.out.is_dir() else [], target)
     for (name, version), files in sorted(held.items(), reverse=True):
         wheel = best_wheel(files, target)
-        if wheel and name == source.name and source.version in ("", str(version)):
+        is_its = name == source.name and source.version in ("", str(version))
+        if wheel and is_its and not is_damaged(Path(wheel.location)):
             return Provided(name, str(version), context.out / wheel.name, "found", ())
     return Missing(source.name or source.root.name, source.version, "build", ())
 

@@ -2,29 +2,40 @@
 
 import filecmp
 import hashlib
-import shutil
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from threading import Lock
+
+from packaging.utils import parse_wheel_filename
 
 from woa.advice import about_path
 from woa.errors import WoaError
 from woa.store.download import fetch
-from woa.system.files import remove, staged
+from woa.system.files import remove
 from woa.system.progress import SILENT, Reporter
 from woa.wheelhouse.building import SourceBuilds
+from woa.wheelhouse.damage import DamagedWheels, check_wheel
 from woa.wheelhouse.files import File, ResolvedPackage, best_wheel, local_files
 from woa.wheelhouse.hashes import FOR_ALL, wrong_hash
 from woa.wheelhouse.model import Failure, Missing, Provided
-from woa.wheelhouse.provenance import provenance_of, record
+from woa.wheelhouse.provenance import options_digest, provenance_of, record
 from woa.wheelhouse.wanted import Wanted
+from woa.wheelhouse.written import is_woas, write_wheel
 
 Outcome = Provided | Missing | Failure
 _AT_ONCE = 6
 
 
 class Provider:
-    def __init__(self, builds: SourceBuilds, wanted: Wanted) -> None:
+    """`outdated` are the packages of which the folder has a wheel built with other settings."""
+
+    def __init__(
+        self, builds: SourceBuilds, wanted: Wanted, damaged: DamagedWheels, outdated: set[str]
+    ) -> None:
+        self.damaged = damaged
+        self._outdated = outdated
+        self._lock = Lock()
         self._builds = builds
         self._context = builds.context
         self._wanted = wanted
@@ -62,11 +73,18 @@ class Provider:
         return tuple(filter(is_allowed, package.files))
 
     def _wheel_for(self, package: ResolvedPackage) -> File | None:
-        if self._wanted.from_source(package.name):
-            return None
         local = [file for file in package.files if file.path]
         target = self._context.target
+        if package.name in self._outdated:
+            return best_wheel((file for file in local if self._is_current(package, file)), target)
+        if self._wanted.from_source(package.name):
+            return None
         return best_wheel(local, target) or best_wheel(package.files, target)
+
+    def _is_current(self, package: ResolvedPackage, file: File) -> bool:
+        made = provenance_of(self._context, file.path) if file.path else None
+        wanted = options_digest(self._context, package.name, package.version)
+        return made is not None and made.options == wanted
 
     def _side_by_side(self, packages: list[ResolvedPackage]) -> list[Outcome]:
         reporter = self._context.reporter
@@ -85,17 +103,27 @@ class Provider:
         name, version, wheel = package.name, package.version, self._wheel_for(package)
         assert wheel
         path = self._context.out / wheel.name
-        if wheel.path and wheel.path.is_file() and path.is_file() and filecmp.cmp(wheel.path, path):
+        if wheel.path and self._is_in_place(wheel.path, path):
             return Provided(name, version, path, "found", ())
         if self._context.request.check:
             return Missing(name, version, "copy" if wheel.path else "download", ())
         try:
             obtained = self._obtain(name, wheel, reporter)
-            with staged(path) as partial:
-                shutil.copy2(obtained, partial)
+            check_wheel(obtained)
+            self._set_aside(package)
+            write_wheel(self._context.host.home, obtained, path)
         except WoaError as error:
             return Failure.of(name, version, error)
         return Provided(name, version, path, "found" if wheel.path else "downloaded", ())
+
+    def _is_in_place(self, wheel: Path, path: Path) -> bool:
+        if path in self.damaged.releases or not (wheel.is_file() and path.is_file()):
+            return False
+        return wheel.samefile(path) or filecmp.cmp(wheel, path, shallow=False)
+
+    def _set_aside(self, package: ResolvedPackage) -> None:
+        with self._lock:
+            self.damaged.set_aside(package.name, package.version)
 
     def _without_wheel(self, package: ResolvedPackage, original: ResolvedPackage) -> Outcome:
         name, version, context = package.name, package.version, self._context
@@ -109,6 +137,7 @@ class Provider:
             if ruled_out:
                 context.reporter.warn(f"no given hash fits {ruled_out.name}, so it is built")
             source = self._obtain(name, archive, context.reporter)
+            self._set_aside(package)
         except WoaError as error:
             return Failure.of(name, version, error)
         result = self._builds.build(source, name, version)
@@ -122,6 +151,9 @@ class Provider:
         """Why a package is left with no file."""
         if self._wanted.hashes.lacks(package.name):
             return WoaError("missing-hash", "--require-hashes is set, and it has none", FOR_ALL)
+        if not package.files and (damaged := self.damaged.of(package.name, package.version)):
+            fix = "Delete it, or give a folder that has a whole one with --find-links."
+            return WoaError("damaged-zip", f"{damaged[0]} is damaged, and there is no other", fix)
         if files := [file for file in package.files if file == wheel or not file.is_wheel]:
             return wrong_hash(str(file.path or file.name) for file in files)
         fix = "Make a wheel of it, and give its folder with --find-links."
@@ -159,9 +191,10 @@ class Provider:
         return path
 
     def _remove_rivals(self, built: Provided) -> None:
-        """Delete the package's other wheels, one of which pip might prefer."""
-        out = self._context.out
-        for (name, _), files in local_files([out], self._context.target).items():
-            for file in files:
-                if name == built.package and file.is_wheel and file.name != built.path.name:
-                    remove(out / file.name)
+        """Delete the other wheels of this version that woa wrote, as pip might prefer one."""
+        context = self._context
+        _, version, _, _ = parse_wheel_filename(built.path.name)
+        held = local_files([context.out], context.target).get((built.package, version), [])
+        for path in (Path(file.location) for file in held if file.is_wheel):
+            if path != built.path and is_woas(context.host.home, path):
+                remove(path)

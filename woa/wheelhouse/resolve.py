@@ -4,6 +4,7 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from woa.system.files import link_or_copy
 from woa.system.process import run
 from woa.system.redact import has_secret
 from woa.wheelhouse.context import Context
+from woa.wheelhouse.damage import DamagedWheels
 from woa.wheelhouse.files import File, ResolvedPackage, local_files
 from woa.wheelhouse.local_project import empty_wheel
 from woa.wheelhouse.model import Failure
@@ -30,8 +32,14 @@ class Resolver:
     """`projects` are the lines that stand for the user's projects; stand-ins lie in `scratch`."""
 
     def __init__(
-        self, context: Context, wanted: Wanted, projects: Sequence[str], scratch: Path
+        self,
+        context: Context,
+        wanted: Wanted,
+        projects: Sequence[str],
+        scratch: Path,
+        damaged: DamagedWheels,
     ) -> None:
+        self._damaged = damaged
         self.context = context
         self.wanted = wanted
         self._projects = projects
@@ -41,17 +49,19 @@ class Resolver:
         self._scratch = scratch
         self._local: dict[tuple[str, Version], list[File]] = {}
         self._set_aside: dict[str, Failure] = {}
+        self._earlier: set[Requirement] = set()
         self._secrets: dict[str, str] = {}
 
     def for_target(self, target: PythonTarget) -> "Resolver":
         context = replace(self.context, target=target)
-        return Resolver(context, self.wanted, self._projects, self._scratch)
+        return Resolver(context, self.wanted, self._projects, self._scratch, self._damaged)
 
     def resolve(self) -> tuple[list[ResolvedPackage], list[Failure]]:
         """What is wanted. A lock file's packages are taken as they are."""
-        self._local, self._set_aside = local_files(self.context.uv.folders, self._target), {}
-        if self._target.free_threaded:
-            self._uv = replace(self._uv, folders=[self._retagged()])
+        self._local, self._set_aside = self._sound_files(), {}
+        self._uv = self.context.uv
+        if self._target.free_threaded or self._damaged.releases:
+            self._uv = replace(self._uv, folders=[self._linked()])
         locked = self.wanted.locked
         packages, failures = (
             self._resolve() if self.wanted.requirements or self._projects else ([], [])
@@ -62,12 +72,36 @@ class Resolver:
             packages.append(replace(package, files=(*at_hand, *package.files)))
         return packages, failures
 
-    def _retagged(self) -> Path:
+    def _sound_files(self) -> dict[tuple[str, Version], list[File]]:
+        damaged = {path.resolve() for path in self._damaged.releases}
+        found = {
+            release: [file for file in files if Path(file.location).resolve() not in damaged]
+            for release, files in local_files(self.context.uv.folders, self._target).items()
+        }
+        return {release: files for release, files in found.items() if files}
+
+    @property
+    def _lost(self) -> set[tuple[str, Version]]:
+        """The releases whose only wheels at hand are damaged."""
+        releases = self._damaged.releases.values()
+        return {it for it in releases if not any(f.is_wheel for f in self._local.get(it, ()))}
+
+    def _with_stand_ins(self) -> Uv:
+        """uv with an empty wheel for each lost release, which it then prefers as it did before."""
+        if not self._lost:
+            return self._uv
+        folder = Path(tempfile.mkdtemp(dir=self._scratch))
+        for name, version in self._lost:
+            empty_wheel(folder, name, str(version))
+        return replace(self._uv, folders=[*self._uv.folders, folder])
+
+    def _linked(self) -> Path:
         """A folder of the local files, as uv takes them. It knows only its own Python's ABI."""
         folder, target = Path(tempfile.mkdtemp(dir=self._scratch)), self._target
         files = {file.name: file for files in self._local.values() for file in reversed(files)}
         for name, file in files.items():
             usual = name.replace(f"-{target.abi}-", f"-{target.interpreter}-")
+            usual = usual.replace("-abi3t-", "-abi3-")
             link_or_copy(Path(file.location).resolve(), folder / usual)
         return folder
 
@@ -77,6 +111,7 @@ class Resolver:
         pins = (f"{it.name}=={it.version}" for it in wanted.locked.values() if it.version)
         self._write("limits.txt", [*map(self._line, wanted.constraints), *pins])
         uv = self._choose_versions()
+        self._earlier = self._pins()
         named = [*wanted.requirements, *wanted.constraints]
         given: dict[str, str] = {canonicalize_name(it.name): it.url for it in named if it.url}
         packages, failures = [], []
@@ -98,7 +133,13 @@ class Resolver:
         lacking = [
             p for p in packages if not (p.name in settled or self._is_ready(p.name, p.files))
         ]
-        listed = self._listed(uv, lacking)
+        lost = [p for p in lacking if (p.name, Version(p.version)) in self._lost]
+        others = [package for package in lacking if package not in lost]
+        listed = self._listed(replace(uv, folders=self._uv.folders), others)
+        for package in lost:
+            # If no index has it, it is left with no file, and fails by itself.
+            with suppress(CommandError):
+                listed |= self._listed(self._uv, [package])
         return [replace(p, files=p.files + listed.get(p.name, ())) for p in packages], failures
 
     def _is_project(self, url: str) -> bool:
@@ -110,18 +151,20 @@ class Resolver:
 
     def _choose_versions(self) -> Uv:
         """Write chosen.txt. No index is asked if the user's folders have everything."""
-        if self._local and not self._uv.offline:
-            offline = replace(self._uv, offline=True)
-            if self._obstacle(offline) is None:
+        uv = self._with_stand_ins()
+        if self._local and not uv.offline:
+            offline = replace(uv, offline=True)
+            # A wheel that has just arrived must not give way because it requires more.
+            if self._obstacle(offline) is None and self._earlier <= self._pins():
                 return offline
-        while (report := self._obstacle(self._uv)) is not None:
+        while (report := self._obstacle(uv)) is not None:
             failure = blocking_package(
                 report, self._target, self.context.logs, offline=self._uv.offline
             )
             if failure is None or failure.package in self._set_aside:
                 raise unresolvable(report, self._target)
             self._set_aside[failure.package] = failure
-        return self._uv
+        return uv
 
     def _obstacle(self, uv: Uv) -> str | None:
         # uv keeps the versions in its output file where it can.
@@ -171,6 +214,7 @@ class Resolver:
     def _preferences(self) -> list[str]:
         """The local versions that need no build, or else any that can be built."""
         ready = [key for key, files in self._local.items() if self._is_ready(key[0], files)]
+        ready += [release for release in self._lost if not self.wanted.from_source(release[0])]
         covered = {name for name, _ in ready} | self.wanted.no_binary
         preferred = ready + [release for release in self._local if release[0] not in covered]
         return [f"{name}=={version}" for name, version in sorted(preferred, reverse=True)]
@@ -182,6 +226,9 @@ class Resolver:
         pins = [(Requirement(pin.strip()), via.strip().split(", ")) for pin, _, via in parts]
         names = {pin.name for pin, _ in pins}
         return [(pin, tuple(name for name in via if name in names)) for pin, via in pins]
+
+    def _pins(self) -> set[Requirement]:
+        return {pin for pin, _ in self._chosen() if not pin.url}
 
     def _listed(self, uv: Uv, packages: list[ResolvedPackage]) -> dict[str, tuple[File, ...]]:
         """What the indexes have of these. Only a lock file gives addresses and hashes."""
