@@ -92,8 +92,8 @@ def answers(out, *modules, root=None):
     """What each module's get() returns on ARM64 Python."""
     code = "; ".join(f"import {name}; print({name}.get())" for name in modules)
     python = (root or arm64_python()) / "python.exe"
-    arguments = ["--device", "emulator", "--", "-B", "-E", "-c", code]
-    return woa("run", python, *arguments, cwd=unpack_all(out)).out.split()
+    arguments = ["--device", "emulator", python, "-B", "-E", "-c", code]
+    return woa("run", *arguments, cwd=unpack_all(out)).out.split()
 
 
 def test_two_kinds_of_python_build_at_once_and_the_folder_stays_clean(tmp_path):

@@ -5,14 +5,16 @@ import pytest
 
 from tests.support.pe import pe_bytes
 from tests.support.wheelhouse import make_wheel
+from woa.errors import WoaError
 from woa.patching.reading import read_patch
+from woa.system.progress import SILENT
 from woa.system.resources import PATCHES
-from woa.wheelhouse.acceptance import first_error
-from woa.wheelhouse.guest.extensions import for_clang
+from woa.wheelhouse.acceptance import accept, first_error
+from woa.wheelhouse.extensions import binaries_in, imported_dlls
 from woa.wheelhouse.pip_settings import PipSettings
 from woa.wheelhouse.quirks import quirks_of
 from woa.wheelhouse.resolver_errors import blocking_package
-from woa.wheelhouse.tagging import is_cross_built, mark
+from woa.wheelhouse.tagging import is_cross_built, mark, stable_from
 from woa.wheelhouse.target import PythonTarget
 from woa.wheels.audit import audit_wheel
 
@@ -29,9 +31,33 @@ def test_marking_retags_and_keeps_the_record_true(tmp_path):
     assert audit_wheel(marked) == []
 
 
-def test_msvc_options_are_translated_or_dropped(tmp_path):
-    given = ["/DA=1", "/std:c++17", "/EHsc", "/W3", "/LIBPATH:x", "ws2_32.lib", "-O3", "/a/b.o"]
-    assert for_clang(given) == ["-DA=1", "-std=c++17", "-Lx", "-lws2_32", "-O3", "/a/b.o"]
+@pytest.mark.parametrize(
+    ("python", "built_as", "tag", "dll"),
+    [
+        ("3.15", "cp312-abi3", "cp312-abi3", "python3.dll"),
+        ("3.15", "cp315-abi3.abi3t", "cp315-abi3.abi3t", "python3t.dll"),
+        ("3.15t", "cp315-abi3t", "cp315-abi3t", "python3t.dll"),
+        ("3.15t", "cp312-abi3", "cp315-abi3.abi3t", "python3t.dll"),
+        ("3.14t", "cp312-abi3", "cp314-cp314t", "python314t.dll"),
+    ],
+)
+def test_each_stable_abi_has_its_own_dll(tmp_path, python, built_as, tag, dll):
+    target = PythonTarget.parse(python, "win_arm64")
+    files = {"m.abi3t-x86_64-linux-gnu.so": pe_bytes("arm64", [f"{target.library}.dll"])}
+    files["n.pyd"] = pe_bytes("arm64", [f"{target.library}.dll"])
+    built = make_wheel(tmp_path / "built", "m", tag=f"{built_as}-win_arm64", files=files)
+    marked = mark(built, target, tmp_path, stable_from(built, target))
+    assert marked.name == f"m-1.0-{tag}-win_arm64.whl"
+    assert (binaries_in(marked), imported_dlls(marked)) == (["m.pyd", "n.pyd"], {dll})
+
+
+def test_one_of_two_extensions_that_end_alike_is_missed(tmp_path):
+    files = {"a/_fast.pyd": pe_bytes("arm64", ["python310.dll"])}
+    wheel = make_wheel(tmp_path, "m", tag="cp310-cp310-win_arm64", files=files)
+    (tmp_path / "log").write_text("building 'a._fast' extension\nbuilding 'b._fast' extension\n")
+    with pytest.raises(WoaError, match=r"without b\._fast,") as caught:
+        accept(wheel, "m", TARGET, tmp_path / "log", SILENT)
+    assert caught.value.id == "extension-missing"
 
 
 def test_a_probe_that_fails_is_not_the_first_error(tmp_path):

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from pathlib import Path
 
 from woa.errors import WoaError
@@ -14,7 +15,9 @@ from woa.wheelhouse.target import PythonTarget
 from woa.wheels.audit import audit_wheel
 from woa.wheels.wheel import Wheel
 
-_COMPILER_ERROR = re.compile(rb"[\d)] ?: (fatal )?error( \w+)?:|Visual C\+\+ .* is required")
+_COMPILER_ERROR = re.compile(
+    rb"[\d)] ?: (fatal )?error( \w+)?:|Visual C\+\+ .* is required|Error compiling Cython file"
+)
 _MISSING_DLL_FIX = "Give --library the folder whose bin has that DLL."
 
 
@@ -59,10 +62,16 @@ def _refuse_fallback(
     Many projects go on in pure Python when compiling fails, and report success.
     """
     # By its last name alone, because a project may install a module below another package.
-    present = {name.rpartition("/")[2].partition(".")[0] for name in binaries_in(wheel)}
+    present = Counter(name.rpartition("/")[2].partition(".")[0] for name in binaries_in(wheel))
     # Whichever backend calls it, only setuptools goes on after an extension has failed.
-    attempted = Setuptools().attempted_extensions(log)
-    lost = [name for name in attempted if re.split("[./]", name)[-1] not in present]
+    attempted = {
+        name: re.split("[./]", name)[-1] for name in Setuptools().attempted_extensions(log)
+    }
+    wanted = Counter(attempted.values())
+    lost = [name for name, last in attempted.items() if present[last] < wanted[last]]
+    # Of several that end alike, those that are there by their whole names are not the lost ones.
+    whole = {name.partition(".")[0].replace("/", ".") for name in binaries_in(wheel)}
+    lost = [name for name in lost if name not in whole]
     if lost or (not present and _COMPILER_ERROR.search(log.read_bytes())):
         cause = first_error(log, next(iter(lost), None)) or "see the log"
         message = (
@@ -74,7 +83,21 @@ def _refuse_fallback(
         fix = f"Its build looks for the files of another system. See {log}"
     else:
         return
-    raise WoaError(
+    raise _extension_missing(message, fix, project, wheel)
+
+
+def fallback_after_trial(wheel: Path, project: str, target: PythonTarget, log: Path) -> WoaError:
+    """The error for a build that compiled something, perhaps in secret, and then packed nothing."""
+    message = "it tried the compiler, and then went on without any extension"
+    if cause := first_error(log):
+        fix = advice_for(cause, log, project, target).fix
+        return _extension_missing(f"{message}: {cause}", fix, project, wheel)
+    fix = "Its build hides why. It may have tried to run a program, which a cross build cannot."
+    return _extension_missing(message, fix, project, wheel)
+
+
+def _extension_missing(message: str, fix: str, project: str, wheel: Path) -> WoaError:
+    return WoaError(
         "extension-missing",
         message,
         f"{fix}\nOr, if {project} will do without its extension, copy the wheel that lacks it into "

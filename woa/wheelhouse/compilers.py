@@ -1,18 +1,24 @@
 """The cross compiler and the target's Python, as the build's Python is to describe them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
+from woa.system.resources import PACKAGE
 from woa.toolchain.toolchain import Toolchain
-from woa.toolchain.wrappers import quietly
+from woa.toolchain.wrappers import Wrapper, quietly, write_wrapper
 from woa.wheelhouse.libraries import Libraries
+from woa.wheelhouse.msvc.wrapper import USED
 from woa.wheelhouse.python_root import WindowsPython
 from woa.wheelhouse.target import PythonTarget
 
 # What CPython's own setuptools flags amount to. MSVC neither assumes strict aliasing nor
 # optimises on signed overflow.
 _SETUPTOOLS_OPTIONS = ("-O2", "-DNDEBUG", "-fno-strict-aliasing", "-fwrapv")
+_WRAPPER = (
+    "import sys; sys.path.append({root!a}); from woa.wheelhouse.msvc.wrapper import main; "
+    "sys.exit(main(*sys.argv[1:]))"
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,27 @@ class Compilers:
     library: Path
     libraries: Libraries
     work: Path
+
+    def with_wrappers(self, options: Sequence[str | PurePath] = ()) -> "Compilers":
+        """The same tools in the work folder, where cc and c++ also take MSVC's options.
+
+        They put `options` before whatever they are given.
+        """
+        plain, host = self.toolchain, self.toolchain.host
+        toolchain = replace(plain, folder=self.work / "bin")
+        start = [str(host.python), "-I", "-S", "-c", _WRAPPER.format(root=str(PACKAGE.parent))]
+        rest = [plain.target.name, str(toolchain.folder), *map(_text, options)]
+        wrappers = plain.wrappers | {
+            name: Wrapper([*start, name, plain.tool(name), *rest]) for name in ("cc", "c++")
+        }
+        for name, wrapper in wrappers.items():
+            write_wrapper(Path(toolchain.tool(name)), wrapper, host)
+        return replace(self, toolchain=toolchain)
+
+    @property
+    def were_used(self) -> bool:
+        """Whether the build has given any code to the compilers of `with_wrappers`."""
+        return Path(self.toolchain.folder, USED).exists()
 
     @property
     def compile_options(self) -> list[str]:
@@ -49,7 +76,7 @@ class Compilers:
 
     def setuptools_variables(self) -> dict[str, str]:
         # As part of the compiler, these reach a setup.py's probes and outlast the user's CFLAGS.
-        always = quietly(*self.compile_options, *self.link_options)
+        always = quietly(*_SETUPTOOLS_OPTIONS, *self.compile_options, *self.link_options)
         cc, cxx = ([self.toolchain.tool(name), *always] for name in ("cc", "c++"))
         link: list[str | PurePath] = ["-shared", "-s", self.library]
         return {
@@ -59,7 +86,6 @@ class Compilers:
             "RANLIB": _words([self.toolchain.tool("ranlib")]),
             "LDSHARED": _words([*cc, *link]),
             "LDCXXSHARED": _words([*cxx, *link]),
-            "CFLAGS": _words(_SETUPTOOLS_OPTIONS),
         }
 
 
@@ -72,13 +98,15 @@ def describe_python(target: PythonTarget, compilers: Compilers | None) -> dict[s
         "SHLIB_SUFFIX": ".dll",
         "INCLUDEPY": include,
         "ARFLAGS": "rcs",
+        "CFLAGS": "",
         "CCSHARED": "",
+        "VERSION": target.version.replace(".", ""),
         # The import library is among the link options, so nothing may look for this machine's.
         "LIBPYTHON": "",
         "LIBPC": None,
         "Py_ENABLE_SHARED": 0,
         "Py_GIL_DISABLED": int(target.free_threaded),
-        **(compilers.setuptools_variables() if compilers else absent | {"CFLAGS": ""}),
+        **(compilers.setuptools_variables() if compilers else absent),
     }
     return {
         "version": target.version,

@@ -6,19 +6,17 @@ import sys
 import sysconfig
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
-
-from packaging.utils import canonicalize_name
 
 from woa.errors import CommandError, WoaError
 from woa.system.files import write_file
 from woa.system.pip import Venv
 from woa.system.process import Command, run
+from woa.toolchain.targets import Target
 from woa.wheelhouse.backends.backend import Pretence
 from woa.wheelhouse.build_job import BuildJob
-from woa.wheelhouse.quirks import quirks_of
+from woa.wheelhouse.platform_files import take_platform_files
 from woa.wheelhouse.resolver_errors import explanation
 from woa.wheelhouse.sdist import Sdist
 from woa.wheelhouse.uv import Uv
@@ -32,6 +30,7 @@ _HOST_VARIABLES = {
     *("PKG_CONFIG", "PKG_CONFIG_PATH", "PYTHONPATH", "PYTHONHOME", "SETUPTOOLS_USE_DISTUTILS"),
     *("CMAKE_ARGS", "CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE", "CMAKE_GENERATOR"),
     *("PKG_CONFIG_SYSROOT_DIR", "SETUPTOOLS_EXT_SUFFIX", "_PYTHON_HOST_PLATFORM"),
+    *("CL", "_CL_", "LINK", "_LINK_"),
 }
 # On Windows setuptools would look for Visual Studio.
 _DISTUTILS_SETTINGS = "[build_ext]\ncompiler = unix\n[build_clib]\ncompiler = unix\n"
@@ -59,9 +58,9 @@ class BuildEnvironment:
             return
         write_file(self._folder / "requirements.txt", "\n".join(requirements))
         self._install("--requirements=requirements.txt")
-        for installed in distributions(path=[str(self._site)]):
-            if quirks_of(canonicalize_name(installed.name)).platform_headers:
-                self._take_windows_headers(f"{installed.name}=={installed.version}")
+
+    def take_platform_files(self, machine: Target) -> None:
+        take_platform_files(self._site, self._folder / "windows", machine, self._install)
 
     def call(
         self,
@@ -96,17 +95,6 @@ class BuildEnvironment:
         argv: list[str | Path] = [self._python, "-P", "-m", "woa_backend", json.dumps(call)]
         run(Command(argv, source.root, env), log=self._log, on_line=on_line)
         return json.loads(answer.read_text())
-
-    def _take_windows_headers(self, release: str) -> None:
-        """Replace a package's headers by those of its Windows wheel.
-
-        An extension that is compiled against this machine's would link, and then misread.
-        """
-        windows = self._folder / "windows"
-        target = ["--python-platform=x86_64-pc-windows-msvc", "--only-binary=:all:", "--no-deps"]
-        self._install(*target, f"--target={windows}", release)
-        for header in windows.rglob("*.h"):
-            write_file(self._site / header.relative_to(windows), header.read_bytes())
 
     def _install(self, *arguments: str) -> None:
         command = self._uv.pip("install", f"--python={self._python}", *arguments, cwd=self._folder)

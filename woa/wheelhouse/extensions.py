@@ -10,12 +10,17 @@ from woa.formats.zip.content import Content
 from woa.wheels.wheel import Wheel
 
 BINARIES = (".pyd", ".dll", ".exe", ".so")
-_STABLE_DLL = b"python3.dll"
+_FOR_LINKING = (".a", ".lib", ".o", ".obj")
 
 
 def binaries_in(wheel: Path) -> list[str]:
     with Wheel(wheel) as opened:
         return [member.name for member in opened if member.name.lower().endswith(BINARIES)]
+
+
+def has_compiled_code(wheel: Path) -> bool:
+    with Wheel(wheel) as opened:
+        return any(member.name.lower().endswith(BINARIES + _FOR_LINKING) for member in opened)
 
 
 def imported_dlls(wheel: Path) -> set[str]:
@@ -24,14 +29,14 @@ def imported_dlls(wheel: Path) -> set[str]:
 
 
 def unstable_imports(wheel: Path, dll: str, stable_dll: Path) -> list[str]:
-    """What the wheel takes from `dll`, one version's, that python3.dll does not offer."""
+    """What the wheel takes from `dll`, one version's, that the stable ABI's DLL does not offer."""
     stable = {export.name for export in exports_of(stable_dll)}
     entries = (entry for entry in _imports_in(wheel) if entry.dll.decode().lower() == dll)
     return sorted({item.name.decode() for entry in entries for item in entry.imports} - stable)
 
 
-def linked_to_stable_abi(binary: bytes, dll: str) -> bytes:
-    """The binary, importing from python3.dll what it imported from `dll`.
+def linked_to_stable_abi(binary: bytes, dll: str, stable_dll: str) -> bytes:
+    """The binary, importing from `stable_dll` what it imported from `dll`.
 
     Only a finished wheel says, for every backend, whether the project uses the stable ABI. The
     functions have the same names in both DLLs, so the link differs in nothing but this name.
@@ -39,7 +44,7 @@ def linked_to_stable_abi(binary: bytes, dll: str) -> bytes:
     data = bytearray(binary)
     for offset, entry in _imports(binary):
         if entry.dll.decode().lower() == dll:
-            data[offset : offset + len(dll)] = _STABLE_DLL.ljust(len(dll), b"\0")
+            data[offset : offset + len(dll)] = stable_dll.encode().ljust(len(dll), b"\0")
     return bytes(data)
 
 

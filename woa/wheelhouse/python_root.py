@@ -41,10 +41,15 @@ class WindowsPython:
             raise UsageError("bad-python-root", f"{root} has no {dll.name}", fix)
         return cls(include, dll)
 
-    @property
-    def stable_dll(self) -> Path:
-        """The DLL of the stable ABI, which may not be there."""
-        return _entry(self.dll.parent, "python3.dll")
+    def stable_dll(self, name: str) -> Path:
+        """The DLL of a stable ABI: python3.dll or python3t.dll."""
+        if (path := _entry(self.dll.parent, name)).is_file():
+            return path
+        raise UsageError(
+            "bad-python-root",
+            f"the project uses the stable ABI, and {self.dll.parent} has no {name}",
+            "Give --python-root the folder of a whole Windows CPython.",
+        )
 
     def import_library(self, dlltool: PurePath, folder: Path) -> Path:
         """Make one in `folder`. The DLL exports the same names on every architecture."""

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.cache import call
 from tests.support.cli import ROOT, woa
-from tests.support.cross import attempt, home_with_a_space
+from tests.support.cross import attempt
 from woa.formats.pe import machine_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_home")]
@@ -35,21 +35,6 @@ def test_libtool_makes_dlls_with_nothing_but_the_folder_on_path(tmp_path):
     assert {machine_of(programs / f"lib{name}-0.dll") for name in ("sum", "words")} == {"arm64"}
     assert call(f"{HOST}-nm", programs / "calc.exe", env=env) == ""
     assert woa("run", programs / "calc.exe").out.strip() == "the sum is 3"
-
-
-@pytest.mark.long
-def test_libtool_makes_a_dll_under_a_home_with_a_space(tmp_path, monkeypatch):
-    monkeypatch.setenv("WOA_HOME", str(home_with_a_space()))
-    woa("toolchain", "export", "autotools", "-o", tmp_path / "arm64", "--device=none")
-    monkeypatch.setenv("PATH", str(tmp_path / "arm64/bin"), prepend=":")
-    monkeypatch.setenv("CONFIG_SITE", str(tmp_path / "arm64/config.site"))
-    tree = shutil.copytree(ROOT / "tests/builders/autotools/project", tmp_path / "calc")
-    call("autoreconf", "-i", cwd=tree)
-
-    call("./configure", f"--host={HOST}", cwd=tree)
-    call("make", "libsum.la", cwd=tree)
-
-    assert machine_of(tree / ".libs/libsum-0.dll") == "arm64"
 
 
 def test_the_lesser_tools_and_a_path_with_a_space(tmp_path):

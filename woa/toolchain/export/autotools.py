@@ -33,10 +33,6 @@ _SITE = """\
 : "${ac_cv_func_malloc_0_nonnull=yes}"
 : "${ac_cv_func_realloc_0_nonnull=yes}"
 """
-_LINKER = """\
-# libtool would take the linker's path, and not know it for GNU ld if that has a space in it.
-: "${{LD={triplet}-ld}}"
-"""
 _NO_WINEPATH = """\
 # libtool would ask this machine's own Wine to translate paths.
 : "${lt_cv_to_host_file_cmd=func_convert_file_noop}"
@@ -59,8 +55,7 @@ def autotools_files(toolchain: Toolchain) -> dict[str, str]:
     for name, (tool, *options) in _PROGRAMS.items():
         scripts[name] = f'exec {shlex.join([toolchain.tool(tool).as_posix(), *options])} "$@"\n'
     prefix = f"{BIN}/{triplet(toolchain)}-"
-    site = HEADER + _SITE + _LINKER.format(triplet=triplet(toolchain))
-    site += "" if toolchain.host.is_windows else _NO_WINEPATH
+    site = HEADER + _SITE + ("" if toolchain.host.is_windows else _NO_WINEPATH)
     return {CONFIG_SITE: site} | {
         prefix + name: SCRIPT_HEADER + text for name, text in scripts.items()
     }

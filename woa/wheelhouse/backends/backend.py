@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Protocol
 
 from woa.wheelhouse.compilers import Compilers
@@ -53,9 +53,18 @@ class Backend(Protocol):
     def pretence(self, source: Sdist) -> Pretence:
         return Pretence()
 
+    def fixed_options(self, compilers: Compilers) -> Sequence[str | PurePath]:
+        """Options that the compilers' wrappers add themselves, whatever the project sets."""
+        return ()
+
     def configure(self, compilers: Compilers, settings: Settings, jobs: int) -> Configuration:
         """The settings and variables for its hooks. Files that they name go in the work folder."""
         return Configuration()
+
+    @property
+    def probes_compiler(self) -> bool:
+        """Whether it tries the compiler out even for a project that has nothing to compile."""
+        return True
 
     def attempted_extensions(self, log: Path) -> list[str]:
         """Those that it started on, if it can leave one out and still succeed."""

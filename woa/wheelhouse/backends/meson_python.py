@@ -1,9 +1,11 @@
 """meson-python, which takes its compilers from a cross file."""
 
-import shlex
+from collections.abc import Sequence
+from pathlib import PurePath
 
 from woa.system.files import write_file
 from woa.toolchain.export.meson import meson_cross_file
+from woa.toolchain.wrappers import quietly
 from woa.wheelhouse.backends.backend import Backend, Configuration, Pretence
 from woa.wheelhouse.compilers import Compilers
 from woa.wheelhouse.quirks import Settings
@@ -18,17 +20,12 @@ class MesonPython(Backend):
         # It tags a wheel of the stable ABI for the Python that builds it.
         return Pretence(version=["mesonpy._tags"])
 
-    def configure(self, compilers: Compilers, settings: Settings, jobs: int) -> Configuration:
-        def flags(*names: str) -> list[str]:
-            """The user's flags, which a cross file's would replace."""
-            return shlex.split(" ".join(settings.environment.get(name, "") for name in names))
+    def fixed_options(self, compilers: Compilers) -> Sequence[str | PurePath]:
+        # As c_args, these would replace the project's own and its CFLAGS, or be replaced.
+        return quietly(*compilers.compile_options, *compilers.link_options, compilers.library)
 
-        options: dict[str, object] = {}
-        link = (compilers.library, *compilers.link_options, *flags("LDFLAGS"))
-        for language, variable in (("c", "CFLAGS"), ("cpp", "CXXFLAGS")):
-            options[f"{language}_args"] = (*compilers.compile_options, *flags("CPPFLAGS", variable))
-            options[f"{language}_link_args"] = link
-        options["cmake_prefix_path"] = compilers.libraries.prefixes
+    def configure(self, compilers: Compilers, settings: Settings, jobs: int) -> Configuration:
+        options = {"cmake_prefix_path": compilers.libraries.prefixes}
         cross_file = compilers.work / "cross.ini"
         text = meson_cross_file(compilers.toolchain, None, options, settings.meson_properties)
         write_file(cross_file, text)

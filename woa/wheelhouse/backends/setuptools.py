@@ -26,5 +26,9 @@ class Setuptools(Backend):
         is_setuptools = wraps or source.backend.startswith("setuptools")
         return Pretence(project=is_setuptools, setuptools=is_setuptools)
 
+    @property
+    def probes_compiler(self) -> bool:
+        return False
+
     def attempted_extensions(self, log: Path) -> list[str]:
         return sorted({name.decode(errors="replace") for name in ATTEMPT.findall(log.read_bytes())})

@@ -2,21 +2,11 @@
 
 import importlib
 import importlib.util
-import os
 import re
 from typing import Any
 
 # Many a setup.py names these whatever it builds for. They hold this machine's libraries.
 _HOST_FOLDER = re.compile(r"/(usr(/local)?|opt/(homebrew|local))/(include|lib(64)?)(/|$)")
-# What a setup.py hands to MSVC. Its other options tune warnings, exceptions and optimisation.
-_MSVC_OPTIONS = (
-    (r"/([DIU].+)", r"-\1"),
-    (r"/std:c\+\+latest", "-std=c++23"),
-    (r"/std:(c.+)", r"-std=\1"),
-    (r"(?i)/libpath:(.+)", r"-L\1"),
-    (r"(?i)(\w+)\.lib", r"-l\1"),
-    (r"/[A-Za-z?][\w:,=+.-]*", ""),
-)
 
 
 def prepare(target: dict[str, Any]) -> None:
@@ -24,16 +14,6 @@ def prepare(target: dict[str, Any]) -> None:
     _use_cross_compiler(target)
     own = "setuptools.command.bdist_wheel"
     _tag_for(target, own if importlib.util.find_spec(own) else "wheel.bdist_wheel")
-
-
-def for_clang(options: list[str]) -> list[str]:
-    def translate(option: str) -> str:
-        for pattern, replacement in _MSVC_OPTIONS:
-            if (found := re.fullmatch(pattern, option)) and not os.path.exists(option):
-                return found.expand(replacement)
-        return option
-
-    return list(filter(None, map(translate, options)))
 
 
 def _without_host(folders: list[str] | None) -> list[str]:
@@ -45,8 +25,12 @@ def _use_cross_compiler(target: dict[str, Any]) -> None:
     real_build = command.build_extension
 
     def build_extension(self: Any, extension: Any) -> None:
-        extension.extra_compile_args = for_clang(extension.extra_compile_args or [])
-        extension.extra_link_args = for_clang(extension.extra_link_args or [])
+        # woa looks for this line, which setuptools leaves out when a project makes it quiet.
+        print(f"building '{extension.name}' extension")
+        # Only setuptools' class for MSVC passes these on.
+        names = extension.export_symbols or ()
+        exports = [f"/EXPORT:{name}" for name in names if not name.startswith("PyInit")]
+        extension.extra_link_args = [*(extension.extra_link_args or ()), *exports]
         extension.include_dirs = _without_host(extension.include_dirs)
         extension.library_dirs = _without_host(extension.library_dirs)
         real_build(self, extension)
@@ -72,7 +56,8 @@ def _tag_for(target: dict[str, Any], module: str) -> None:
             return real_tag(self)
         platform = target["platform"].replace("-", "_")
         if self.py_limited_api:
-            return self.py_limited_api, "abi3", platform
+            abi = "abi3.abi3t" if target["abi"].endswith("t") else "abi3"
+            return self.py_limited_api, abi, platform
         return target["interpreter"], target["abi"], platform
 
     command.get_tag = get_tag

@@ -6,11 +6,17 @@ Each is changed when it is imported, which may be in any Python that the build s
 import importlib
 import importlib.util
 import sys
+from types import SimpleNamespace
 from typing import Any
 
 
 def watch(target: dict[str, Any]) -> None:
-    waiting = {"mypyc.build": _adapt_mypyc, "mesonbuild.dependencies.python": _adapt_meson}
+    waiting = {
+        "mypyc.build": _adapt_mypyc,
+        "mesonbuild.dependencies.python": _adapt_meson,
+        "mesonbuild.modules.python": _adapt_meson_suffix,
+        "mesonpy": _adapt_meson_python,
+    }
 
     class Finder:
         def find_spec(self, name: str, *_: object) -> Any:
@@ -37,6 +43,24 @@ def _adapt_meson(module: Any, target: dict[str, Any]) -> None:
     for value in vars(module).values():
         if isinstance(value, type) and "find_libpy_windows" in vars(value):
             value.find_libpy_windows = lambda *_, **__: None  # type: ignore[attr-defined]
+
+
+def _adapt_meson_suffix(module: Any, target: dict[str, Any]) -> None:
+    """Meson would name an extension of the stable ABI as this machine's Python does."""
+    real = module.PythonInstallation.__init__
+
+    def initialise(self: Any, *arguments: Any, **options: Any) -> None:
+        real(self, *arguments, **options)
+        self.limited_api_suffix = ".pyd"
+
+    module.PythonInstallation.__init__ = initialise
+
+
+def _adapt_meson_python(module: Any, target: dict[str, Any]) -> None:
+    """meson-python goes by its own Python's version in whether there is an abi3t."""
+    if target["abi"].endswith("t"):
+        version = tuple(map(int, target["version"].split(".")))
+        module.sys = SimpleNamespace(**vars(sys) | {"version_info": version})
 
 
 def _adapt_mypyc(module: Any, target: dict[str, Any]) -> None:

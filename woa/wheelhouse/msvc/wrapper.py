@@ -1,0 +1,50 @@
+"""The cc and c++ of a source build. Only the standard library can be imported here."""
+
+import os
+import sys
+
+from woa.system.handover import hand_over
+from woa.toolchain.mingw.response_files import expand_response_files, join_words
+from woa.wheelhouse.msvc.translate import Invocation, UnsupportedOption
+
+# Made in the wrappers' folder once the build has asked for any code to be compiled.
+USED = "used"
+
+
+def main(name: str, compiler: str, machine: str, folder: str, *arguments: str) -> int:
+    """Run `compiler`, the toolchain's own cc or c++, with MSVC's options translated."""
+    given = expand_response_files(list(arguments))
+    run = Invocation(given, machine, cxx=name == "c++")
+    before = _variable("CL") if run.sources else []
+    after = _variable("_CL_") if run.sources else []
+    if run.links and "-o" in given:
+        before, after = before + _variable("LINK"), after + _variable("_LINK_")
+    if run.sources and "-E" not in given:
+        with open(os.path.join(folder, USED), "a"):
+            pass
+    if before or after:
+        run = Invocation(expand_response_files(before + given + after), machine, cxx=name == "c++")
+    try:
+        words = run.for_clang()
+    except UnsupportedOption as error:
+        print(f"{name}: error: {error}", file=sys.stderr)
+        return 1
+    if words == given:
+        return hand_over([compiler, *arguments])
+    if given == list(arguments):
+        return hand_over([compiler, *words])
+    # What came in a response file may be too long for a command line.
+    response = os.path.join(folder, f"{os.getpid()}.rsp")
+    with open(response, "w", encoding="utf-8", errors="surrogateescape") as file:
+        file.write(join_words(words))
+    return hand_over([compiler, f"@{response}"])
+
+
+def _variable(name: str) -> list[str]:
+    """The options in one of the variables that cl.exe and link.exe read."""
+    if not (text := os.environ.get(name)):
+        return []
+    import re
+
+    words = re.findall(r'(?:\\"|"(?:\\"|[^"])*"|[^\s"])+', text)
+    return [re.sub(r'\\(")|"', r"\1", word) for word in words]
