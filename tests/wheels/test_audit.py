@@ -93,6 +93,7 @@ BINARIES = {
         ["wrong-machine", "wrong-python"],
     ),
     "carried": (TAG, linking("ZLIB1.dll") | {"zlib1.DLL": pe_bytes()}, []),
+    "carried in platlib": (TAG, linking("z.dll") | {"demo-1.0.data/platlib/z.dll": pe_bytes()}, []),
     "carried out of reach": (TAG, APART, ["missing-dll"]),
     "carried, and found": (TAG, APART | {"b.py": "os.add_dll_directory(libs)"}, []),
     "carried, and loaded by another": (TAG, APART | {"libs/b.pyd": pe_bytes()}, []),

@@ -17,7 +17,7 @@ from woa.wheels.binary import Binary, damaged_member, read_binary
 from woa.wheels.loading import is_manifest
 from woa.wheels.metadata import REQUIRES, Headers, how_to_drop
 from woa.wheels.names import name_findings
-from woa.wheels.record import Hashes, record_findings
+from woa.wheels.record import MemberHashes, record_findings
 from woa.wheels.suppliers import Suppliers
 from woa.wheels.wheel import Wheel
 
@@ -119,7 +119,7 @@ class _Inspection:
         self.findings: list[Finding] = []
         self.binaries: list[Binary] = []
         self.manifests: dict[str, bytes] = {}
-        self.hashes = Hashes(wheel)
+        self.hashes = MemberHashes(wheel)
         self._wheel = wheel
 
     def visit(self, number: int, member: Member) -> None:

@@ -10,7 +10,14 @@ from packaging.tags import Tag
 from woa.errors import Finding
 from woa.formats import windows_dlls as dlls
 from woa.formats.binaries import LOADABLE, OTHER_FORMATS, unsuited
-from woa.wheels.binary import NO_HEADER, Binary, alternatives, damage_findings, first_few
+from woa.wheels.binary import (
+    NO_HEADER,
+    Binary,
+    alternatives,
+    damage_findings,
+    first_few,
+    installed_path,
+)
 from woa.wheels.extensions import (
     TAGGED_EXTENSION,
     init_findings,
@@ -19,7 +26,7 @@ from woa.wheels.extensions import (
 )
 from woa.wheels.loading import load_findings
 from woa.wheels.needs import Need, debug_runtime, loaded_by, missing, needs_of, redistributable
-from woa.wheels.python_code import PythonCode, installed_path
+from woa.wheels.python_code import PythonCode
 from woa.wheels.suppliers import Suppliers
 from woa.wheels.wheel import Wheel
 

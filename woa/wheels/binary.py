@@ -15,6 +15,7 @@ from woa.formats.windows_dlls import python_version
 from woa.formats.zip.reader import DamagedZip
 
 _MACHINE_WORDS = re.compile(r"aarch|arm|amd|x86|x64|i[36]86|win(?=32|64)|32|64|[-_]")
+_LIBRARY_FOLDER = re.compile(r"^[^/]+\.data/(pure|plat)lib/")
 _MOST_NAMED = 3
 _LIBRARIES = (".dll", ".pyd")
 _IMAGES = (".exe", *_LIBRARIES)
@@ -43,7 +44,8 @@ class Binary:
 
     @property
     def folder(self) -> str:
-        return self.name.rpartition("/")[0]
+        """Its folder once it is installed."""
+        return installed_path(self.name).rpartition("/")[0]
 
     @property
     def file(self) -> str:
@@ -61,6 +63,11 @@ class Binary:
     def is_plugin(self) -> bool:
         """Whether its path says that it is a DLL which is loaded only on demand."""
         return "plugin" in self.name.lower() and not (self.is_program or self.is_extension)
+
+
+def installed_path(name: str) -> str:
+    """A path without the wheel's folders that stand for site-packages."""
+    return _LIBRARY_FOLDER.sub("", name)
 
 
 def read_binary(name: str, size: int, read: Read) -> Binary | None:

@@ -8,8 +8,8 @@ from packaging.tags import Tag
 from woa.errors import Finding
 from woa.formats.binaries import LOADABLE
 from woa.formats.windows_dlls import loader_name, python_version
-from woa.wheels.binary import Binary, first_few
-from woa.wheels.python_code import PythonCode, installed_path, module_name
+from woa.wheels.binary import Binary, first_few, installed_path
+from woa.wheels.python_code import PythonCode, module_name
 
 TAGGED_EXTENSION = re.compile(r"(.+)\.(cp\d+t?)-(win\w+)\.pyd", re.IGNORECASE)
 _HOOKS = ("PyInit_", "PyModExport_")

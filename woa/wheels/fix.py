@@ -15,7 +15,7 @@ from woa.formats.zip.parallel import visit_members
 from woa.wheels.imports import with_optional_imports
 from woa.wheels.metadata import REQUIRES, Headers
 from woa.wheels.names import clashes, escapes
-from woa.wheels.record import Hashes, Record, record_findings
+from woa.wheels.record import MemberHashes, Record, record_findings
 from woa.wheels.requirements import edit_requirements
 from woa.wheels.wheel import Row, Wheel, record_hash, some_of
 from woa.wheels.writer import WheelWriter, new_wheel
@@ -78,7 +78,7 @@ def fix_wheel(
             if bytes(headers) != source.info(name)
         }
         edits |= _guarded_modules(source, optional_imports or {})
-        hashes = Hashes(source)
+        hashes = MemberHashes(source)
         visit_members(source, lambda number, member: hashes.add(number, Content(source, member)))
         if not (target.exists() and target.samefile(wheel)):
             record = source.info_member("RECORD")
@@ -159,7 +159,9 @@ def _refuse_uninstallable(wheel: Wheel) -> None:
         raise wheel.damaged(f"{name} is in it twice")
 
 
-def _copy(wheel: Wheel, edits: dict[str, bytes], hashes: Hashes, writer: WheelWriter) -> list[str]:
+def _copy(
+    wheel: Wheel, edits: dict[str, bytes], hashes: MemberHashes, writer: WheelWriter
+) -> list[str]:
     """Copy the members, with `edits` in place of some. Return warnings about the old RECORD."""
     record_name = f"{wheel.info_folder}/RECORD"
     rows = Record(wheel.record() if wheel.info_member("RECORD") else iter(()))

@@ -10,12 +10,11 @@ from functools import cached_property
 
 from woa.formats.zip.content import Content
 from woa.formats.zip.reader import DamagedZip
-from woa.wheels.binary import Binary
+from woa.wheels.binary import Binary, installed_path
 from woa.wheels.wheel import Wheel
 
 _LARGEST_SOURCE = 4 << 20
 _TESTS = re.compile(r"(^|/)tests?/")
-_LIBRARY_FOLDER = re.compile(r"^[^/]+\.data/(pure|plat)lib/")
 _FINDS_DLLS = re.compile(
     rb"add_dll_directory|(Add|Set)DllDirectory|(C|Win)DLL|LoadLibrary|load_library|['\"]PATH['\"]"
 )
@@ -91,10 +90,6 @@ class PythonCode:
                 with suppress(DamagedZip):
                     sources.append((name, b"".join(Content(self._wheel, member).pieces())))
         return sources
-
-
-def installed_path(name: str) -> str:
-    return _LIBRARY_FOLDER.sub("", name)
 
 
 def module_name(extension: Binary) -> str:

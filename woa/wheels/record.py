@@ -11,7 +11,7 @@ from woa.wheels.wheel import Row, Wheel, record_hash
 _HASH_LENGTH = len(record_hash([]))
 
 
-class Hashes:
+class MemberHashes:
     """The SHA-256 of each member, by its number. Several threads may add to it."""
 
     def __init__(self, wheel: Wheel) -> None:
@@ -55,7 +55,7 @@ class Record:
         return {path: rows for path, rows in self._ahead.items() if not path.endswith("/")}
 
 
-def record_findings(wheel: Wheel, hashes: Hashes) -> Iterator[Finding]:
+def record_findings(wheel: Wheel, hashes: MemberHashes) -> Iterator[Finding]:
     def check(number: int, member: Member, row: Row) -> Iterator[Finding]:
         if (actual := hashes.of(number)) and (fault := _fault(wheel, member, row, actual)):
             yield _error("record-hash", fault)
