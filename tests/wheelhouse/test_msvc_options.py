@@ -6,11 +6,13 @@ import zipfile
 import pytest
 
 from tests.support.arm64_python import arm64_python
+from tests.support.cli import woa
 from tests.support.wheelhouse import build, built, extension_module, write_project
 from tests.wheelhouse.test_backends import answers
 from woa.formats.pe import exports_of
 from woa.wheelhouse.model import BuildOptions
-from woa.wheelhouse.msvc.translate import Invocation, UnsupportedOption
+from woa.wheelhouse.msvc.tables import COMPILER
+from woa.wheelhouse.msvc.translate import CompilerCall, UnsupportedOption
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +22,7 @@ def among_sources(tmp_path, monkeypatch):
 
 
 def for_clang(line, machine="arm64"):
-    words = Invocation(line.split(), machine).for_clang()
+    words = CompilerCall(line.split(), machine).for_clang()
     return " ".join(word for word in words if word != "-Qunused-arguments")
 
 
@@ -35,6 +37,7 @@ def for_clang(line, machine="arm64"):
         ("-c a.c", "external:I /opt/x", "-isystem /opt/x"),
         ("-c a.c", "fp:precise", "-fno-fast-math -ffp-contract=off"),
         ("-c a.c", "DEBUG", "-DEBUG"),
+        ("-c a.c", "DA#1", "-DA=1"),
         ("-c a.c", "Od", "-O0"),
         ("-c a.c", "O2b2", "-O2"),
         ("-c a.c", "std:c11", "-std=gnu11"),
@@ -85,7 +88,7 @@ def test_other_forms(given, expected):
     ],
 )
 def test_gccs_options_and_paths_stay(line):
-    assert Invocation(line.split(), "arm64").for_clang() == line.split()
+    assert CompilerCall(line.split(), "arm64").for_clang() == line.split()
 
 
 @pytest.mark.parametrize("sign", "/-")
@@ -108,11 +111,23 @@ def test_no_option_with_a_slash_reaches_clang():
     for _ in range(1000):
         option = "/" + "".join(chance.choices(parts, k=chance.randrange(1, 5)))
         try:
-            words = Invocation(["a.c", option], "arm64").for_clang()
+            words = CompilerCall(["a.c", option], "arm64").for_clang()
         except UnsupportedOption as error:
             assert "is not supported" in str(error)
         else:
             assert option not in words
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("shared_home")
+def test_clang_and_lld_take_the_translations(tmp_path):
+    write_project(tmp_path, {"a.c": "int f(void) { return 1; }", "a.def": "EXPORTS\nf"})
+    plain = [word for words in COMPILER.values() for word in words if "\\" not in word]
+    linker = "/DEF:a.def /IMPLIB:a.lib /STACK:4096,4096 /BASE:0x180000000 /NXCOMPAT /GUARD:CF"
+    linker += " /SUBSYSTEM:WINDOWS /NODEFAULTLIB:libcmt /INCLUDE:f /VERSION:1.2 /RELEASE"
+    others = for_clang(f"/arch:armv8.0 /arch:armv9.1 {linker} /DELAYLOAD:user32.dll /std:c17")
+    woa("cc", *plain, *others.split(), "a.c", "-o", "a.dll", cwd=tmp_path)
+    assert [export.name for export in exports_of(tmp_path / "a.dll")] == ["f"]
 
 
 # Each digit of the answer shows one option at work.

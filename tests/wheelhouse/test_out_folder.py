@@ -3,7 +3,15 @@
 import pytest
 
 from tests.support.cli import woa_here
-from tests.support.wheelhouse import fill, isolate_pip, make_wheel, origins, sdist_giving, serving
+from tests.support.wheelhouse import (
+    fill,
+    isolate_pip,
+    make_wheel,
+    origins,
+    sdist_giving,
+    serving,
+    write_project,
+)
 from woa.wheelhouse.model import BuildOptions
 
 pytestmark = pytest.mark.slow
@@ -70,6 +78,21 @@ def test_a_wheel_of_another_version_and_other_settings_causes_no_build(tmp_path,
 
     fill_with("1.0")
     assert [fill_with("2.0"), fill_with("2.0")] == [{"m 2.0": "cross-built"}, {"m 2.0": "found"}]
+
+
+def test_the_users_settings_for_a_package_replace_its_published_wheel(
+    tmp_path, out, links, monkeypatch
+):
+    make_wheel(links, "m")
+    sdist_giving(links, make_wheel(tmp_path, "m", files=MINE))
+
+    def fill_with(versions):
+        text = f'[[cross]]\nversions = "{versions}"\nenvironment.A = "1"'
+        write_project(tmp_path / "patches/m", {"wheelhouse.toml": text})
+        return fill(out, "m", build=BuildOptions(patches=tmp_path / "patches")).wheels[0].origin
+
+    with serving(links, monkeypatch):
+        assert list(map(fill_with, ["<1", ">=1", ">=1"])) == ["downloaded", "cross-built", "found"]
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,8 @@ from woa.wheelhouse.default_python import DefaultPython
 from woa.wheelhouse.files import best_wheel, local_files
 from woa.wheelhouse.local_project import LocalProject
 from woa.wheelhouse.model import Failure, Missing, Provided, WheelhouseRequest, WheelhouseResult
-from woa.wheelhouse.provenance import options_digest, provenance_of
 from woa.wheelhouse.providing import Outcome, Provider
-from woa.wheelhouse.quirks import package_folders
+from woa.wheelhouse.rebuilding import built_otherwise, lacks_patches, warn_of_unused_patches
 from woa.wheelhouse.resolve import Resolver
 from woa.wheelhouse.wanted import Wanted
 
@@ -39,7 +38,7 @@ def fill_wheelhouse(
     context = Context.open(
         request, host, store, pins, reporter, wanted.pip_settings, wanted.addresses
     )
-    outdated = {name for name in _built_otherwise(context) if not wanted.from_source(name)}
+    outdated = {name for name in built_otherwise(context) if not wanted.from_source(name)}
     wanted.no_binary |= outdated
     builds, damaged = SourceBuilds(context), DamagedWheels(context)
     with tempfile.TemporaryDirectory(dir=context.home) as folder:
@@ -58,7 +57,7 @@ def fill_wheelhouse(
         result.add(_with_way_out(outcome) if isinstance(outcome, Failure) else outcome)
     if not outcomes:
         reporter.warn(f"nothing is required for {context.target}")
-    _warn_of_unused_patches(context, result)
+    warn_of_unused_patches(context, result)
     return result
 
 
@@ -69,6 +68,9 @@ def _provide(resolver: Resolver, provider: Provider, own: dict[str, Outcome]) ->
         with context.reporter.task("Resolving"):
             packages, failures = resolver.resolve()
         packages = [package for package in packages if package.name not in own]
+        if patched := {it.name for it in packages if lacks_patches(it, resolver)}:
+            resolver.wanted.no_binary |= patched
+            continue
         new = [package for package in packages if (package.name, package.version) not in results]
         damaged = len(provider.damaged.releases)
         fresh = provider.provide_all(new)
@@ -123,30 +125,8 @@ def _held(project: LocalProject, context: Context) -> Outcome:
     return Missing(source.name or source.root.name, source.version, "build", ())
 
 
-def _built_otherwise(context: Context) -> set[str]:
-    """The packages in the folder that woa built with other patches, settings or libraries."""
-    stale = set()
-    held = local_files([context.out] if context.out.is_dir() else [], context.target)
-    for (name, version), files in held.items():
-        if digest := options_digest(context, name, str(version)):
-            records = (provenance_of(context, Path(file.location)) for file in files)
-            if any(made and made.options != digest for made in records):
-                stale.add(name)
-    return stale
-
-
 def _with_way_out(failure: Failure) -> Failure:
     if not (failure.required_by and failure.version) or "hash" in failure.id:
         return failure
     way = f"Or do without it: woa wheel fix WHEEL -o DIR --drop {failure.package}"
     return replace(failure, fix=f"{failure.fix}\n{way}".lstrip())
-
-
-def _warn_of_unused_patches(context: Context, result: WheelhouseResult) -> None:
-    patched = package_folders(context.request.build.patches)
-    for wheel in result.wheels:
-        if wheel.package in patched and not (wheel.was_built or provenance_of(context, wheel.path)):
-            context.reporter.warn(
-                f"{wheel.path.name} was taken as it is, without {patched[wheel.package]}. "
-                f"To build it, give --no-binary {wheel.package}."
-            )

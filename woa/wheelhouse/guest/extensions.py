@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import re
+import sys
 from typing import Any
 
 # Many a setup.py names these whatever it builds for. They hold this machine's libraries.
@@ -25,8 +26,8 @@ def _use_cross_compiler(target: dict[str, Any]) -> None:
     real_build = command.build_extension
 
     def build_extension(self: Any, extension: Any) -> None:
-        # woa looks for this line, which setuptools leaves out when a project makes it quiet.
-        print(f"building '{extension.name}' extension")
+        # woa looks for this line in the log, and setuptools leaves it out when it is quiet.
+        sys.stdout.write(f"building '{extension.name}' extension\n")
         # Only setuptools' class for MSVC passes these on.
         names = extension.export_symbols or ()
         exports = [f"/EXPORT:{name}" for name in names if not name.startswith("PyInit")]

@@ -21,7 +21,12 @@ _GCC_WITH_VALUE = {
 }
 _MSVC_WITH_VALUE = r"/[DIU]|[/-](FI|external:I|w[deo1-4])"
 # With a dash, these mean much the same to both compilers, or do no harm in GCC's sense.
-_GCC_OWN = r"-(MD|MP|O[12gs]|Wall|w|[DIU].*)"
+_GCC_OWN = r"-(MD|MP|O[12gs]|Wall|w|D(?!\w+#).*|[IU].*)"
+# Most of a command line. Passing these by saves compiling the tables' patterns on every run.
+_PLAINLY_GCC = (
+    r"-([cg]|O\d|M?MD|W[a-z][^:]*|[fm][a-z]+[-=].*|fcommon|fwrapv|(-|isystem|std=).*|I[./].*"
+    r"|DNDEBUG|D\w+=.*)"
+)
 # clang would accept many of these in another sense, or ignore them.
 _LOOKS_LIKE_MSVC = (
     r"-([FGY][A-Za-z-].*|Z.+|E[HP].*|T[cp].*|Q(?!unused-|[ny]$).+|LDd|M[DT]d|openmp.*|d[12].+"
@@ -38,7 +43,7 @@ class UnsupportedOption(Exception):
         super().__init__(f"MSVC's option {word} is not supported: {reason}")
 
 
-class Invocation:
+class CompilerCall:
     """One run of cc, or with `cxx` of c++, for the target `machine`."""
 
     def __init__(self, words: list[str], machine: str, *, cxx: bool = False) -> None:
@@ -97,6 +102,8 @@ class Invocation:
         return [word for option in options for word in self._option(option)]
 
     def _option(self, word: str) -> list[str]:
+        if re.fullmatch(_PLAINLY_GCC, word):
+            return [word]
         # To a compilation, -DEBUG defines EBUG.
         compiles = bool(self.sources) or not self.links
         is_macro = compiles and re.fullmatch(r"[/-][DIU]\w+", word)

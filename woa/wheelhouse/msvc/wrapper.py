@@ -5,7 +5,7 @@ import sys
 
 from woa.system.handover import hand_over
 from woa.toolchain.mingw.response_files import expand_response_files, join_words
-from woa.wheelhouse.msvc.translate import Invocation, UnsupportedOption
+from woa.wheelhouse.msvc.translate import CompilerCall, UnsupportedOption
 
 # Made in the wrappers' folder once the build has asked for any code to be compiled.
 USED = "used"
@@ -14,7 +14,7 @@ USED = "used"
 def main(name: str, compiler: str, machine: str, folder: str, *arguments: str) -> int:
     """Run `compiler`, the toolchain's own cc or c++, with MSVC's options translated."""
     given = expand_response_files(list(arguments))
-    run = Invocation(given, machine, cxx=name == "c++")
+    run = CompilerCall(given, machine, cxx=name == "c++")
     before = _variable("CL") if run.sources else []
     after = _variable("_CL_") if run.sources else []
     if run.links and "-o" in given:
@@ -23,12 +23,13 @@ def main(name: str, compiler: str, machine: str, folder: str, *arguments: str) -
         with open(os.path.join(folder, USED), "a"):
             pass
     if before or after:
-        run = Invocation(expand_response_files(before + given + after), machine, cxx=name == "c++")
+        run = CompilerCall(
+            expand_response_files(before + given + after), machine, cxx=name == "c++"
+        )
     try:
         words = run.for_clang()
     except UnsupportedOption as error:
-        print(f"{name}: error: {error}", file=sys.stderr)
-        return 1
+        sys.exit(f"{name}: error: {error}")
     if words == given:
         return hand_over([compiler, *arguments])
     if given == list(arguments):
