@@ -23,12 +23,20 @@ _BY_ERRNO = {
     errno.EEXIST: "Move it out of the way, or choose another name.",
     errno.EIO: "The disk or the share is failing, or was disconnected. Use another one.",
 }
+# Windows' errors for a file that a policy forbids, or whose reputation is bad or unknown.
+POLICY_ERRORS = (4551, 4556, 4557, 4558, 4559, 4580, 4581, 4582)
+BLOCKED_BY_POLICY = (
+    "Smart App Control blocks unsigned programs, and makes no exceptions. Turn it off on that "
+    "machine, in Windows Security under App & browser control, or sign the program. "
+    "If the policy is an organisation's, ask its administrator."
+)
 # Python gives these a vaguer errno: two sharing violations, a long path, and a bad name.
 _BY_WINDOWS_ERROR = {
     32: _BY_ERRNO[errno.EBUSY],
     33: _BY_ERRNO[errno.EBUSY],
     206: "Use a shorter path, or turn on Windows' LongPathsEnabled setting.",
     123: 'Windows allows none of < > : " | ? * in a name.',
+    **dict.fromkeys(POLICY_ERRORS, BLOCKED_BY_POLICY),
 }
 _LEFT_BY_THE_SHELL = {
     r"(^|[\\/])~([\\/]|$)": "Nothing has expanded the ~. Write the home folder in full.",

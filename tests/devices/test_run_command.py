@@ -1,16 +1,23 @@
 """The words of `woa run`, and what it refuses before any device is touched."""
 
+import errno
 import random
+import subprocess
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
+from tests.support.cli import woa_here
 from tests.support.pe import pe_bytes
 from woa.cli import run_program
 from woa.cli.main import execute
 from woa.cli.run_program import plain_request
 from woa.devices import statuses
 from woa.devices.device import ProgramExit
+from woa.devices.launcher.session import LauncherSession
+from woa.errors import WoaError
+from woa.system import process
 
 
 @pytest.fixture
@@ -97,3 +104,26 @@ def test_only_windows_own_codes_are_translated():
     assert [statuses.describe(code) for code in (0, 3, 1000, 0xFFFFFFFF)] == [None] * 4
     assert "stack overflow" in statuses.describe(0xC00000FD)
     assert statuses.describe(0xC0001234) == "ended with Windows status 0xC0001234"
+
+
+def test_only_an_ssh_device_can_be_cleaned():
+    assert (
+        woa_here("device", "clean", "--device", "emulator", "--json", code=2).error_id
+        == "wrong-device"
+    )
+
+
+def test_a_blocked_program_has_smart_app_control_named(monkeypatch):
+    """Error 4551 cannot be had without Windows, so Popen and the launcher's answer stand in."""
+    blocked = OSError(errno.EINVAL, "An Application Control policy has blocked this file")
+    blocked.winerror = 4551
+    monkeypatch.setattr(subprocess, "Popen", Mock(side_effect=blocked))
+    session = LauncherSession.__new__(LauncherSession)
+    session.environ, session.channel = {}, Mock(receive=lambda: ("r", (4551).to_bytes(4, "little")))
+    for start in (
+        lambda: process.start(process.Command(["./a.exe"])),
+        lambda: session.run(["a.exe"], "C:/", {}, len, len, pass_input=False, timeout=None),
+    ):
+        with pytest.raises(WoaError) as caught:
+            start()
+        assert "Smart App Control" in caught.value.fix

@@ -23,6 +23,7 @@ _MODULES = {
     "cc": ["cc_help"],
     "c++": ["cc_help"],
     "run": ["run"],
+    "device": ["device"],
     "python": ["python"],
     "audit": ["audit"],
     "bundle": ["bundle"],
@@ -35,6 +36,7 @@ _MODULES = {
 }
 _GROUPS = {
     "toolchain": "Install pinned tools, and hand the toolchain to other build systems.",
+    "device": "Look after a device.",
     "bundle": "Carry a recipe's downloads to another machine.",
     "patch": "Apply patch files.",
     "zip": "Mend Bazel's runfiles zips.",

@@ -19,6 +19,7 @@ SECTIONS = {
         "cc": ["woa cc -O2 hello.c -o hello.exe"],
         "c++": ["woa c++ -std=c++20 -g main.cc -o main.exe"],
         "run": ["woa run hello.exe", "woa run --device ssh://me@kit hello.exe --name Ada"],
+        "device clean": ["woa device clean --device ssh://me@kit"],
     },
     "Python packages": {
         "python": ["woa python --with numpy -- script.py"],

@@ -1,6 +1,7 @@
 // A program that ends in the way that its argument names. Tests find lines by their comments.
 #include <assert.h>
 #include <process.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,12 @@ void library() {
 
 void assertion() {
     assert(1 + 1 == 3);  // asserts
+}
+
+// Wine's abort() ends in exit(3). This one ends as Microsoft's does on ARM64, in __fastfail.
+void microsofts_abort() {
+    if (signal(SIGABRT, [](int) { asm("mov x0, 7\nbrk 0xF003"); }) != SIG_DFL) return;
+    abort();  // aborts
 }
 
 void uncaught() {
@@ -67,6 +74,7 @@ int main(int, char **argv) {
 #define ASKED(word) !strcmp(argv[1], word)
     if (ASKED("library")) ways::library();
     if (ASKED("assertion")) ways::assertion();
+    if (ASKED("fast-abort")) ways::microsofts_abort();
     if (ASKED("uncaught")) ways::uncaught();
     if (ASKED("trap")) ways::trap();
     if (ASKED("recursion")) ways::recursion(0);

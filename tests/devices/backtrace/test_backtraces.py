@@ -70,6 +70,7 @@ def test_a_stripped_binary_has_its_exports_and_offsets(emulator):
     ("way", "code", "function", "comment"),
     [
         ("assertion", 3, "assertion", "asserts"),
+        ("fast-abort", 9, "microsofts_abort", "aborts"),
         ("uncaught", 3, "uncaught", "throws"),
         ("trap", None, "trap", "traps"),
         ("null-call", 5, "null_call", "calls null"),

@@ -7,6 +7,7 @@ import pytest
 
 from woa.devices.choose import open_device
 from woa.errors import WoaError
+from woa.store.apt import debian_mirror
 from woa.system.host import this_host
 
 
@@ -21,6 +22,26 @@ def test_all_that_is_missing_is_named_at_once(tmp_path):
     said = refusal(PATH=str(tmp_path), WOA_DEBIAN_KEYRING=str(tmp_path / "absent.gpg"))
     for missing in ("apt-get", "dpkg-deb", "absent.gpg", "WOA_DEBIAN_MIRROR"):
         assert missing in said
+
+
+# As old as the keyring of Ubuntu 22.04.
+OLD_KEYS = "/usr/share/keyrings/debian-archive-removed-keys.gpg"
+
+
+def test_on_ubuntu_one_error_gives_both_settings_and_where_the_keys_are(tmp_path):
+    (tmp_path / "sources.list").write_text(f"deb file:{tmp_path}/ubuntu jammy main\n")
+    (tmp_path / "apt.conf").write_text(f'Dir::Etc "{tmp_path}";')
+    ubuntu = {"APT_CONFIG": str(tmp_path / "apt.conf")}
+    said = refusal(**ubuntu, WOA_DEBIAN_KEYRING=OLD_KEYS)
+    for part in ("WOA_DEBIAN_MIRROR", "WOA_DEBIAN_KEYRING", "pool/main/d/debian-archive-keyring"):
+        assert part in said
+    assert "WOA_DEBIAN_KEYRING" not in refusal(**ubuntu)
+
+
+@pytest.mark.slow
+def test_keys_that_apt_finds_too_old_get_that_advice_too():
+    said = refusal(WOA_DEBIAN_MIRROR=debian_mirror(os.environ), WOA_DEBIAN_KEYRING=OLD_KEYS)
+    assert "cannot get the emulator" in said and "pool/main/d/debian-archive-keyring" in said
 
 
 def test_offline_downloads_nothing():

@@ -15,6 +15,7 @@ from tests.support.wine import windows_python
 from woa.devices.choose import open_device
 from woa.devices.device import DeviceLost
 from woa.errors import CommandError, WoaError
+from woa.formats.pe import machine_of
 from woa.system.files import write_file
 from woa.system.host import this_host
 
@@ -50,13 +51,52 @@ def test_the_working_folder_goes_on_request(kit, tmp_path):
 
 
 def test_files_unused_for_a_week_are_deleted(kit, tmp_path):
-    old, recent = kit.home / ".woa/runs/old", kit.home / ".woa/files/recent"
-    write_file(old / "left behind", "")
-    write_file(recent, "")
-    os.utime(old, (0, 0))
+    old, users = kit.home / ".woa/runs/0123abcd", kit.home / ".woa/files/notes.txt"
+    recent = kit.home / ".woa/files" / ("0" * 32)
+    for file in (old / "left behind", users, recent):
+        write_file(file, "")
+    for path in (old, users):
+        os.utime(path, (0, 0))
     write_file(tmp_path / "new", secrets.token_hex())
     open_device(None, this_host()).send(tmp_path / "new", "new")
-    assert (old.exists(), recent.exists()) == (False, True)
+    assert (old.exists(), users.exists(), recent.exists()) == (False, True, True)
+
+
+def test_clean_removes_what_woa_sent_and_nothing_else(shared_home, tmp_path):
+    python = tmp_path / "env-0123456789ab"
+    write_file(python / "Lib/module.py", "private")
+    write_file(tmp_path / "input.txt", "private")
+    with Sshd(tmp_path, variables={"WOA_HOME": f"Z:{tmp_path}/woa"}) as kit:
+        woa(
+            "run",
+            "--device",
+            kit.device,
+            probes() / "probe.exe",
+            "input.txt",
+            cwd=tmp_path,
+            env=kit.env,
+        )
+        open_device(kit.device, replace(this_host(), environ=os.environ | kit.env)).keep(python)
+        write_file(kit.home / ".woa/runs/0123abcd/input.txt", "private")
+        recipe = tmp_path / "woa/remote/recipes/abc123/woa.toml"
+        write_file(recipe, "private")
+        users = {kit.home / name for name in (".woa/notes.txt", ".woa/kept/mine/a", "work/a")}
+        for file in users:
+            write_file(file, "the user's")
+
+        report = woa("device", "clean", "--device", kit.device, "--json", env=kit.env).json
+
+    assert {path for path in kit.home.rglob("*") if path.is_file()} == users
+    assert not recipe.exists() and report["removed"] >= 6
+
+
+def test_an_x64_sshd_on_an_arm_machine_gets_the_arm_launcher(shared_home, tmp_path):
+    with Sshd(tmp_path) as kit:
+        shell = kit.folder / "shell"
+        emulated = '"set PROCESSOR_ARCHITECTURE=AMD64&& $SSH_ORIGINAL_COMMAND"'
+        shell.write_text(shell.read_text().replace('/c "$SSH_ORIGINAL_COMMAND"', f"/c {emulated}"))
+        open_device(kit.device, replace(this_host(), environ=os.environ | kit.env)).prepare()
+    assert [machine_of(file) for file in kit.home.glob(".woa/launcher-*")] == ["arm64"] * 2
 
 
 def test_a_dropped_connection_is_no_verdict_on_the_program(kit):

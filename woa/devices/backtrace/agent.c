@@ -21,6 +21,8 @@ NTSTATUS NTAPI NtCreateUserProcess(HANDLE *, HANDLE *, DWORD, DWORD, void *, voi
 enum { ABORTED = 3, BREAKAWAY = 1, SAMPLES = 10, MILLISECONDS_BETWEEN = 100 };
 enum { RESERVED_STACK = 32 << 10 };
 static const DWORD WINE_STUB = 0x80000100, CANNOT_UNWIND = 0xC00000FF, FAST_FAIL = 0xC0000409;
+// No process ends with this: the report is of a window that could not be made.
+static const DWORD NO_DISPLAY = 0xE0776F61;
 
 static Settings settings;
 static HANDLE self_in_launcher;
@@ -131,6 +133,9 @@ static void watch_search(DWORD status, const CONTEXT *context) {
     ReleaseSRWLockExclusive(&suspect.lock);
 }
 
+#include "hooks.h"
+#include "wine.h"
+
 // Exceptions.
 
 static BOOL is_fault(DWORD code) {
@@ -140,6 +145,7 @@ static BOOL is_fault(DWORD code) {
 
 static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception) {
     DWORD code = exception->ExceptionRecord->ExceptionCode, error = GetLastError();
+    if (is_abort_trap(exception)) return SetLastError(error), EXCEPTION_CONTINUE_EXECUTION;
     if (is_fault(code) && escape_from_walk(exception->ContextRecord))
         return EXCEPTION_CONTINUE_EXECUTION;
     if (is_fault(code)) report_exception(exception);
@@ -154,8 +160,6 @@ static LONG WINAPI on_unhandled(EXCEPTION_POINTERS *exception) {
     return UnhandledExceptionFilter(exception);
 }
 
-#include "hooks.h"
-
 // Without this, an overflow leaves too little stack for any handler, and Wine just exits with 1.
 static void reserve_stack(void) {
     ULONG_PTR low, high;
@@ -168,15 +172,21 @@ static void reserve_stack(void) {
 }
 
 BOOL WINAPI agent(HINSTANCE self, DWORD reason, void *unused) {
-    if (reason == DLL_PROCESS_ATTACH || reason == DLL_THREAD_ATTACH) reserve_stack();
+    if (reason == DLL_THREAD_ATTACH && settings.wants_backtraces) reserve_stack();
+    if (reason == DLL_THREAD_DETACH) release_request_pipe();
     if (reason != DLL_PROCESS_ATTACH) return TRUE;
     HANDLE memory = OpenFileMappingW(FILE_MAP_READ, FALSE, settings_name(GetCurrentProcessId()).text);
     Settings *shared = memory ? MapViewOfFile(memory, FILE_MAP_READ, 0, 0, 0) : NULL;
     if (!shared || (walk_slot = TlsAlloc()) == TLS_OUT_OF_INDEXES) return FALSE;
     settings = *shared;
+    hold_request_pipe();
+    follow_children();
+    if (!settings.wants_backtraces) return TRUE;
+    reserve_stack();
     AddVectoredExceptionHandler(FALSE, on_exception);
     // This lies below SetUnhandledExceptionFilter, which stays the program's.
     RtlSetUnhandledExceptionFilter(on_unhandled);
     install_hooks();
+    watch_windows();
     return TRUE;
 }

@@ -1,4 +1,4 @@
-// Sees what raises no exception, by standing in for three functions that modules import.
+// Sees what raises no exception, mostly by standing in for functions that modules import.
 
 // lstrcmpA would load the locale's tables.
 static BOOL is_same(const char *a, const char *b) {
@@ -25,10 +25,41 @@ static void WINAPI on_exit(UINT status) {
     ExitProcess(status);
 }
 
-// Nothing in a process sees __fastfail, but abort() and the stack protector ask for it first.
+// Nothing in a process sees __fastfail, but the stack protector and x64's abort() ask for it first.
 static BOOL WINAPI on_feature_query(DWORD feature) {
     if (feature == PF_FASTFAIL_AVAILABLE) send_report(report_from_caller(FAST_FAIL));
     return IsProcessorFeaturePresent(feature);
+}
+
+// On ARM64, Microsoft's abort() goes to __fastfail without asking. So its first instruction becomes
+// a trap, which reports and puts the instruction back. A handler of SIGABRT would see it too, but
+// the program would then find that handler where it expects SIG_DFL.
+static struct { DWORD *place, instruction; } abort_trap;
+
+static void write_instruction(DWORD *place, DWORD instruction) {
+    DWORD protection;
+    if (!VirtualProtect(place, sizeof *place, PAGE_EXECUTE_READWRITE, &protection)) return;
+    *place = instruction;
+    VirtualProtect(place, sizeof *place, protection, &protection);
+    FlushInstructionCache(GetCurrentProcess(), place, sizeof *place);
+}
+
+static void set_abort_trap(HMODULE runtime) {
+#ifdef __aarch64__
+    enum { UNDEFINED_INSTRUCTION = 0 };
+    if (!runtime || !(abort_trap.place = (DWORD *)GetProcAddress(runtime, "abort"))) return;
+    abort_trap.instruction = *abort_trap.place;
+    write_instruction(abort_trap.place, UNDEFINED_INSTRUCTION);
+#endif
+}
+
+static BOOL is_abort_trap(EXCEPTION_POINTERS *exception) {
+    if (exception->ExceptionRecord->ExceptionCode != EXCEPTION_ILLEGAL_INSTRUCTION ||
+        !abort_trap.place || exception->ContextRecord->PC != (ULONG64)abort_trap.place)
+        return FALSE;
+    write_instruction(abort_trap.place, abort_trap.instruction);
+    send_report(new_report(FAST_FAIL, exception->ContextRecord));
+    return TRUE;
 }
 
 static NTSTATUS NTAPI on_new_process(HANDLE *process, HANDLE *thread, DWORD process_access,
@@ -70,5 +101,9 @@ static void install_hooks(void) {
     hook(runtime, "ExitProcess", on_exit);
     hook(runtime, "IsProcessorFeaturePresent", on_feature_query);
     hook(GetModuleHandleW(NULL), "IsProcessorFeaturePresent", on_feature_query);
+    set_abort_trap(runtime);
+}
+
+static void follow_children(void) {
     hook(GetModuleHandleW(L"kernelbase.dll"), "NtCreateUserProcess", on_new_process);
 }

@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 ABORTED = 3
+_NO_DISPLAY = 0xE0776F61
 _HEADER = struct.Struct("<3Q4I520s128s128s")
 _FRAME = struct.Struct("<Q520s128s")
 _MOST_FRAMES = 64
@@ -37,9 +38,14 @@ class Crash(NamedTuple):
 
 
 class CrashReports:
-    """Keeps each process's latest report of each status. A process is the launcher's handle."""
+    """Keeps each process's latest report of each status. A process is the launcher's handle.
+
+    `windowless` is the first program that could not create a window. `on_windowless` hears of it.
+    """
 
     def __init__(self) -> None:
+        self.windowless = ""
+        self.on_windowless: Callable[[str], object] = len
         self._unread = b""
         self._latest: dict[tuple[int, int], bytes] = {}
 
@@ -50,6 +56,9 @@ class CrashReports:
             size = _HEADER.size + min(count, _MOST_FRAMES) * _FRAME.size
             if len(self._unread) < size:
                 return
+            if status == _NO_DISPLAY and not self.windowless:
+                self.windowless = _crash(self._unread[:size]).program.name
+                self.on_windowless(self.windowless)
             self._latest.pop((process, status), None)
             self._latest[process, status], self._unread = self._unread[:size], self._unread[size:]
             if len(self._latest) > _MOST_KEPT:

@@ -13,6 +13,17 @@ from woa.system.progress import Reporter
 
 SUITE = "trixie"
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+_MIRROR_ADVICE = f"Set WOA_DEBIAN_MIRROR to a mirror that has {SUITE}, such as https://HOST/debian."
+# Ubuntu 22.04's own debian-archive-keyring is older than the keys that sign this suite.
+_KEYS_ADVICE = (
+    "Set WOA_DEBIAN_KEYRING to a file with the keys of Debian 13. Ubuntu 22.04's package lacks "
+    "them. Download debian-archive-keyring 2025.1 or later over HTTPS, from the mirror's folder "
+    "pool/main/d/debian-archive-keyring, and then run:\n"
+    "dpkg-deb -x debian-archive-keyring_*_all.deb keys\n"
+    'export WOA_DEBIAN_KEYRING="$PWD/keys/usr/share/keyrings/debian-archive-keyring.gpg"'
+)
+# What gpgv and sqv say of a key that they lack.
+_UNKNOWN_KEY = re.compile("NO_PUBKEY|Missing key")
 
 
 class Apt:
@@ -39,15 +50,16 @@ class Apt:
             for program, package in (("apt-get", "apt"), ("dpkg-deb", "dpkg"))
             if not which(program, self._environ)
         }
-        if not self._keyring.is_file():
-            lacks[f"Debian's signing keys ({self._keyring})"] = (
-                "Install debian-archive-keyring, or set WOA_DEBIAN_KEYRING to a copy of its file."
-            )
         if not is_mirror_address(self._mirror):
-            lacks["the address of a Debian mirror"] = (
-                "Set WOA_DEBIAN_MIRROR to one, such as https://HOST/debian."
-            )
+            lacks["the address of a Debian mirror"] = _MIRROR_ADVICE
+        # Without a mirror apt cannot try the keys, and the next run would stop at them.
+        if not self._keyring.is_file() or (lacks and not self._has_known_keys()):
+            lacks[f"the keys that sign Debian 13 (in {self._keyring})"] = _KEYS_ADVICE
         return lacks
+
+    def _has_known_keys(self) -> bool:
+        """Whether the keyring has a key of this suite or of the one before, which signs it too."""
+        return bool(re.search(rb"\((13/trixie|12/bookworm)\)", self._keyring.read_bytes()))
 
     def update(self) -> None:
         keyring = re.sub(r'[%\s"#\[\]]', lambda m: f"%{ord(m[0]):02x}", str(self._keyring))
@@ -74,9 +86,10 @@ class Apt:
         try:
             yield
         except CommandError as error:
+            said = complaints(error)
+            lacks_keys = _UNKNOWN_KEY.search(said)
             raise WoaError(
                 "download-failed",
-                with_output(f"cannot get the emulator from {self._mirror}", complaints(error)),
-                f"Check the network, or set WOA_DEBIAN_MIRROR to a mirror that has {SUITE}.\n"
-                "If a signature is at fault, update debian-archive-keyring.",
+                with_output(f"cannot get the emulator from {self._mirror}", said),
+                _KEYS_ADVICE if lacks_keys else f"Check the network.\n{_MIRROR_ADVICE}",
             ) from error

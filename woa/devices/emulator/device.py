@@ -9,10 +9,10 @@ from typing import NoReturn
 from woa.devices import program, under_bazel
 from woa.devices.device import DeviceLost, Launch, ProgramExit, echo_command, with_output
 from woa.devices.emulator import variables
-from woa.devices.emulator.resident import call_resident, start_resident
+from woa.devices.emulator.resident import call_resident, is_resident, start_resident
 from woa.devices.emulator.wine import Wine
 from woa.devices.launcher.build import launcher_for
-from woa.devices.launcher.channel import Channel, ChannelEnded, ProcessChannel
+from woa.devices.launcher.channel import ChannelEnded, ProcessChannel
 from woa.devices.launcher.device import LauncherDevice, run_attached
 from woa.devices.launcher.session import LauncherSession
 from woa.errors import WoaError
@@ -35,7 +35,7 @@ class Emulator(LauncherDevice):
         self._start()
         # A launcher with nothing to do keeps the emulator from stopping during a long build.
         held = ExitStack()
-        held.enter_context(self._session_with(self._wine))
+        held.enter_context(self._unwatched_session(self._wine))
         atexit.register(held.close)
 
     def can_run(self, arch: str) -> bool:
@@ -66,7 +66,7 @@ class Emulator(LauncherDevice):
         with self._quick_session() as (wine, session):
             place, cwd = wine.windows_path(launch.program), wine.windows_path(launch.cwd)
             env = self._variables(launch, wine, session)
-            return run_attached(session, launch, place, cwd, env, _original)
+            return run_attached(session, launch, place, cwd, env, _original, self._reporter)
 
     @contextmanager
     def _session(self) -> Iterator[LauncherSession]:
@@ -77,12 +77,10 @@ class Emulator(LauncherDevice):
     def _quick_session(self) -> Iterator[tuple[Wine, LauncherSession]]:
         """A session with the resident launcher if there is one. That does not keep Wine running."""
         self._wine.install()
-        if channel := call_resident(self._wine, self._launcher()):
-            with self._session_with(self._wine, channel) as session:
-                yield self._wine, session
-        else:
-            with self._running() as wine, self._session_with(wine) as session:
-                yield wine, session
+        quick = self._wine.is_running() and is_resident(self._wine, self._launcher())
+        running = nullcontext(self._wine) if quick else self._running()
+        with running as wine, self._session_with(wine, quick) as session:
+            yield wine, session
 
     def _put(self, session: LauncherSession, files: Mapping[PureWindowsPath, Path]) -> None:
         windows_path = self._wine.windows_path
@@ -104,10 +102,16 @@ class Emulator(LauncherDevice):
         return launcher_for("arm64", self._host, self._reporter, self._offline)
 
     @contextmanager
-    def _session_with(
-        self, wine: Wine, channel: Channel | None = None
-    ) -> Iterator[LauncherSession]:
+    def _session_with(self, wine: Wine, resident: bool = False) -> Iterator[LauncherSession]:
+        with wine.watched(), self._unwatched_session(wine, resident) as session:
+            yield session
+        if wine.is_damaged():
+            raise _stopped(wine)
+
+    @contextmanager
+    def _unwatched_session(self, wine: Wine, resident: bool = False) -> Iterator[LauncherSession]:
         command = wine.command(self._launcher())
+        channel = call_resident(wine, self._launcher()) if resident else None
         try:
             try:
                 session = LauncherSession(channel or ProcessChannel(command, terminal=False))
@@ -120,10 +124,7 @@ class Emulator(LauncherDevice):
             with session:
                 yield session
         except ChannelEnded as end:
-            raise DeviceLost(
-                with_output("the emulator stopped unexpectedly", end.said),
-                f"Run this again. If it keeps happening, delete {wine.folder}.",
-            ) from end
+            raise _stopped(wine, end.said) from end
 
     def _variables(self, launch: Launch, wine: Wine, session: LauncherSession) -> dict[str, str]:
         def shown(value: str | Path) -> str:
@@ -140,6 +141,14 @@ class Emulator(LauncherDevice):
         own = variables.explicit(self._host.environ)
         own |= {name: shown(value) for name, value in launch.env.items()}
         return inherited | {"PATH": ";".join([*path, session.environ["PATH"]])} | own
+
+
+def _stopped(wine: Wine, said: str = "") -> DeviceLost:
+    return DeviceLost(
+        with_output("the emulator stopped unexpectedly", said),
+        "Run this again: the emulator restarts by itself. Lack of memory is one cause.\n"
+        f"If it keeps happening, delete {wine.folder}.",
+    )
 
 
 def _original(module: PureWindowsPath) -> Path | None:

@@ -9,13 +9,13 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path, PurePath, PureWindowsPath
 
 from woa.devices.device import with_output
-from woa.devices.emulator import wine_data
+from woa.devices.emulator import processes, wine_data
 from woa.devices.emulator.additions import install as additions
 from woa.errors import CommandError, UsageError, WoaError
 from woa.system.files import locked, remove, write_file
 from woa.system.home import Home
 from woa.system.process import Command, run
-from woa.system.progress import Reporter
+from woa.system.progress import SILENT, Reporter
 
 # By its whole path: given a bare name, Wine starts a second program to look for it.
 CMD = r"C:\windows\system32\cmd.exe"
@@ -40,6 +40,7 @@ class Wine:
         self._root = self.folder / "root"
         self._programs = self._root / "usr/lib/wine"
         self._prefix = self.folder / "prefix"
+        self._lock_file = self.folder / "lock"
 
     def command(self, *argv: str | PurePath) -> Command:
         """Runs a Windows program. Nothing of the caller's environment can upset Wine or QEMU."""
@@ -78,26 +79,43 @@ class Wine:
                 self._add_to_wine()
 
     def start(self) -> None:
-        """Install whatever is missing, and see that the server runs."""
+        """Install whatever is missing, and see that the server and its services run."""
         idle = self._idle_seconds()
         self.install()
         if self.is_running():
             return
         with self._lock():
-            if not self._server("-k0"):
+            if not self.is_running():
                 with self._reporter.task("Starting the emulator"):
+                    self.stop()
                     self._boot(idle)
 
     def is_running(self) -> bool:
-        """Whether the server has booted, on this side of any sandbox."""
-        with suppress(OSError):
-            return (self._prefix / "server").read_text() == _namespace() and self._server("-k0")
-        return False
+        """Whether the server has booted and has all its services, on this side of any sandbox."""
+        vital = self._vital_processes()
+        return bool(vital) and all(process.is_alive for process in vital)
+
+    def is_damaged(self) -> bool:
+        """Whether the server runs, but has lost a service."""
+        return any(not process.is_alive for process in self._vital_processes())
+
+    def watched(self) -> AbstractContextManager[None]:
+        """If a vital process dies within the block, end the rest. Whoever waits for them wakes."""
+
+        def check() -> None:
+            if not self.is_running():
+                with locked(self._lock_file, "the emulator", SILENT):
+                    if not self.is_running():
+                        self.stop()
+
+        return processes.watchdog(check)
 
     def stop(self) -> None:
         """End every program on the emulator, and wait until its registry is saved."""
-        self._server("-k")
-        self._server("-w")
+        if processes.kill_leftovers(self._prefix):
+            self._server("-k")
+            self.await_shutdown()
+            processes.kill(processes.processes_of(self._prefix))
 
     def await_shutdown(self) -> None:
         """Wait for a server that has begun to stop. It takes no more programs."""
@@ -113,6 +131,7 @@ class Wine:
         with tempfile.TemporaryDirectory(prefix="woa-wine-") as prefix:
             twin = copy.copy(self)
             twin._prefix = Path(prefix)
+            twin._lock_file = Path(prefix, "lock")
             for name in ("drive_c", "dosdevices"):
                 Path(prefix, name).symlink_to(self._prefix / name)
             # `wineserver` names Wine's folder in /tmp, of which each test would leave another.
@@ -129,12 +148,27 @@ class Wine:
             try:
                 yield twin
             finally:
-                # Not by SIGKILL: Wine's services would wait for their server for ever.
                 twin.stop()
 
     def _lock(self) -> AbstractContextManager[None]:
         self._home.create()
-        return locked(self.folder / "lock", "the emulator", self._reporter)
+        return locked(self._lock_file, "the emulator", self._reporter)
+
+    def _vital_processes(self) -> list[processes.Process]:
+        """The living server, and the services that it had after its boot. Empty without one."""
+        try:
+            # A copy of the prefix, or another container on it, has other processes.
+            key = f"{os.stat(_NAMESPACE).st_ino}-{self._prefix.stat().st_ino}"
+            (self._prefix / "server").stat()  # No boot is under way, or was cut short.
+        except OSError:
+            return []
+        record = self._prefix / f"processes-{key}.json"
+        vital = processes.read_record(record)
+        if not (vital and vital[0].is_alive):
+            vital = processes.vital_among(processes.kill_leftovers(self._prefix))
+            if vital:
+                processes.write_record(record, vital)
+        return vital
 
     def _download(self) -> None:
         from woa.devices.emulator import wine_packages
@@ -163,13 +197,15 @@ class Wine:
 
     def _boot(self, idle_seconds: int, program: Sequence[str] = (additions.BOOT_PROGRAM,)) -> None:
         # Wine's services keep the streams of the program that starts them, so those go to a file.
+        # There is no exec, as a process that is older than its server counts as a leftover.
         log = self._prefix / "boot.log"
-        script = 'exec >"$1" 2>&1; "$WINESERVER" -p"$2"; shift 2; exec "$WINELOADER" "$@"'
+        script = 'exec >"$1" 2>&1; "$WINESERVER" -p"$2"; shift 2; "$WINELOADER" "$@"; exit'
         argv = ["/bin/sh", "-c", script, "sh", str(log), str(idle_seconds), *program]
         remove(self._prefix / "server")
         wine_data.forget_hosts_fonts(self._prefix)
         try:
-            run(Command(argv, self.folder, self._variables()), timeout=_SECONDS_TO_BOOT)
+            with processes.watchdog(lambda: processes.kill_leftovers(self._prefix)):
+                run(Command(argv, self.folder, self._variables()), timeout=_SECONDS_TO_BOOT)
         except KeyboardInterrupt:
             self.stop()
             raise
@@ -182,6 +218,7 @@ class Wine:
                 "Delete that folder to install it afresh.",
             ) from error
         write_file(self._prefix / "server", _namespace())
+        self._vital_processes()
 
     def _server(self, option: str, timeout: float | None = None) -> bool:
         command = Command([self._programs / "wineserver", option], self.folder, self._variables())

@@ -14,8 +14,9 @@ from woa.devices.device import Device, Launch, ProgramExit, echo_command
 from woa.devices.launcher.files import contents
 from woa.devices.launcher.session import LauncherSession
 from woa.devices.launcher.streams import Lines, abandon_stalled_errors, write_to
-from woa.errors import CommandError, CommandTimeout, UsageError
+from woa.errors import CommandError, CommandTimeout, UsageError, WoaError
 from woa.system.process import Argv, Result
+from woa.system.progress import Reporter
 
 # All that woa keeps on such a device is here, below the folder in which the launcher starts.
 OWN_FOLDER = PurePosixPath(".woa")
@@ -89,6 +90,7 @@ def run_attached(
     cwd: PureWindowsPath,
     env: Mapping[str, str],
     locate: Callable[[PureWindowsPath], Path | None],
+    reporter: Reporter,
 ) -> ProgramExit:
     """Run the program, which lies at `place` on the device, on woa's own streams.
 
@@ -96,6 +98,10 @@ def run_attached(
     """
     if os.environ.get("WOA_BACKTRACE", "").strip() != "0":
         session.take_backtraces()
+    # At once, as a program without its window may wait for ever.
+    session.reports.on_windowless = lambda name: reporter.warn(
+        f"{name} cannot create a window: the device has no display"
+    )
     argv, streams = [str(place), *launch.arguments], (write_to(1), write_to(2))
     try:
         status = session.run(argv, cwd, env, *streams, pass_input=True, timeout=launch.timeout)
@@ -109,7 +115,18 @@ def run_attached(
         aborted = any(crash.is_first_process and crash.status == ABORTED for crash in crashes)
         problem = crash_problem(crashes, launch.program.name, status, locate)
         return ProgramExit(status, problem, aborted)
+    if session.reports.windowless and not status:
+        return ProgramExit(1, _without_window(launch.program.name))
     return program.explain_exit(launch, status, session.has_dll)
+
+
+def _without_window(name: str) -> WoaError:
+    return WoaError(
+        "no-display",
+        f"{name} exited with 0, but without its window it did not run as it would on Windows",
+        "Run it on a Windows Arm machine, with --device ssh://USER@HOST.\n"
+        "If it is meant to do without a window, set WOA_BACKTRACE=0, which turns this check off.",
+    )
 
 
 def new_run_folder(session: LauncherSession) -> PureWindowsPath:

@@ -36,10 +36,22 @@ static ULONGLONG ticks(FILETIME time) {
     return (ULONGLONG)time.dwHighDateTime << 32 | time.dwLowDateTime;
 }
 
-static void erase_if_old(Session *s, const WIN32_FIND_DATAW *entry) {
+static DWORD erase_path(Session *s) {
+    WIN32_FIND_DATAW entry;
+    entry.dwFileAttributes = GetFileAttributesW(s->path);
+    if (entry.dwFileAttributes == INVALID_FILE_ATTRIBUTES) return GetLastError();
+    erase(s, &entry);
+    return 0;
+}
+
+static void send_name(Session *s, const WIN32_FIND_DATAW *entry) {
+    reply_text(s, (WCHAR *)entry->cFileName);
+}
+
+static void send_name_if_old(Session *s, const WIN32_FIND_DATAW *entry) {
     FILETIME now;
     GetSystemTimeAsFileTime(&now);
-    if (ticks(entry->ftLastWriteTime) + WEEK < ticks(now)) erase(s, entry);
+    if (ticks(entry->ftLastWriteTime) + WEEK < ticks(now)) send_name(s, entry);
 }
 
 static HANDLE open_path(const WCHAR *path, DWORD access) {

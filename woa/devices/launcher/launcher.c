@@ -51,6 +51,8 @@ static DWORD serve(Session *s, char letter) {
     case 'C':  // Copy the second path to the first, and leave the copy writable.
         return outcome(CopyFileW(after(s->request), s->path, FALSE) &&
                        SetFileAttributesW(s->path, FILE_ATTRIBUTE_NORMAL));
+    case 'D':
+        return erase_path(s);
     case 'F':
         return send_file(s);
     case 'L':
@@ -58,8 +60,11 @@ static DWORD serve(Session *s, char letter) {
         return 0;
     case 'M':
         return outcome(CreateDirectoryW(s->path, NULL));
+    case 'N':
+        visit_children(s, send_name);
+        return 0;
     case 'O':
-        visit_children(s, erase_if_old);
+        visit_children(s, send_name_if_old);
         return 0;
     case 'Q':  // A handle, not a text. The answer is a status.
         return last_status(*(HANDLE *)s->request);

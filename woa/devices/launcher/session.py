@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path, PureWindowsPath
 
+from woa.advice import BLOCKED_BY_POLICY, POLICY_ERRORS
 from woa.devices.backtrace.reports import Crash, CrashReports
 from woa.devices.device import timed_out
 from woa.devices.launcher.channel import Channel
@@ -52,10 +53,7 @@ _ERRORS = {
         "it needs an administrator",
         "Set its manifest's level to asInvoker, or log in as an administrator.",
     ),
-    4551: (
-        "an application control policy blocked it",
-        "Sign it, or ask the device's administrator to allow it.",
-    ),
+    **dict.fromkeys(POLICY_ERRORS, ("an application control policy blocked it", BLOCKED_BY_POLICY)),
 }
 
 
@@ -67,7 +65,7 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
-        self._reports = CrashReports()
+        self.reports = CrashReports()
         try:
             channel.await_greeting()
             self.machine = machine_name(_number(channel.receive()[1]))
@@ -91,9 +89,14 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
         """Mark files as used today, and tell which of them exist."""
         return [error == 0 for error in self._each("U", ([file] for file in files))]
 
-    def forget_unused(self, folder: PureWindowsPath) -> None:
-        """Delete what has lain in a folder for a week."""
-        self._each("O", [[folder]])
+    def names_in(self, folder: PureWindowsPath, unused: bool = False) -> list[str]:
+        """The names in a folder. With `unused`, only of what has lain there for a week."""
+        self.channel.send("O" if unused else "N", _encode(_long(folder)))
+        return self._texts()
+
+    def delete(self, paths: Iterable[PureWindowsPath]) -> None:
+        """Delete files, and folders with all in them, as far as possible. No link is followed."""
+        self._each("D", ([path] for path in paths))
 
     def delete_at_end(self, folder: PureWindowsPath) -> None:
         self._each("T", [[folder]])
@@ -153,7 +156,7 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
             threading.Thread(target=self._feed, args=(taken,), daemon=True).start()
         else:
             self.channel.send("I")
-        listeners: dict[str, Sink] = {"o": output, "e": errors, "b": self._reports.add}
+        listeners: dict[str, Sink] = {"o": output, "e": errors, "b": self.reports.add}
         listeners["i"] = lambda _: taken.release()
 
         def relay() -> int:
@@ -181,7 +184,7 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
             self.channel.send("Q", process.to_bytes(8, "little"))
             return self._answer()
 
-        return self._reports.fatal(status_of)
+        return self.reports.fatal(status_of)
 
     def _start_request(
         self, argv: Sequence[str], cwd: PureWindowsPath, env: Mapping[str, str]

@@ -5,6 +5,7 @@ launcher, `files` with each file under its hash, `runs` with a folder for each r
 `kept` with the folders that outlast a run.
 """
 
+import re
 import shutil
 import tempfile
 import time
@@ -13,6 +14,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePath, PureWindowsPath
 
+from woa.advice import BLOCKED_BY_POLICY
 from woa.devices import program, under_bazel
 from woa.devices.device import Launch, ProgramExit, echo_command, with_output
 from woa.devices.launcher import build as launcher
@@ -21,9 +23,10 @@ from woa.devices.launcher.device import OWN_FOLDER, LauncherDevice, new_run_fold
 from woa.devices.launcher.files import contents
 from woa.devices.launcher.session import LauncherSession
 from woa.devices.runner import with_users_path
+from woa.devices.ssh import stored
 from woa.devices.ssh.layout import Layout
 from woa.devices.ssh.openssh import SSH_FAILED, OpenSsh
-from woa.devices.ssh.python import python_on
+from woa.devices.ssh.python import python_on, woa_home_on
 from woa.errors import WoaError
 from woa.system.files import sha256_of
 from woa.system.host import Host
@@ -32,6 +35,12 @@ from woa.system.progress import Reporter, Task
 
 # sshd turns some connections away while ten others are logging in, as Bazel's tests may be.
 _PAUSES_WHEN_BUSY = (0.3, 1.0, 3.0)
+# An x64 sshd on an Arm machine hands on its own PROCESSOR_ARCHITECTURE, so ask the registry.
+_ASK_MACHINE = (
+    rb'reg query "HKLM\SYSTEM\CurrentControlSet\Control\Session Manager\Environment"'
+    b" /v PROCESSOR_ARCHITECTURE\r\nexit\r\n"
+)
+_MACHINES = {"ARM64": "arm64", "AMD64": "x64"}
 
 
 class Ssh(LauncherDevice):
@@ -62,7 +71,7 @@ class Ssh(LauncherDevice):
             place = session.home / OWN_FOLDER / "kept" / folder.name
             whole = place / ".whole"
             if not all(session.renew([place, whole])):
-                session.forget_unused(place.parent)
+                stored.remove_unused(session, "kept")
                 files, folders = contents(folder, [folder], place)
                 session.make_folders(folders)
                 self._put(session, files)
@@ -85,7 +94,13 @@ class Ssh(LauncherDevice):
             before = session.list_files(layout.mirror) if launch.sync else {}
             launch = replace(launch, arguments=layout.arguments)
             ended = run_attached(
-                session, launch, layout.program, layout.cwd, layout.env, layout.original
+                session,
+                launch,
+                layout.program,
+                layout.cwd,
+                layout.env,
+                layout.original,
+                self._reporter,
             )
             for place, target in layout.results.items():
                 session.fetch_folder(place, target)
@@ -97,6 +112,23 @@ class Ssh(LauncherDevice):
                     "If the program reads from it, name it in WOA_SEND."
                 )
             return ended
+
+    def clean(self) -> int:
+        """Remove all that woa has sent, and count it, without the launchers."""
+        home = woa_home_on(self)
+        with self._session() as session:
+            sent = stored.sent(session, home)
+            session.delete(sent)
+            if left := stored.sent(session, home):
+                raise WoaError(
+                    "device-error",
+                    with_output(f"cannot delete these on {self.name}", "\n".join(map(str, left))),
+                    "End the programs that have them open, and run this again.",
+                )
+            launchers = [f"{OWN_FOLDER}/{name}" for name in stored.launchers(session)]
+        # Windows cannot delete a program while it runs.
+        self._ssh.remove(launchers, stored.own_folders())
+        return len(sent)
 
     @contextmanager
     def _session(self) -> Iterator[LauncherSession]:
@@ -125,16 +157,17 @@ class Ssh(LauncherDevice):
                         "device-error",
                         with_output(f"woa's launcher did not start on {self.name}", end.said),
                         f"Check that ssh and sftp both start in the user's home folder, and that "
-                        f"nothing there blocks {OWN_FOLDER}\\{launcher.NAME}.",
+                        f"nothing there blocks {OWN_FOLDER}\\{launcher.NAME}.\n{BLOCKED_BY_POLICY}",
                     ) from end
                 else:
                     self._install_launcher()
                     installed = True
 
     def _install_launcher(self) -> None:
-        probe = self._ssh.command("cmd /c set PROCESSOR_ARCHITE")
-        answer = run(probe, capture=True, terminal=True, check=False)
-        machines = [name for name in ("ARM64", "AMD64") if f"={name}" in answer.text]
+        # As cmd's input, the question needs no quoting for sshd's shell.
+        probe = self._ssh.command("cmd /d /q")
+        answer = run(probe, stdin=_ASK_MACHINE, capture=True, terminal=True, check=False)
+        machines = re.findall(rf"REG_SZ\s+({'|'.join(_MACHINES)})", answer.text)
         if not machines and answer.returncode == SSH_FAILED:
             raise self._ssh.lost(answer.output)
         if not machines:
@@ -143,7 +176,7 @@ class Ssh(LauncherDevice):
                 with_output(f"{self.name} is not a 64-bit Windows machine", answer.output),
                 "Name one that runs Windows' OpenSSH server, with cmd or PowerShell as its shell.",
             )
-        machine = "arm64" if machines[0] == "ARM64" else "x64"
+        machine = _MACHINES[machines[0]]
         file = launcher.launcher_for(machine, self._host, self._reporter, self._offline)
         self._ssh.upload([file.with_name(launcher.AGENT_NAME), file], OWN_FOLDER, Task())
 
@@ -154,8 +187,8 @@ class Ssh(LauncherDevice):
         held = session.renew([store / name for name in names.values()])
         new = {name: file for (file, name), has in zip(names.items(), held, strict=True) if not has}
         if new:
-            session.forget_unused(store)
-            session.forget_unused(store.with_name("runs"))
+            stored.remove_unused(session, "files")
+            stored.remove_unused(session, "runs")
             self._upload(new)
         session.copy({place: store / names[file] for place, file in files.items()})
 

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -67,10 +67,24 @@ class OpenSsh:
                 sent += next(sizes, 0)
                 task.update(sent)
 
+        self._sftp(lines, "send files to", files[0].parent, follow)
+
+    def remove(self, files: Sequence[str], folders: Sequence[str]) -> None:
+        """Delete files that are not in use, then folders that are empty. All have plain names."""
+        lines = [*(f"-rm {file}" for file in files), *(f"-rmdir {folder}" for folder in folders)]
+        self._sftp(lines, "delete files on")
+
+    def _sftp(
+        self,
+        lines: Sequence[str],
+        action: str,
+        cwd: Path | None = None,
+        follow: Callable[[str], None] | None = None,
+    ) -> None:
         # A batch would otherwise forbid asking for a password.
         argv = ["sftp", "-oBatchMode=no", *self._options, "-b", "-", "--", self._user + self._host]
         result = run(
-            Command(argv, files[0].parent, self._environ),
+            Command(argv, cwd, self._environ),
             stdin="\n".join([*lines, ""]).encode(),
             on_line=follow,
             terminal=True,
@@ -83,7 +97,7 @@ class OpenSsh:
         if result.returncode:
             raise WoaError(
                 "device-error",
-                with_output(f"cannot send files to {self._name}", said),
+                with_output(f"cannot {action} {self._name}", said),
                 "The device needs free disk space, and a 'Subsystem sftp' line in its sshd_config.",
             )
 
