@@ -84,14 +84,11 @@ class Git:
         commands = self._commands()
         with ending_with_woa() as guarded:
             commands.popen_options = guarded
-            code, output, said = getattr(commands, verb)(
-                *arguments,
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-            )
-        self._check(verb, commands, code, said)
+            # GitPython ends the command when `process` is dropped, as it is on Ctrl-C.
+            process = getattr(commands, verb)(*arguments, as_process=True)
+            guarded.started(process.proc.pid)
+            output, said = process.proc.communicate()
+        self._check(verb, commands, process.proc.returncode, said.decode(errors="replace"))
         return bytes(output)
 
     @property
@@ -107,6 +104,7 @@ class Git:
             commands.popen_options = guarded
             start = getattr(commands, verb)
             process = start(*words, **options, as_process=True, universal_newlines=True)
+            guarded.started(process.proc.pid)
             code, said = follow(process, task)
         self._check(verb, commands, code, said)
 
