@@ -4,7 +4,8 @@ import typer
 
 from woa.cli import options, output
 from woa.cli.progress import Console
-from woa.devices.cleaning import clean_device
+from woa.devices.choose import open_device
+from woa.system.host import this_host
 
 commands = typer.Typer()
 
@@ -17,7 +18,8 @@ def clean(
 
     A run that is still going on there loses its files.
     """
-    name, removed = clean_device(device, Console(), offline)
+    chosen = open_device(device, this_host(), Console(), offline=offline)
+    name, removed = chosen.name, chosen.clean()
     if as_json:
         output.print_json({"ok": True, "device": name, "removed": removed})
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Protocol
 
-from woa.errors import CommandTimeout, WoaError
+from woa.errors import CommandTimeout, UsageError, WoaError
 from woa.system.echo import echo
 from woa.system.process import Argv, Command, Result
 
@@ -128,6 +128,14 @@ class Device(Protocol):
 
         Other contents must come under another folder name. A copy lasts while it is used weekly.
         """
+
+    def clean(self) -> int:
+        """Remove all that woa has sent to the device, and count the files and folders."""
+        raise UsageError(
+            "wrong-device",
+            f"woa sends no files to the {self.name} device",
+            "Name an SSH device:\nwoa device clean --device ssh://USER@HOST",
+        )
 
     def require_python(self, purpose: str) -> None:
         """Refuse, without connecting, if the device cannot have the target's Python."""

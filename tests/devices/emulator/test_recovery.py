@@ -58,7 +58,8 @@ def test_a_death_during_a_run_ends_it_and_the_next_one_works(word, number, own_w
     child = start_woa("run", probes() / "probe.exe", "hang", tag)
     assert child.stdout.readline() == b"hanging\n"
 
-    assert (victims := own(own_wine, word))
+    victims = own(own_wine, word)
+    assert victims
     for process in victims:
         os.kill(process, number)
 

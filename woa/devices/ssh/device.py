@@ -114,7 +114,6 @@ class Ssh(LauncherDevice):
             return ended
 
     def clean(self) -> int:
-        """Remove all that woa has sent, and count it, without the launchers."""
         home = woa_home_on(self)
         with self._session() as session:
             sent = stored.sent(session, home)
