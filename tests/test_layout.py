@@ -149,7 +149,8 @@ def test_children_start_in_one_place():
             r"subprocess\.(run|Popen|\w*call|check_output)|os\.system", ast.unparse(node)
         )
     }
-    assert starters == {"system/process.py", "system/orphans.py"}
+    # The launcher runs by itself, without woa.
+    assert starters == {"system/process.py", "system/orphans.py", "builders/cmake/launcher.py"}
 
 
 def test_links_in_the_manual_lead_somewhere():

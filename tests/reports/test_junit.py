@@ -36,7 +36,7 @@ def test_text_stays_text(tmp_path):
         tmp_path, Report([CaseResult(text, "failed", log=str(log), first_error=text)])
     )
     assert case.get("name") == case[0].get("message") == text
-    assert case[0].text == f"{text}\n\\x00\\x1b\\ufffe https://***@host/\ufffd"
+    assert case[0].text == f"{text}\r\n\\x00\\x1b\\ufffe https://***@host/\ufffd"
 
 
 def test_any_bytes_give_well_formed_xml_of_bounded_size(tmp_path):

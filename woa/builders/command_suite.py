@@ -6,14 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from woa.builders.build_command import BuildCommand
-from woa.builders.on_device import reaching_device
-from woa.builders.suite import SuiteInterrupted
+from woa.builders.on_device import reaching_device, runners_failure
+from woa.builders.suite import TIMED_OUT, SuiteInterrupted, time_limit
 from woa.devices.device import Device, log_says_device_lost
 from woa.devices.runner import runner
 from woa.devices.scripts.variables import why_not_started
-from woa.errors import CommandError, WoaError
+from woa.errors import CommandError, CommandTimeout, WoaError
 from woa.formats.pe import machine_of
 from woa.jobs.session import Session
+from woa.reports.gtest import gtest_counts
 from woa.reports.logs import end_of, error_line, first_error
 from woa.reports.report import NOTHING_RAN, CaseResult, Report, device_lost, one_line
 from woa.system.process import Command
@@ -34,21 +35,29 @@ def run_commands(tests: Mapping[str, BuildCommand], device: Device, session: Ses
 
 
 def _run(label: str, test: BuildCommand, device: Device, session: Session) -> CaseResult:
-    start = time.monotonic()
-    result = CaseResult(label, "passed")
+    start, seconds = time.monotonic(), time_limit(session.toolset.recipe.test)
+    command, result = test.prepared(device.name), CaseResult(label, "passed")
     try:
-        session.run(_for_device(test.prepared(device.name), device, session), "testing")
+        printed = session.run(
+            _for_device(command, device, session), "testing", timeout=seconds
+        ).output
     except CommandError as error:
         assert error.log
         printed = end_of(error.log)
         cause = why_not_started(printed, session.toolset.host)
         line = error_line(cause) if cause else first_error(error.log)
         result = CaseResult(label, "failed", log=str(error.log), first_error=line)
-        if log_says_device_lost(printed):
-            result = result.without_its_device()
+        if isinstance(error, CommandTimeout):
+            result = replace(result, status="timed-out", first_error=f"{TIMED_OUT} of {seconds} s")
     except WoaError as error:  # Its program is missing, or is none.
-        result = CaseResult(label, "failed", first_error=error_line(error.message))
-    return replace(result, seconds=round(time.monotonic() - start, 3))
+        printed, result = "", CaseResult(label, "failed", first_error=error_line(error.message))
+    if unrun := runners_failure(command):
+        if unrun.id == "device-lost" or log_says_device_lost(printed):
+            result = result.without_its_device()
+        elif not result.failed:
+            result = CaseResult(label, "failed", first_error=error_line(unrun.message))
+    took = round(time.monotonic() - start, 3)
+    return replace(result, seconds=took, cases=gtest_counts(printed))
 
 
 def _for_device(command: Command, device: Device, session: Session) -> Command:

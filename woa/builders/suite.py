@@ -5,8 +5,17 @@ from dataclasses import dataclass
 
 from woa.jobs.session import Session
 from woa.jobs.steps import Step
+from woa.recipes.testing import Testing
 from woa.reports.report import Problem, Report
 from woa.system.process import Command
+
+DEFAULT_SECONDS = 600
+TIMED_OUT = "it did not end within its limit"
+
+
+def time_limit(table: Testing) -> int:
+    """The seconds that a test gets if its build system gives it none."""
+    return table.timeout or DEFAULT_SECONDS
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ def print_report(
             output.say(f"  log: {test.log}")
     output.say()
     _print_totals(report, reference)
+    if report.cases:
+        output.say(f"\nGoogleTest cases: {report.cases}")
     if comparison:
         groups = asdict(comparison)
         if not comparison.absent:
@@ -52,9 +54,10 @@ def _print_tests(tests: list[CaseResult], marks: dict[str, str]) -> None:
     rows = []
     for test in tests:
         time = output.format_duration(test.seconds) if test.seconds else ""
-        rows.append((one_line(test.label), _outcome(test, marks), time))
+        rows.append((one_line(test.label), _outcome(test, marks), time, str(test.cases or "")))
     if rows:
-        output.print_table(("TEST", "RESULT", "TIME"), rows)
+        headings = ["TEST", "RESULT", "TIME", *(["CASES"] if any(row[3] for row in rows) else [])]
+        output.print_table(headings, [row[: len(headings)] for row in rows])
 
 
 def _outcome(test: CaseResult, marks: dict[str, str]) -> str:

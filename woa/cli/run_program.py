@@ -4,9 +4,10 @@ import os
 
 from woa.cli import output
 from woa.cli.progress import Console
-from woa.devices import statuses, under_bazel
+from woa.devices import endings, statuses, under_bazel
+from woa.devices.runner import leave_failure
 from woa.devices.running import ProgramRequest, run_program
-from woa.errors import Interrupted
+from woa.errors import CommandTimeout, Interrupted, WoaError, from_os_error
 
 
 def plain_request(words: list[str]) -> ProgramRequest | None:
@@ -34,6 +35,28 @@ def run_and_report(request: ProgramRequest) -> int:
             raise
         # Bazel has ended the test, as at a timeout, and says why itself.
         return Interrupted.exit_code
+    except Exception as error:
+        # To a build system, woa's own exit code 1 would be the program's.
+        if not endings.is_runner() or isinstance(error, CommandTimeout):
+            raise
+        failure = _as_failure(error)
+        leave_failure(failure, os.environ)
+        output.failed(failure)
+        return endings.end_as(None)
     if ended.problem:
         output.failed(ended.problem)
-    return statuses.exit_code(ended.status, os.name == "nt")
+    if not endings.is_runner():
+        return statuses.exit_code(ended.status, os.name == "nt")
+    if ended.problem and ended.problem.id == "no-display":
+        # The program could not do its work, and its exit code is woa's.
+        leave_failure(ended.problem, os.environ)
+        return endings.end_as(None)
+    return endings.end_as(ended)
+
+
+def _as_failure(error: Exception) -> WoaError:
+    if isinstance(error, OSError):
+        return from_os_error(error)
+    return (
+        error if isinstance(error, WoaError) else WoaError("internal", f"internal error: {error!r}")
+    )

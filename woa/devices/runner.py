@@ -11,6 +11,9 @@ OFFLINE_VARIABLE = "WOA_OFFLINE"
 # Build systems take any exit code for the program's own, so woa's failures go to this file.
 FAILURE_VARIABLE = "WOA_RUN_FAILURE"
 SYNC_VARIABLE = "WOA_SYNC"
+# With either of these, `woa run` ends as its program did. See endings.py.
+RUNNER_VARIABLE = "WOA_AS_RUNNER"
+CTEST_VARIABLE = "WOA_UNDER_CTEST"
 _USERS_PATH = "WOA_USERS_PATH"
 _PASSED_ON = ("SSH_AUTH_SOCK", "PYTHONUSERBASE")
 
@@ -21,7 +24,7 @@ def runner(host: Host, device: str | None = None) -> Wrapper:
     # It runs later, perhaps from a shell that lacks the settings which led to this woa.
     kept = {name: host.environ[name] for name in ["PYTHONPATH"] if name in host.environ}
     argv = [str(host.python), "-P", "-m", "woa", "run", *options, "--"]
-    return Wrapper(argv, {"WOA_HOME": str(host.home), **kept})
+    return Wrapper(argv, {"WOA_HOME": str(host.home), RUNNER_VARIABLE: "1", **kept})
 
 
 def runner_path(folder: PurePath, host: Host) -> PurePath:

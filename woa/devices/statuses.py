@@ -3,6 +3,7 @@
 DLL_NOT_FOUND = 0xC0000135
 INVALID_IMAGE_FORMAT = 0xC000007B
 CANNOT_UNWIND = 0xC00000FF
+FAST_FAIL = 0xC0000409
 _FIRST_FAULT = 0x80000000
 # Programs that end with exit(-1) and the like have not crashed.
 _FIRST_SMALL_NEGATIVE = 0xFFFF0000
@@ -15,6 +16,10 @@ _LOAD_FAILURES = {
     0xC0000138: ("ORDINAL_NOT_FOUND", "a DLL lacks a function, so it may be another version"),
     0xC0000139: ("ENTRYPOINT_NOT_FOUND", "a DLL lacks a function, so it may be another version"),
     0xC0000142: ("DLL_INIT_FAILED", "a DLL failed while it was starting"),
+    0xC0E90002: (
+        "SYSTEM_INTEGRITY_POLICY_VIOLATION",
+        "Smart App Control or another application control policy blocked it or a DLL",
+    ),
 }
 _CRASHES = {
     0x80000002: ("DATATYPE_MISALIGNMENT", "misaligned access"),
@@ -37,7 +42,7 @@ _CRASHES = {
     CANNOT_UNWIND: ("BAD_FUNCTION_TABLE", "an exception cannot unwind"),
     0xC000013A: ("CONTROL_C_EXIT", "ended by Ctrl-C"),
     0xC0000374: ("HEAP_CORRUPTION", "heap corruption"),
-    0xC0000409: ("STACK_BUFFER_OVERRUN", "abort(), a failed run-time check or a buffer overrun"),
+    FAST_FAIL: ("STACK_BUFFER_OVERRUN", "abort(), a failed run-time check or a buffer overrun"),
     0xC0000417: ("INVALID_CRUNTIME_PARAMETER", "invalid argument to a C runtime function"),
     0xC0000420: ("ASSERTION_FAILURE", "failed assertion"),
     0xC0000602: ("FAIL_FAST_EXCEPTION", "it asked to fail fast"),
@@ -48,6 +53,15 @@ _CRASHES = {
 
 def is_load_failure(status: int) -> bool:
     return status in _LOAD_FAILURES
+
+
+def is_error(status: int) -> bool:
+    """Whether it is one of Windows' error statuses, which is how CTest knows a crash."""
+    return status >> 28 == 0xC
+
+
+def is_crash(status: int) -> bool:
+    return status in _CRASHES or is_error(status)
 
 
 def code_name(status: int) -> str:

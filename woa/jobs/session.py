@@ -71,6 +71,7 @@ class Session:
         capture: bool = False,
         check: bool = True,
         timeout: float | None = None,
+        more_time: Callable[[], float] = lambda: 0,
     ) -> Result:
         """Run a command with a log of its own, with the user's proxy settings and WOA_HOME."""
         self.trace.commands.append(str(command))
@@ -83,7 +84,13 @@ class Session:
             on_line = partial(follow, task) if follow else None
             log = self.new_log(title)
             return run(
-                command, log=log, on_line=on_line, capture=capture, check=check, timeout=timeout
+                command,
+                log=log,
+                on_line=on_line,
+                capture=capture,
+                check=check,
+                timeout=timeout,
+                more_time=more_time,
             )
 
     def made(self, *paths: PurePath) -> None:

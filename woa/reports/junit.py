@@ -43,6 +43,7 @@ def write_junit(path: Path, name: str, report: Report, known: Mapping[str, str])
     suite.attrib |= totals | {"skipped": str(len(suite.findall("*/skipped")))}
     indent(root)
     text = _FORBIDDEN.sub(lambda found: ascii(found[0])[1:-1], tostring(root, "unicode"))
+    text = text.replace("\r", "&#13;")  # A parser would drop a bare one.
     write_file(path, f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n')
 
 
@@ -65,4 +66,4 @@ def _end_of(log: str | None) -> str:
         return ""
     with open(log, "rb") as file:
         file.seek(max(0, os.path.getsize(log) - _END_OF_LOG))
-        return redact(file.read().decode("utf-8", "replace").replace("\r\n", "\n"))
+        return redact(file.read().decode("utf-8", "replace"))

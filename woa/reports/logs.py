@@ -51,7 +51,7 @@ def error_line(text: str) -> str:
     return one_line(redact(text)[:_LONGEST_ERROR])
 
 
-def end_of(log: Path) -> str:
+def end_of(log: Path, size: int = _END_OF_LOG) -> str:
     with log.open("rb") as file:
-        file.seek(max(0, log.stat().st_size - _END_OF_LOG))
+        file.seek(max(0, log.stat().st_size - size))
         return file.read().decode("utf-8", "replace")

@@ -2,14 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, astuple, dataclass, field, fields, replace
 from typing import Any, Literal, get_args
 
 Status = Literal["passed", "flaky", "failed", "timed-out", "failed-to-build", "skipped", "not-run"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 FAILURES: tuple[Status, ...] = ("failed", "timed-out", "failed-to-build")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+@dataclass(frozen=True)
+class CaseCounts:
+    """The cases inside a test program, by its own count."""
+
+    passed: int
+    failed: int
+    skipped: int
+
+    def __str__(self) -> str:
+        counts = [f"{n} {word}" for word, n in asdict(self).items() if n or word == "passed"]
+        return ", ".join(counts)
+
+
+def sum_of(counts: Iterable[CaseCounts | None]) -> CaseCounts | None:
+    known = [astuple(each) for each in counts if each]
+    return CaseCounts(*map(sum, zip(*known, strict=True))) if known else None
 
 
 @dataclass(frozen=True)
@@ -22,6 +40,7 @@ class CaseResult:
     seconds: float = 0
     log: str | None = None
     first_error: str | None = None
+    cases: CaseCounts | None = None
 
     @property
     def failed(self) -> bool:
@@ -73,6 +92,10 @@ class Report:
         }
 
     @property
+    def cases(self) -> CaseCounts | None:
+        return sum_of(test.cases for test in self.tests)
+
+    @property
     def failures(self) -> list[str]:
         return [test.label for test in self.tests if test.failed]
 
@@ -92,7 +115,7 @@ class Report:
 def report_from(stored: Mapping[str, Any]) -> Report | None:
     """The report in a JSON object that woa wrote, if it holds a whole one."""
     try:
-        tests = [CaseResult(**_known(CaseResult, test)) for test in stored["tests"]]
+        tests = [_result_from(test) for test in stored["tests"]]
         problem = stored["problem"] and Problem(**_known(Problem, stored["problem"]))
     except (KeyError, TypeError):
         return None
@@ -101,8 +124,17 @@ def report_from(stored: Mapping[str, Any]) -> Report | None:
 
 def one_line(text: str) -> str:
     """A test's text as one line that cannot act on the user's terminal."""
-    words = " ".join(_COLOUR.sub("", text).split())
+    words = " ".join(without_colour(text).split())
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in words)
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
+def _result_from(stored: Mapping[str, Any]) -> CaseResult:
+    cases = CaseCounts(**_known(CaseCounts, stored["cases"])) if stored.get("cases") else None
+    return CaseResult(**_known(CaseResult, {**stored, "cases": cases}))
 
 
 def _known(kind: type, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,13 +4,14 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
 
-from woa.builders.suite import Suite
+from woa.builders.suite import TIMED_OUT, Suite, time_limit
 from woa.devices.device import Device
 from woa.devices.statuses import describe
-from woa.errors import CommandError, UsageError
+from woa.errors import CommandError, CommandTimeout, UsageError
 from woa.jobs.facts import FIXED_WHEEL
 from woa.jobs.session import Session
 from woa.python.base import base_python
@@ -32,6 +33,7 @@ LABEL = "smoke"
 _LINES_SHOWN = 5
 _PACKAGES = (".whl", ".tar.gz", ".zip")
 _LINKS = PurePath("links")
+_SCRIPT = "running the smoke script"
 
 Commands = dict[str, Command]
 Preparation = Callable[[Device, Session, Path], AbstractContextManager[Commands]]
@@ -77,7 +79,7 @@ def _commands(
 
 def _script_command(toolset: Toolset, python: PurePath, folder: PurePath) -> Commands:
     argv: Argv = [python, "-I", "--", Path(toolset.recipe.test.smoke).name]
-    return {"running the smoke script": Command(argv, folder)}
+    return {_SCRIPT: Command(argv, folder)}
 
 
 @contextmanager
@@ -117,11 +119,12 @@ def _run(device: Device, prepare: Preparation, session: Session) -> Report:
                 said = _execute(session, device, command, title)
         except CommandError as error:
             assert error.log
+            result = CaseResult(LABEL, "failed", seconds=_since(start), log=str(error.log))
+            if isinstance(error, CommandTimeout):
+                return Report([replace(result, status="timed-out", first_error=TIMED_OUT)])
             crash = describe(error.returncode)
             cause = f"Python {crash}" if crash else first_error(error.log)
-            return Report(
-                [CaseResult(LABEL, "failed", False, _since(start), str(error.log), cause)]
-            )
+            return Report([replace(result, first_error=cause)])
     for line in said[-_LINES_SHOWN:]:
         session.reporter.note(f"  | {one_line(line)}")
     return Report([CaseResult(LABEL, "passed", seconds=_since(start))])
@@ -145,6 +148,7 @@ def _execute(session: Session, device: Device, command: Command, title: str) -> 
     """Run a command on the device, with a log here. Returns the lines that it printed."""
     log, lines = session.new_log(title), []
     session.trace.commands.append(str(command))
+    seconds = time_limit(session.toolset.recipe.test) if title == _SCRIPT else None
     with session.reporter.task(title), log.open("w", encoding="utf-8") as file:
 
         def record(line: str) -> None:
@@ -154,7 +158,7 @@ def _execute(session: Session, device: Device, command: Command, title: str) -> 
 
         print(f"$ {command}", file=file)
         try:
-            device.execute(command.argv, cwd=command.cwd, on_line=record)
+            device.execute(command.argv, cwd=command.cwd, on_line=record, timeout=seconds)
         except CommandError as error:
             error.log = log
             raise

@@ -84,8 +84,9 @@ class Judge:
         failure = outcome.failure
         if not failure and (reason := report.why_not_passed(self._known or ())):
             failure = WoaError("tests-failed", reason, _what_next(report))
-        shown = {"totals": report.totals, "baseline": comparison, "reference": reference}
-        fields = outcome.fields | shown | asdict(report)
+        counts = {"totals": report.totals, "cases": report.cases}
+        shown = {"baseline": comparison, "reference": reference}
+        fields = outcome.fields | counts | shown | asdict(report)
         return Verdict(fields, failure, report, comparison, reference)
 
 

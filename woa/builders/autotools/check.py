@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from woa.builders.autotools import dejagnu
-from woa.builders.on_device import report_of, with_output
-from woa.builders.suite import SuiteInterrupted
+from woa.builders.autotools.harness import TIMED_OUT, Watchdog, limiting_tests
+from woa.builders.on_device import expected_failure, report_of, with_output
+from woa.builders.suite import SuiteInterrupted, time_limit
 from woa.devices.device import Device
-from woa.errors import CommandError
+from woa.errors import CommandError, CommandTimeout
 from woa.jobs.session import Session
 from woa.reports.logs import end_of, first_error
 from woa.reports.report import CaseResult, Problem, Report, Status, one_line
@@ -20,6 +21,7 @@ from woa.system.progress import Reporter, Task
 
 # The worst first.
 _STATUSES: dict[str, Status] = {
+    "TIMEOUT": "timed-out",
     **dict.fromkeys(("ERROR", "FAIL", "XPASS"), "failed"),
     **dict.fromkeys(("PASS", "XFAIL"), "passed"),
     "SKIP": "skipped",
@@ -33,6 +35,7 @@ _OWN_RULE = re.compile(rb"(?m)^check-local *:")
 # The harness adds this to a log, where it would hide the test's own last line.
 _LAST_LINE = re.compile(r"(?m)^\w+ \S+ \(exit status: \d+\)\n\Z")
 _WHOLE = "make check"
+_LARGEST_LOG = 4 << 20
 
 
 def run_check(
@@ -41,24 +44,47 @@ def run_check(
     """Run the tests of the build in `folder`, or `only` those with these names."""
     for old in _result_files(folder) + dejagnu.summaries(folder):
         remove(old)
-    console, failure = _CheckConsole(session.reporter), None
+    seconds = time_limit(session.toolset.recipe.test)
+    make, watchdog = limiting_tests(make, folder, seconds), Watchdog(folder, seconds)
+    console, failure = _CheckConsole(session.reporter, watchdog), None
     for words in _invocations(folder, only):
         try:
             command = replace(make, argv=[*make.argv, *words])
-            session.run(command, "testing", follow=console.follow)
+            session.run(
+                command,
+                "testing",
+                follow=console.follow,
+                timeout=watchdog.patience,
+                more_time=watchdog.seconds_left,
+            )
         except KeyboardInterrupt:
             raise SuiteInterrupted(Report(_results(folder, session))) from None
         except CommandError as error:
             failure = error
+            if isinstance(error, CommandTimeout):
+                break
     tests = _results(folder, session)
     # A folder with Automake's older, serial harness leaves no files.
     printed = end_of(failure.log) if failure and failure.log else ""
     recorded = {Path(test.label).stem for test in tests} | {Path(t.label).name for t in tests}
     serial = [test for test in console.results if Path(test.label).stem not in recorded]
-    if not (tests or serial) and _has_own_check(folder):
+    hung = isinstance(failure, CommandTimeout)
+    is_one_test = not (tests or serial) and _has_own_check(folder)
+    if hung:
+        serial, console.broken = [*serial, CaseResult(_WHOLE, "timed-out")], []
+    elif is_one_test:
         serial, console.broken = [CaseResult(_WHOLE, "failed" if failure else "passed")], []
-    tests += [with_output(test, printed, "", session) for test in serial]
-    report = report_of([test for test in tests if not only or test.label in only], device, failure)
+    # What make has printed is no single test's, so its cases are not counted.
+    tests += [
+        replace(with_output(test, printed, "", session), cases=None) if test.failed else test
+        for test in serial
+    ]
+    tests = [test for test in tests if not only or test.label in (*only, _WHOLE)]
+    report = report_of(tests, make, device, failure)
+    if hung and not is_one_test:
+        message = f"make check was stopped, as no test had ended for {seconds} s"
+        fix = "Some tests did not run. If one needs more time, set timeout under [test]."
+        return replace(report, problem=Problem(message, fix))
     if console.broken and failure and failure.log:
         message = f"make could not make {one_line(console.broken[0])}: {first_error(failure.log)}"
         return replace(
@@ -70,14 +96,17 @@ def run_check(
 class _CheckConsole:
     """Shows each test as it ends, and notes what else make could not do."""
 
-    def __init__(self, reporter: Reporter) -> None:
+    def __init__(self, reporter: Reporter, watchdog: Watchdog) -> None:
         self.results: list[CaseResult] = []
         self.broken: list[str] = []
         self._reporter = reporter
+        self._watchdog = watchdog
 
     def follow(self, task: Task, line: str) -> None:
         if ended := _ENDED.match(line.rstrip()):
             result = CaseResult(ended[2].removesuffix(".exe"), _STATUSES[ended[1]])
+            if result not in self.results:
+                self._watchdog.saw_result()
             self.results.append(result)
             self._reporter.note(f"  {one_line(result.label)} {result.outcome}")
         elif (gave_up := _GAVE_UP.match(line)) and not _HARNESS.fullmatch(gave_up[1] or gave_up[2]):
@@ -118,7 +147,8 @@ def _result_files(folder: Path) -> list[Path]:
 
 
 def _outcomes(file: Path) -> list[str]:
-    words = re.findall(r"(?m)^\s*:test-result:\s*(\w+)", file.read_text("latin-1"))
+    text = file.read_text("latin-1")
+    words = ["TIMEOUT"] if TIMED_OUT in text else re.findall(r"(?m)^\s*:test-result:\s*(\w+)", text)
     return [word for word in _STATUSES if word in words]
 
 
@@ -127,11 +157,12 @@ def _results(folder: Path, session: Session) -> list[CaseResult]:
     for file in _result_files(folder):
         label, outcome = file.relative_to(folder).with_suffix("").as_posix(), _outcomes(file)[0]
         result = CaseResult(label, _STATUSES[outcome])
-        if result.failed:
-            printed = _LAST_LINE.sub("", file.with_suffix(".log").read_text("utf-8", "replace"))
-            reason = "it passed, but the project expects it to fail" if outcome == "XPASS" else ""
-            result = with_output(result, printed, reason, session)
-        results.append(result)
+        log = file.with_suffix(".log")
+        printed = _LAST_LINE.sub("", end_of(log, _LARGEST_LOG)) if log.is_file() else ""
+        if outcome == "XFAIL":
+            result = expected_failure(result, printed, session)
+        reason = "it passed, but the project expects it to fail" if outcome == "XPASS" else ""
+        results.append(with_output(result, printed, reason, session))
     for summary in dejagnu.summaries(folder):
         results += [with_output(*each, "", session) for each in dejagnu.results(summary)]
     return results

@@ -33,7 +33,7 @@ def results(summary: Path) -> Iterator[tuple[CaseResult, str]]:
 
 
 def _before_failures(log: Path) -> dict[str, str]:
-    text = log.read_text("utf-8", "replace") if log.is_file() else ""
+    text = log.read_bytes().decode("utf-8", "replace") if log.is_file() else ""
     printed: dict[str, str] = defaultdict(str)
     start = 0
     for check in _CHECK.finditer(text):

@@ -36,6 +36,8 @@ class TargetOutcome:
     seconds: float = 0
     logs: list[Path] = field(default_factory=list)
     words: str = ""
+    # Of each shard, the log of its last attempt.
+    last_logs: list[Path] = field(default_factory=list)
 
 
 def event_flags(file: str) -> list[str]:
@@ -74,16 +76,16 @@ class Events:
 
     def _take(self, event: Event) -> TargetOutcome | None:
         ((kind, name),) = event["id"].items()
-        label = canonical_label(_text(name.get("label", "")))
+        label = canonical_label(event_text(name.get("label", "")))
         aborted = event.get("aborted", {})
         if "finished" in event:
             self.finished = True
         elif "action" in event and not event["action"].get("success"):
             action = event["action"]
-            logs = _paths([action.get("stderr", {}), action.get("stdout", {})])
+            logs = paths_of([action.get("stderr", {}), action.get("stdout", {})])
             self._faults[_key(event["id"])] = logs, _detail(action) or f"{label} did not build"
         elif aborted.get("reason") in _BUILD_FAULTS and aborted.get("description"):
-            self._faults[_key(event["id"])] = [], _text(aborted["description"])
+            self._faults[_key(event["id"])] = [], event_text(aborted["description"])
         if "aspect" in name:
             return None
         if kind == "targetConfigured" and "testSize" in event.get("configured", {}):
@@ -125,16 +127,16 @@ class Events:
         attempts = [attempt for shard in shards for attempt in shard]
         cached = bool(attempts) and all(map(_is_cached, attempts))
         seconds = round(sum(map(_seconds, attempts)), 3)
+        last_logs = _logs_of([shard[-1] for shard in shards])
         if status == "flaky":
-            return TargetOutcome(label, status, cached, seconds, _paths(summary.get("failed", [])))
+            logs = paths_of(summary.get("failed", []))
+            return TargetOutcome(label, status, cached, seconds, logs, last_logs=last_logs)
         beaten = [shard for shard in shards if shard[-1].get("status") not in ("PASSED", "FLAKY")]
         blamed = [attempt for shard in beaten for attempt in reversed(shard)]
-        files = [file for attempt in blamed for file in attempt.get("testActionOutput", [])]
-        logs = _paths([file for file in files if file.get("name") == "test.log"])
-        words = next((_text(attempt.get("statusDetails", "")) for attempt in blamed), "")
+        words = next((event_text(attempt.get("statusDetails", "")) for attempt in blamed), "")
         if status == "timed-out":
             words = f"it did not end within its limit of {self._limits.get(label)} s"
-        return TargetOutcome(label, status, cached, seconds, logs, words)
+        return TargetOutcome(label, status, cached, seconds, _logs_of(blamed), words, last_logs)
 
 
 def _parse(line: bytes) -> Event | None:
@@ -150,7 +152,7 @@ def _key(identity: Event) -> str:
 
 
 def _detail(payload: Event) -> str:
-    return _text(payload.get("failureDetail", {}).get("message", ""))
+    return event_text(payload.get("failureDetail", {}).get("message", ""))
 
 
 def _is_cached(attempt: Event) -> bool:
@@ -164,12 +166,19 @@ def _seconds(attempt: Event) -> float:
     return int(attempt.get("testAttemptDurationMillis", 0)) / 1000
 
 
-def _paths(files: list[Event]) -> list[Path]:
+def _logs_of(attempts: list[Event]) -> list[Path]:
+    files = [file for attempt in attempts for file in attempt.get("testActionOutput", [])]
+    return paths_of([file for file in files if file.get("name") == "test.log"])
+
+
+def paths_of(files: list[Event]) -> list[Path]:
     uris = [file["uri"] for file in files if file.get("uri", "").startswith("file://")]
-    return [Path(re.sub(r"^file://(/(?=[A-Za-z]:))?", "", _text(unquote(uri)))) for uri in uris]
+    return [
+        Path(re.sub(r"^file://(/(?=[A-Za-z]:))?", "", event_text(unquote(uri)))) for uri in uris
+    ]
 
 
-def _text(text: str) -> str:
+def event_text(text: str) -> str:
     """Text from an event.
 
     Bazel holds names as bytes, and often writes each byte as one Latin-1 character.

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from woa.builders import folders
 from woa.builders.bazel.command_line import build_command
-from woa.builders.bazel.events import Event, _paths, _text, event_flags
+from woa.builders.bazel.events import Event, event_flags, event_text, paths_of
 from woa.builders.bazel.progress import follow
 from woa.builders.dlls import needed_by
 from woa.builders.project import Project
@@ -57,8 +57,8 @@ def default_outputs(events: Path) -> dict[str, Path]:
         found = sets.pop(named["id"], {})
         waiting += found.get("fileSets", [])
         for file in found.get("files", []):
-            for path in _paths([file]):
-                outputs |= _files(re.sub(r"^\.\./", "external/", _text(file["name"])), path)
+            for path in paths_of([file]):
+                outputs |= _files(re.sub(r"^\.\./", "external/", event_text(file["name"])), path)
     return outputs
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from woa.builders.bazel.events import Events, TargetOutcome
 from woa.devices.device import log_says_device_lost
+from woa.reports.gtest import gtest_counts
 from woa.reports.logs import end_of, error_line, first_error, new_test_log
-from woa.reports.report import CaseResult, one_line
+from woa.reports.report import CaseResult, one_line, sum_of
 from woa.system.progress import Reporter
 from woa.system.redact import redact, redacted_lines
 
@@ -65,6 +66,8 @@ class ResultCollector(AbstractContextManager["ResultCollector"]):
 
     def _result(self, outcome: TargetOutcome) -> CaseResult:
         result = CaseResult(outcome.label, outcome.status, outcome.cached, outcome.seconds)
+        counts = [gtest_counts(end_of(log)) for log in outcome.last_logs if log.is_file()]
+        result = replace(result, cases=sum_of(counts))
         if outcome.status in ("passed", "skipped"):
             return result
         logs = [log for log in outcome.logs if log.is_file()]

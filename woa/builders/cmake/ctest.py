@@ -1,30 +1,35 @@
 """Runs CTest, and turns its JUnit file into a report."""
 
-import json
+import hashlib
 import re
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 from woa.builders.build_command import BuildCommand
-from woa.builders.on_device import driver_command, report_of, with_output
-from woa.builders.suite import SuiteInterrupted
+from woa.builders.cmake import launcher
+from woa.builders.on_device import driver_command, expected_failure, report_of, with_output
+from woa.builders.suite import SuiteInterrupted, time_limit
 from woa.devices.device import Device
+from woa.devices.runner import CTEST_VARIABLE
 from woa.errors import CommandError
 from woa.jobs.session import Session
-from woa.reports.report import (
-    NOTHING_RAN,
-    CaseResult,
-    Report,
-    Status,
-    one_line,
-)
+from woa.recipes.testing import Testing
+from woa.reports.report import NOTHING_RAN, CaseResult, Report, Status, one_line
 from woa.system.files import remove, write_file
 from woa.system.process import Command
 from woa.system.progress import Reporter, Task
 
-_ENDED = re.compile(r" *(\d+)/(\d+) Test +#\d+: (.*) \.+(?:\*\*\*| +)(\w+(?: Run)?)")
+_ENDED = re.compile(r" *(\d+)/(\d+) Test +#\d+: (.*) \.+(?:.*\*\*\*| +)(\w+(?: Run)?)")
+_LISTED = re.compile(r"(?m)^ *Test +#(\d+): (.*?)(?: \(Disabled\))?$")
+# include(CTest) writes the project's own limit to this file.
+_OWN_LIMIT = ("DartConfiguration.tcl", re.compile(rb"(?m)^TimeOut: *[1-9]"))
+# Of long output CTest would keep the start alone, and a backtrace or a summary comes last.
+_OUTPUT_OPTIONS = ("--test-output-truncation", "middle", "--test-output-size-passed", "65536")
+_LARGEST_COPY = 4 << 20
 
 
 def run_ctest(
@@ -32,56 +37,99 @@ def run_ctest(
 ) -> Report:
     """Run the tests of the build in `folder`, or `only` those with these names."""
     command = driver_command(ctest, folder, device, session)
-    results = folder / "woa-results.xml"
-    # Of long output CTest would keep the start alone, and a backtrace comes last.
-    options = ["--output-junit", str(results), "--test-output-truncation", "middle"]
+    results, copies = folder / "woa-results.xml", folder / "woa-output"
+    options = ["--output-junit", str(results), *_OUTPUT_OPTIONS]
     if only:
-        numbers = _numbers_of(only, command, folder, session)
+        numbers = _numbers_of(only, command, session)
         if not numbers:
             return Report(problem=NOTHING_RAN)
         # In a file, as so many may not fit on a Windows command line. CTest drops its last byte.
         chosen = folder / "woa-chosen.txt"
         write_file(chosen, ",".join(map(str, [0, 0, 0, *numbers])) + "\n")
-        options += ["-I", str(chosen)]
+        # Without --union, -I counts only the tests that pass the recipe's filters.
+        options += ["-I", str(chosen), "--union", "-R", "$^"]
+    program, *flags = command.argv
+    # The recipe's own --timeout comes later, and wins.
+    argv = [program, *_limit_options(folder, session.toolset.recipe.test), *flags, *options]
+    env = {**(command.env or {}), **_launcher_variables(copies, session), CTEST_VARIABLE: "1"}
     remove(results)
+    remove(copies)
+    copies.mkdir()
     console, failure = _ConsoleReader(session.reporter), None
     try:
-        session.run(
-            replace(command, argv=[*command.argv, *options]), "testing", follow=console.follow
-        )
+        try:
+            session.run(replace(command, argv=argv, env=env), "testing", follow=console.follow)
+        except CommandError as error:
+            if not results.is_file():
+                raise
+            failure = error
+        tests = _results(results, copies, console, session)
     except KeyboardInterrupt:
         raise SuiteInterrupted(Report()) from None
-    except CommandError as error:
-        if not results.is_file():
-            raise
-        failure = error
-    cases = ElementTree.parse(results).iter("testcase") if results.is_file() else ()
-    return report_of([_result(case, console.timed_out, session) for case in cases], device, failure)
+    finally:
+        with suppress(OSError):  # On Windows, a test's child may still hold a file.
+            remove(copies)
+    return report_of(tests, command, device, failure, console.planned)
+
+
+def _limit_options(folder: Path, table: Testing) -> list[str]:
+    """CTest's limit for tests without a TIMEOUT. By itself it would wait for months."""
+    name, setting = _OWN_LIMIT
+    has_own = (folder / name).is_file() and setting.search((folder / name).read_bytes())
+    return [] if has_own and not table.timeout else ["--timeout", str(time_limit(table))]
+
+
+def _launcher_variables(copies: Path, session: Session) -> dict[str, str]:
+    """What has the toolchain's woa-ctest.cmake start each test through launcher.py."""
+    return {
+        "WOA_CTEST_PYTHON": session.toolset.host.python.as_posix(),
+        "WOA_CTEST_LAUNCHER": launcher.__file__,
+        "WOA_CTEST_OUTPUT": copies.as_posix(),
+    }
 
 
 class _ConsoleReader:
-    """Shows each test as it ends. Some versions of CTest tell only there which timed out."""
+    """Shows each test as it ends. Some versions of CTest tell only there how a test failed."""
 
     def __init__(self, reporter: Reporter) -> None:
-        self.timed_out: set[str] = set()
+        self.words: dict[str, str] = {}
+        self.planned = 0
         self._reporter = reporter
 
     def follow(self, task: Task, line: str) -> None:
         if ended := _ENDED.match(line):
             done, total, name, word = ended.groups()
             task.update(int(done), int(total))
-            self._reporter.note(f"  {done}/{total} {one_line(name)} {word.lower()}")
-            if word == "Timeout":
-                self.timed_out.add(name)
+            shown = "crashed" if word == "Exception" else word.lower()
+            self._reporter.note(f"  {done}/{total} {one_line(name)} {shown}")
+            # Under --output-on-failure, a test's own CTest may print such lines too.
+            self.words[name], self.planned = word, self.planned or int(total)
 
 
-def _result(case: ElementTree.Element, timed_out: set[str], session: Session) -> CaseResult:
-    name, reason = case.get("name", ""), "".join(child.get("message", "") for child in case)
-    status = _status(case.get("status", ""), "Timeout" if name in timed_out else reason)
-    result = CaseResult(name, status, seconds=round(float(case.get("time", 0)), 3))
-    # Any reason but this one says more than the output: the test did not start, say.
-    reason = "" if reason == "Failed" else reason
-    return with_output(result, case.findtext("system-out", ""), reason, session)
+def _results(
+    file: Path, copies: Path, console: _ConsoleReader, session: Session
+) -> list[CaseResult]:
+    cases = list(ElementTree.parse(file).iter("testcase")) if file.is_file() else []
+    uses = Counter(case.get("name", "") for case in cases)
+    results = []
+    for case in cases:
+        name, reason = case.get("name", ""), "".join(child.get("message", "") for child in case)
+        word, ctests_status = console.words.get(name, ""), case.get("status", "")
+        status = _status(ctests_status, "Timeout" if word == "Timeout" else reason)
+        result = CaseResult(name, status, seconds=round(float(case.get("time", 0)), 3))
+        printed = case.findtext("system-out", "")
+        copy = copies / hashlib.sha256(name.encode()).hexdigest()[:16]
+        # Tests in different folders may share a name, and so a copy.
+        if uses[name] == 1 and copy.is_file() and copy.stat().st_size <= _LARGEST_COPY:
+            printed = copy.read_bytes().decode("utf-8", "replace")
+        code = copy.with_suffix(launcher.CODE_SUFFIX)
+        if status == "passed" and code.is_file() and code.read_bytes() != b"0":
+            result = expected_failure(result, printed, session)
+        # These reasons say more than the output does.
+        by_pattern = "regular expression" in reason.lower() and word != "Exception"
+        reason = reason if by_pattern or ctests_status == "notrun" else ""
+        results.append(with_output(result, printed, reason, session))
+    return results
 
 
 def _status(ctests_word: str, reason: str) -> Status:
@@ -93,7 +141,7 @@ def _status(ctests_word: str, reason: str) -> Status:
     return "timed-out" if reason == "Timeout" else "failed"
 
 
-def _numbers_of(names: Sequence[str], ctest: Command, folder: Path, session: Session) -> list[int]:
-    listing = replace(ctest, argv=[ctest.argv[0], "--test-dir", folder, "--show-only=json-v1"])
-    tests = json.loads(session.run(listing, "listing the tests", capture=True).text)["tests"]
-    return [number for number, test in enumerate(tests, 1) if test["name"] in names]
+def _numbers_of(names: Sequence[str], ctest: Command, session: Session) -> list[int]:
+    listing = replace(ctest, argv=[*ctest.argv, "--show-only"])
+    listed = _LISTED.findall(session.run(listing, "listing the tests", capture=True).text)
+    return [int(number) for number, name in listed if name in names]

@@ -2,21 +2,21 @@
 
 import glob
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from woa.builders.build_command import BuildCommand
 from woa.builders.meson.log import read_log
-from woa.builders.on_device import driver_command, report_of, with_output
+from woa.builders.on_device import driver_command, expected_failure, report_of, with_output
 from woa.builders.suite import SuiteInterrupted
 from woa.devices.device import Device
 from woa.errors import CommandError
 from woa.jobs.session import Session
 from woa.reports.report import NOTHING_RAN, CaseResult, Report, Status, one_line
-from woa.system.files import remove
+from woa.system.files import remove, write_file
 from woa.system.process import Command
 from woa.system.progress import Reporter, Task
 
@@ -32,6 +32,27 @@ _STATUSES: dict[str, Status] = {
 _LOG_BASE = "woa-results"
 # With room to spare on a Windows command line.
 _LONGEST_CHOICE = 20_000
+_MESONS_SECONDS = 30
+_SECONDS_TO_LEAVE = 15
+# Meson turns CRLF into LF as it reads a test's output. With this its log keeps the carriage
+# returns, which are the only evidence when a test fails on line ends. Its parsers still see none.
+_LAUNCHER = r"""import sys
+
+sys.path.insert(0, {folder!a})
+from mesonbuild import mesonmain, mtest
+
+decode, queue_iter = mtest.decode, mtest.queue_iter
+
+
+async def plain_lines(queue):
+    async for line in queue_iter(queue):
+        yield line.replace("\r\n", "\n")
+
+
+mtest.decode = lambda data: decode(data).replace("\r\n", "\r\r\n")
+mtest.queue_iter = plain_lines
+sys.exit(mesonmain.main())
+"""
 
 
 def run_meson_test(
@@ -42,11 +63,24 @@ def run_meson_test(
     chosen = _still_there(only, command, session) if only else []
     if only and not chosen:
         return Report(problem=NOTHING_RAN)
-    argv = [*command.argv, f"--logbase={_LOG_BASE}", *_patterns(chosen)]
+    python, _, *words = command.words
+    launcher = folder / "woa-meson-test.py"
+    write_file(launcher, _LAUNCHER.format(folder=str(session.toolset.program("meson").parent)))
+    # Each test has a limit of its own, and Meson can only scale them all.
+    table = session.toolset.recipe.test
+    if table.timeout and not any(flag.startswith(("-t", "--timeout")) for flag in table.flags):
+        words.append(f"--timeout-multiplier={table.timeout / _MESONS_SECONDS}")
+    argv = [python, str(launcher), *words, f"--logbase={_LOG_BASE}", *_patterns(chosen)]
     _take_entries(folder)
-    failure = None
+    console, failure = _MesonConsole(session.reporter), None
     try:
-        session.run(replace(command, argv=argv), "testing", follow=partial(_show, session.reporter))
+        session.run(
+            replace(command, argv=argv),
+            "testing",
+            follow=console.follow,
+            timeout=_SECONDS_TO_LEAVE,
+            more_time=console.more_time,
+        )
     except KeyboardInterrupt:
         results = [_result(entry, session) for entry in _take_entries(folder)]
         raise SuiteInterrupted(Report(results)) from None
@@ -56,15 +90,33 @@ def run_meson_test(
     if failure and not entries:
         raise failure
     tests = [_result(entry, session) for entry in entries if not only or entry["name"] in only]
-    return report_of(tests, device, failure)
+    unchosen = len(entries) - len(tests)
+    return report_of(tests, command, device, failure, console.planned - unchosen)
 
 
-def _show(reporter: Reporter, task: Task, line: str) -> None:
-    if ended := _ENDED.match(line):
-        done, total, name, word = ended.groups()
-        task.update(int(done), int(total))
-        status = _STATUSES.get(word, "failed").replace("-", " ")
-        reporter.note(f"  {done}/{total} {one_line(name)} {status}")
+class _MesonConsole:
+    """Shows each test as it ends, and notes how many Meson means to run."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        self.planned = 0
+        self._summed_up: float | None = None
+        self._reporter = reporter
+
+    def more_time(self) -> float:
+        """Meson can hang after its summary, if it was unable to start a test."""
+        if self._summed_up is None:
+            return _SECONDS_TO_LEAVE
+        return self._summed_up + _SECONDS_TO_LEAVE - time.monotonic()
+
+    def follow(self, task: Task, line: str) -> None:
+        if line.startswith("Full log written to") and _LOG_BASE in line:
+            self._summed_up = time.monotonic()
+        if ended := _ENDED.match(line):
+            done, total, name, word = ended.groups()
+            self.planned = self.planned or int(total)
+            task.update(int(done), int(total))
+            status = _STATUSES.get(word, "failed").replace("-", " ")
+            self._reporter.note(f"  {done}/{total} {one_line(name)} {status}")
 
 
 def _take_entries(folder: Path) -> list[dict[str, Any]]:
@@ -81,6 +133,8 @@ def _result(entry: dict[str, Any], session: Session) -> CaseResult:
     status = _STATUSES.get(entry["result"], "failed")
     result = CaseResult(entry["name"], status, seconds=round(entry["duration"] or 0, 3))
     printed = (entry["stdout"] or "") + entry.get("stderr", "")
+    if entry["result"] == "EXPECTEDFAIL":
+        result = expected_failure(result, printed, session)
     reason = "it passed, but should fail" if entry["result"] == "UNEXPECTEDPASS" else ""
     return with_output(result, printed, reason, session)
 

@@ -48,6 +48,10 @@ def unpack(folder: Path) -> RunOutcome | None:
         problem = report.problem and replace(report.problem, log=here(report.problem.log))
         report = Report(tests, problem)
     failure = stored["failure"]
+    if not (report or failure):
+        message = "the device's woa sent a report that this one cannot read"
+        fix = "Install one version on both machines. To see each one's:\nwoa --version"
+        return RunOutcome(stored["fields"], failure=WoaError("other-version", message, fix))
     return RunOutcome(stored["fields"], report, failure and _failure(failure, here(failure["log"])))
 
 
