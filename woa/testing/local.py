@@ -6,34 +6,45 @@ from woa.pipeline.runner import StageReporter
 from woa.pipeline.uses import execute_with_used
 from woa.reports.report import Report
 from woa.testing.device import choose_device
+from woa.testing.last_run import Recorder, read_last_run, settings_of, with_settings
 from woa.testing.outcome import RunOutcome
 from woa.testing.request import TestRequest
-from woa.testing.stage import Excuses, FailedTests, TestStage, left_to_pass
+from woa.testing.stage import Excuses, FailedTests, TestStage
 
 
 class LocalRun:
-    """A run that is planned. It has no `plan` if --failed finds nothing to run again."""
+    """A run that is planned. If --failed finds nothing to run again, its `plan` only builds."""
 
     def __init__(
         self, project: Project, request: TestRequest, excused: Excuses, reporter: StageReporter
     ) -> None:
         make_plan(project, "test")  # A host that cannot build needs to hear that, not of devices.
-        self._project = project
-        self._first_stage = request.run.first_stage
+        last = read_last_run(project.workspace) if request.failed else None
+        if last:
+            request = with_settings(request, last.settings)
+            project = request.run.project_to_run()
         self._reporter = reporter
         self._device = choose_device(project, request.device, reporter)
-        self._stage = TestStage(project, self._device, excused)
-        only = left_to_pass(project.workspace) if request.failed else []
-        self.plan: Plan | None = None
-        if only or not request.failed:
-            self.plan = make_plan(project, "test", self._stage.jobs(request, only))
+        settings, only = settings_of(request.run, self._device.name), last and last.left
+        self._recorder = Recorder(project.workspace, settings, only or ())
+        self._stage = TestStage(project, self._device, excused, self._recorder)
+        # What passed with other settings says nothing of these.
+        self._all_passed = last is not None and last.left == [] and last.settings == settings
+        self._all_passed &= not request.run.first_stage
+        self._records = not (self._all_passed or request.smoke)
+        jobs = [] if self._all_passed else self._stage.jobs(request, only or ())
+        self.plan: Plan = make_plan(project, "test", jobs)
+        self._first_stage = request.run.first_stage
 
     def run(self) -> RunOutcome:
-        device = {"device": self._device.name}
-        if self.plan is None:
-            return RunOutcome({"recipe": self._project.recipe.name, **device}, Report())
+        if self._records:
+            self._recorder.begin()
         summary = execute_with_used(self.plan, self._reporter, self._first_stage)
-        failure = summary.failure
+        failure, report = summary.failure, self._stage.report
+        if self._records and report is None:
+            self._recorder.begin()  # The workspace may be new.
         if failure and isinstance(failure.__cause__, FailedTests):
             failure = None
-        return RunOutcome(summary.fields | device, self._stage.report, failure)
+        if self._all_passed and not failure:
+            report = Report()
+        return RunOutcome(summary.fields | {"device": self._device.name}, report, failure)

@@ -25,6 +25,6 @@ def run_tests(request: TestRequest, reporter: StageReporter) -> Verdict | Plan |
         run = RemoteRun(project, request, reporter)
     else:
         run = LocalRun(project, request, judge.excused, reporter)
-    if request.run.dry_run and run.plan:
+    if request.run.dry_run:
         return run.plan
     return judge.conclude(run.run(), reporter)

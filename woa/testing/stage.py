@@ -1,23 +1,21 @@
 """The test stage: a project's tests, or its smoke script, on a device."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from woa.builders.project import Project
 from woa.builders.suite import Suite, SuiteInterrupted
 from woa.devices.device import Device
-from woa.errors import UsageError, WoaError
-from woa.formats.stored import read_stored, write_stored
+from woa.errors import WoaError
 from woa.jobs.job import Job
 from woa.jobs.session import Session
 from woa.jobs.steps import Call
-from woa.recipes.workspace import Workspace
-from woa.reports.report import Report, report_from
+from woa.reports.report import Report
 from woa.runfiles.repair import repair_zip
 from woa.stages.zip_repair import runfiles_zip
 from woa.system.files import fingerprint
 from woa.testing import install_wheel
+from woa.testing.last_run import Recorder
 from woa.testing.request import TestRequest
 from woa.testing.smoke import smoke_suite
 
@@ -34,11 +32,14 @@ class TestStage:
     `excused` tells the failures that do not count.
     """
 
-    def __init__(self, project: Project, device: Device, excused: Excuses) -> None:
+    def __init__(
+        self, project: Project, device: Device, excused: Excuses, recorder: Recorder
+    ) -> None:
         self.report: Report | None = None
         self._project = project
         self._device = device
         self._excused = excused
+        self._recorder = recorder
 
     def jobs(self, request: TestRequest, only: Sequence[str]) -> list[Job]:
         project, device = self._project, self._device
@@ -76,23 +77,10 @@ class TestStage:
             raise
         self._keep(report)
         if archive and fingerprint(archive) != before:
-            repair_zip(archive, reporter=session.reporter)
+            drop = project.recipe.package.drop_nested_zips
+            repair_zip(archive, reporter=session.reporter, drop_nested=drop)
         return report
 
     def _keep(self, report: Report) -> None:
         self.report = report
-        if report.tests:
-            write_stored(_report_file(self._project.workspace), asdict(report))
-
-
-def left_to_pass(workspace: Workspace) -> list[str]:
-    """The tests that failed or did not get to run the last time."""
-    report = report_from(read_stored(_report_file(workspace)))
-    if not (report and report.tests):
-        message = f"--failed: {workspace.recipe.name} has no earlier results"
-        raise UsageError("no-earlier-results", message, "Run the same command without --failed.")
-    return [test.label for test in report.tests if test.failed or test.status == "not-run"]
-
-
-def _report_file(workspace: Workspace) -> Path:
-    return Path(workspace.root, "last-tests.json")
+        self._recorder.keep(report)

@@ -47,6 +47,7 @@ def options_for_device(request: TestRequest) -> list[str]:
         ("--device", "local"),
         ("--failed", request.failed),
         ("--smoke", request.smoke),
+        ("--profile", run.profile),
         ("--source", run.source),
         ("--from", run.first_stage),
         ("--jobs", run.jobs),
