@@ -13,7 +13,7 @@ case "${1:-}" in
 --quick)
     set -- -m "not slow and not extended and not long" "${@:2}"
     # The archivers and Bazel's zipper, with which woa's own results are compared.
-    packages=(bazel-bootstrap bzip2 git p7zip-full unzip xz-utils zip zstd)
+    packages=(bazel-bootstrap bzip2 git p7zip-full tini unzip xz-utils zip zstd)
     ;;
 --extended) set -- -m "extended and not long" --timeout=3600 "${@:2}" ;;
 --long) set -- -m long --timeout=14400 "${@:2}" ;;
@@ -21,4 +21,5 @@ esac
 install_packages "${packages[@]}"
 install_woa "[test]"
 
-pytest -q -n auto --dist worksteal "$@"
+# A container's first process may reap no orphans, and Bazel then fails to see its server end.
+exec tini -s -- pytest -q -n auto --dist worksteal "$@"

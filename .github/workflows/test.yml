@@ -15,7 +15,7 @@ jobs:
     container:
       image: debian:12
       # One of the extended tests mounts a new Debian root, in namespaces of its own.
-      options: --init --privileged
+      options: --privileged
     timeout-minutes: 90
     steps:
       - run: apt-get update && apt-get install -y ca-certificates git
