@@ -80,8 +80,8 @@ def test_a_script_finds_what_its_program_wrote(each_device, script, tmp_path, tm
 
 
 @pytest.mark.slow
-def test_a_folder_that_did_not_travel_is_named(kit, script, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("data")
+def test_a_folder_that_did_not_travel_is_named(kit, script, tmp_path):
+    folder = tmp_path
     result = script("sh", "-c", f"./probe.exe exit 1 --data={folder}")
     assert f"the folder {folder} was empty on {kit.device}" in result.out
 

@@ -38,7 +38,7 @@ def test_a_runfile_takes_only_what_it_imports_from_the_build_folder(program, tmp
 def test_links_to_folders_are_followed_unless_they_loop(program, tmp_path):
     work = tmp_path / "work"
     write_file(tmp_path / "tree/file", "")
-    for name, target in (("tree", "../tree"), ("loop", "."), ("dangling", "nothing")):
+    for name, target in (("tree", "../tree"), ("loop", "."), ("up", ".."), ("dangling", "nothing")):
         (work / name).symlink_to(target)
     found = places(Launch(program, cwd=work, data=[work]))
     assert {name for name in found if name.startswith("w/work")} == {"w/work/tree/file"}
@@ -70,3 +70,14 @@ def test_under_sync_absolute_paths_lead_to_the_same_files(program, tmp_path):
     back = [layout.way_back(PureWindowsPath(name)) for name in names]
     assert back == [data, tmp_path / "out/new", tmp_path / "work/a/b", None, None]
     assert Layout(Launch(program, words, cwd=tmp_path), RUN).arguments == words
+
+
+def test_under_sync_a_named_folder_travels_unless_it_holds_the_build_or_the_home(
+    program, tmp_path, monkeypatch
+):
+    for name in ("cases/one", "home/.ssh/key", "work/object"):
+        write_file(tmp_path / name, "")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    words = [f"--in={tmp_path / name}" for name in ("cases", "home", "work", ".")]
+    found = places(Launch(program, words, cwd=tmp_path / "work", sync=True))
+    assert [name.rpartition("/")[2] for name in found if "/out/" not in name] == ["one"]

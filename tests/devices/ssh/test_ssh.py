@@ -91,10 +91,8 @@ def test_clean_removes_what_woa_sent_and_nothing_else(shared_home, tmp_path):
 
 
 def test_an_x64_sshd_on_an_arm_machine_gets_the_arm_launcher(shared_home, tmp_path):
-    with Sshd(tmp_path) as kit:
-        shell = kit.folder / "shell"
-        emulated = '"set PROCESSOR_ARCHITECTURE=AMD64&& $SSH_ORIGINAL_COMMAND"'
-        shell.write_text(shell.read_text().replace('/c "$SSH_ORIGINAL_COMMAND"', f"/c {emulated}"))
+    """Wine resets PROCESSOR_ARCHITECTURE in each process, so a filter gives it such a value."""
+    with Sshd(tmp_path, pipe="| sed -u s/=ARM64/=AMD64/") as kit:
         open_device(kit.device, replace(this_host(), environ=os.environ | kit.env)).prepare()
     assert [machine_of(file) for file in kit.home.glob(".woa/launcher-*")] == ["arm64"] * 2
 

@@ -35,10 +35,13 @@ def contents(
 
 
 def _walk(path: Path, above: frozenset[Path]) -> Iterator[Path]:
-    """A path and all below it. Runfiles are links, so this follows all but those that loop."""
+    """A path and all below it. Runfiles are links, so this follows all that do not lead up."""
     if path.is_file():
         yield path
-    elif path.is_dir() and (real := path.resolve()) not in above:
+    elif path.is_dir():
+        real = path.resolve()
+        if any(folder.is_relative_to(real) for folder in above):
+            return
         yield path
         for child in sorted(path.iterdir()):
             yield from _walk(child, above | {real})

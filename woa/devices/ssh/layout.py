@@ -24,7 +24,7 @@ class Layout:
         self._folder = folder
         named = {word: path for word in launch.arguments if launch.sync and (path := _named(word))}
         self._named = list(named.values())
-        data = [*launch.data, *filter(os.path.isfile, self._named)]
+        data = [*launch.data, *(path for path in self._named if _travels(path, launch.cwd))]
         self._root = _common_folder([launch.cwd, *(path.parent for path in data + self._named)])
         self.mirror = folder / "w"
         self.cwd = self._mirrored(launch.cwd)
@@ -111,6 +111,17 @@ def _named(word: str) -> Path | None:
     if not path.is_absolute() or len(path.parts) < 3 or path.parts[1] in ("dev", "proc", "sys"):
         return None
     return path if os.path.isdir(path.parent) and not is_reserved(path.name) else None
+
+
+def _travels(path: Path, cwd: Path) -> bool:
+    """Whether a named path is sent. A test that found its folder of cases empty might pass.
+
+    A folder that holds the working folder, which a build is writing, or the user's home stays.
+    """
+    if not os.path.isdir(path):
+        return os.path.isfile(path)
+    held = [os.path.realpath(cwd), os.path.realpath(os.path.expanduser("~"))]
+    return not any(Path(folder).is_relative_to(path.resolve()) for folder in held)
 
 
 def _common_folder(folders: list[Path]) -> Path:
