@@ -58,8 +58,6 @@ static int bazel_test(void) {
            (shard && save(below(L"TEST_SHARD_STATUS_FILE", L""), ""));
 }
 
-static DWORD WINAPI outlive(void *thread) { return WaitForSingleObject(thread, INFINITE) + 7; }
-
 int main(void) {
     int count;
     wchar_t **words = CommandLineToArgvW(GetCommandLineW(), &count);
@@ -77,10 +75,6 @@ int main(void) {
     if (ASKED(L"leave")) return start_sleeper(words[0], words[2], 0), 0;
     if (ASKED(L"detach")) return start_sleeper(words[0], words[2], CREATE_BREAKAWAY_FROM_JOB), 0;
     if (ASKED(L"wait")) return _wspawnl(_P_WAIT, words[0], L"probe.exe", L"hang", words[2], NULL);
-    if (ASKED(L"outlive")) {
-        CreateThread(NULL, 0, outlive, OpenThread(SYNCHRONIZE, FALSE, GetCurrentThreadId()), 0, NULL);
-        ExitThread(0);
-    }
     if (ASKED(L"hang")) {
         start_sleeper(words[0], words[2], DETACHED_PROCESS);
         puts("hanging");

@@ -88,10 +88,9 @@ def test_a_death_during_the_boot_ends_it(own_wine):
     assert works()
 
 
-@pytest.mark.parametrize(("way", "backtraces"), [("hang", "1"), ("wait", "1"), ("wait", "0")])
-def test_a_program_whose_qemu_is_killed_has_failed(way, backtraces, monkeypatch):
+@pytest.mark.parametrize("way", ["hang", "wait"])
+def test_a_program_whose_qemu_is_killed_has_failed(way):
     """Under `wait` it is a child, whose code its parent passes on, as a venv's python.exe does."""
-    monkeypatch.setenv("WOA_BACKTRACE", backtraces)
     tag = secrets.token_hex()
     child = start_woa("run", probes() / "probe.exe", way, tag)
     assert child.stdout.readline() == b"hanging\n"
@@ -102,7 +101,3 @@ def test_a_program_whose_qemu_is_killed_has_failed(way, backtraces, monkeypatch)
     )
     os.kill(victim, signal.SIGKILL)
     assert ending_of(child)[0] == 1
-
-
-def test_a_main_thread_may_end_before_the_others():
-    woa("run", probes() / "probe.exe", "outlive", code=7, timeout=PATIENCE)

@@ -134,7 +134,7 @@ static void watch_search(DWORD status, const CONTEXT *context) {
 }
 
 #include "hooks.h"
-#include "wine.h"
+#include "display.h"
 
 // Exceptions.
 
@@ -172,17 +172,12 @@ static void reserve_stack(void) {
 }
 
 BOOL WINAPI agent(HINSTANCE self, DWORD reason, void *unused) {
-    if (reason == DLL_THREAD_ATTACH && settings.wants_backtraces) reserve_stack();
-    if (reason == DLL_THREAD_DETACH) release_request_pipe();
+    if (reason == DLL_PROCESS_ATTACH || reason == DLL_THREAD_ATTACH) reserve_stack();
     if (reason != DLL_PROCESS_ATTACH) return TRUE;
     HANDLE memory = OpenFileMappingW(FILE_MAP_READ, FALSE, settings_name(GetCurrentProcessId()).text);
     Settings *shared = memory ? MapViewOfFile(memory, FILE_MAP_READ, 0, 0, 0) : NULL;
     if (!shared || (walk_slot = TlsAlloc()) == TLS_OUT_OF_INDEXES) return FALSE;
     settings = *shared;
-    hold_request_pipe();
-    follow_children();
-    if (!settings.wants_backtraces) return TRUE;
-    reserve_stack();
     AddVectoredExceptionHandler(FALSE, on_exception);
     // This lies below SetUnhandledExceptionFilter, which stays the program's.
     RtlSetUnhandledExceptionFilter(on_unhandled);

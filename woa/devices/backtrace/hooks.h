@@ -102,8 +102,5 @@ static void install_hooks(void) {
     hook(runtime, "IsProcessorFeaturePresent", on_feature_query);
     hook(GetModuleHandleW(NULL), "IsProcessorFeaturePresent", on_feature_query);
     set_abort_trap(runtime);
-}
-
-static void follow_children(void) {
     hook(GetModuleHandleW(L"kernelbase.dll"), "NtCreateUserProcess", on_new_process);
 }

@@ -14,7 +14,7 @@ enum { PROCESS_IMAGE = 37, VIEW_UNMAP = 2 };
 typedef struct {
     WCHAR agent[MAX_PATH];  // first, as the memory's address is also the argument of LoadLibraryW
     HANDLE reports;
-    DWORD launcher, is_first_process, wants_backtraces;
+    DWORD launcher, is_first_process;
 } Settings;
 typedef struct { WCHAR text[20]; } SettingsName;
 
@@ -22,12 +22,6 @@ static SettingsName settings_name(DWORD process) {
     SettingsName name = {L"woa-agent-"};
     for (int n = 0; n < 8; n++) name.text[10 + n] = 'a' + (process >> 4 * n & 15);
     return name;
-}
-
-// Empty on Windows.
-static const char *wine_version(void) {
-    const char *(*ask)(void) = (void *)GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version");
-    return ask ? ask() : "";
 }
 
 static WORD machine_of(HANDLE process) {

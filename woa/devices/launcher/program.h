@@ -66,9 +66,9 @@ static DWORD create_suspended(WCHAR *folder, HANDLE *streams, PROCESS_INFORMATIO
 }
 
 // The agent lies beside the launcher, under the same name.
-static void add_agent(const PROCESS_INFORMATION *started, HANDLE reports, BOOL wants_backtraces) {
+static void add_agent(const PROCESS_INFORMATION *started, HANDLE reports) {
     Settings settings = {.reports = reports, .launcher = GetCurrentProcessId(),
-                         .is_first_process = TRUE, .wants_backtraces = wants_backtraces};
+                         .is_first_process = TRUE};
     DWORD length = GetModuleFileNameW(NULL, settings.agent, MAX_PATH);
     lstrcpyW(settings.agent + length - 3, L"dll");
     inject(started->hProcess, started->hThread, &settings);
@@ -88,8 +88,7 @@ static DWORD start(Session *s) {
         error = outcome(CreatePipe(&s->streams[n].pipe, &ends[1 + n], NULL, PIECE));
     if (!error && !(error = create_suspended(s->request, ends, &started))) {
         s->program = started.hProcess;
-        if (s->wants_backtraces || *wine_version())
-            add_agent(&started, ends[STREAMS], s->wants_backtraces);
+        if (s->wants_backtraces) add_agent(&started, ends[STREAMS]);
         if ((error = outcome(AssignProcessToJobObject(s->job, s->program))))
             TerminateProcess(s->program, 1);
         else ResumeThread(started.hThread);
