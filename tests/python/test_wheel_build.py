@@ -94,7 +94,7 @@ def test_markupsafes_sdist_passes_its_own_tests(device, arm64, tmp_path, request
     # Without the extension, 39 more would be skipped.
     assert result["summary"].startswith("79 passed, 1 skipped")
     assert "platform win32 -- Python 3.14.7" in Path(result["log"]).read_text()
-    assert len(report["warnings"]) == 1 and "build-frontend" in report["warnings"][0]
+    assert not report["warnings"]
 
 
 def test_a_failing_test_holds_the_wheel_back(arm64, tmp_path):
@@ -144,14 +144,15 @@ else: raise SystemExit("alone")
         [tool.cibuildwheel]
         test-command = "python check.py"
         test-sources = ["check.py"]
-        before-build = "make"
+        before-all = "mkdir made && echo '#define ONCE' > made/once.h"
+        before-build = 'echo "#define ANSWER 7" > made/$BUILD.h'
         [tool.cibuildwheel.windows]
-        environment = { BUILD = "usual", CFLAGS = "-DANSWER=7" }
+        environment = { BUILD = "usual", CFLAGS = "-I$(pwd)/made -include once.h -include usual.h" }
         test-environment = 'EXPECTED="7 $BUILD"'
         [[tool.cibuildwheel.overrides]]
         select = "cp31{3,4}t-*"
         inherit.environment = "append"
-        environment = { BUILD = "free" }
+        environment = { BUILD = "free", CFLAGS = "-include made/once.h -include made/free.h" }
     """
     check = """
 import os, sys, planted
@@ -166,7 +167,6 @@ print("checked", kind)
         ["3.14", "passed", f"dist/{WHEEL}", "checked", "usual"],
         ["3.14t", "passed", f"dist/{WHEEL.replace('4-win', '4t-win')}", "checked", "free"],
     ]
-    assert outcome.err.count("tool.cibuildwheel.before-build is not honoured") == 1
 
 
 def test_a_stable_abi_project_gets_one_wheel_from_its_oldest_version(arm64, tmp_path):

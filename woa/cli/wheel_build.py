@@ -24,7 +24,14 @@ def build(
         Path, typer.Argument(metavar="[PATH]", help="A project's folder, or its sdist.")
     ] = Path(),
     out: Annotated[
-        Path, typer.Option(*options.OUT, metavar="DIR", help="Where the wheels go.")
+        Path,
+        typer.Option(
+            *options.OUT,
+            metavar="DIR",
+            envvar="CIBW_OUTPUT_DIR",
+            show_envvar=False,
+            help="Where the wheels go.",
+        ),
     ] = Path("dist"),
     versions: Annotated[
         list[str] | None,

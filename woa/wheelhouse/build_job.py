@@ -1,21 +1,32 @@
 """One build of one project: its source, its folder and what it is given."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from woa.patching.apply import apply_series
 from woa.system.files import remove
 from woa.system.progress import Reporter
+from woa.wheelhouse.install_options import InstallOptions
 from woa.wheelhouse.libraries import Libraries
+from woa.wheelhouse.pip_settings import PipSettings
+from woa.wheelhouse.project_plan import ProjectPlan
 from woa.wheelhouse.quirks import Settings
 from woa.wheelhouse.sdist import Sdist
-from woa.wheelhouse.work_tree import GIT_VARIABLES
+from woa.wheelhouse.work_tree import GIT_VARIABLES, WorkTree
+
+# setuptools packs whatever an earlier build has left in its folder.
+_OTHER_BUILD_FOLDER = "[build]\nbuild_base = build/woa\n"
 
 
 @dataclass(frozen=True)
 class BuildJob:
-    """`origin` is an archive or the user's folder, which is copied without those in `skip`."""
+    """`origin` is an archive or the user's folder, which is copied without those in `skip`.
+
+    A job with a `plan` copies its snapshot instead. `folder` is where the paths in its variables
+    start from, and `before_build` finishes a patched source.
+    """
 
     name: str
     version: str
@@ -26,25 +37,63 @@ class BuildJob:
     libraries: Libraries
     reporter: Reporter
     settings: Settings = field(default_factory=Settings)
+    plan: ProjectPlan | None = None
+    folder: Path = Path()
+    distutils_settings: str = ""
+    before_build: Callable[[Sdist], Sdist] | None = None
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}".rstrip()
+
+    @property
+    def commands_log(self) -> Path:
+        """The log of the project's commands. `log` is searched for extensions that failed."""
+        return self.log.with_suffix(".commands.log")
+
+    @property
+    def is_isolated(self) -> bool:
+        return self.plan is None or self.plan.isolated
 
     def variables(self, inherited: Mapping[str, str]) -> dict[str, str]:
         """The build's environment."""
         env = {name: value for name, value in inherited.items() if name not in GIT_VARIABLES}
         # Without a fixed seed, a setup.py that goes through a set links in another order each time.
         own = {"GIT_CEILING_DIRECTORIES": str(self.work), "PYTHONHASHSEED": "0"}
-        return env | own | self.settings.environment
+        env |= own | self.settings.environment
+        if self.plan and self.plan.more_path:
+            env["PATH"] = os.pathsep.join([*map(str, self.plan.more_path), env.get("PATH", "")])
+        return env
+
+    def install_options(self, users: PipSettings) -> InstallOptions:
+        """What the project's variables ask for, and the user's own build constraints."""
+        inherited = {
+            "PIP_BUILD_CONSTRAINT": users.get("build-constraint"),
+            "UV_BUILD_CONSTRAINT": os.getenv("UV_BUILD_CONSTRAINT", ""),
+        }
+        own = self.settings.environment
+        kept = {name: value for name, value in inherited.items() if name not in own}
+        given = InstallOptions.of_variables(own, self.folder)
+        return InstallOptions.of_variables(kept, Path.cwd()) + given
 
     def fresh_source(self) -> Sdist:
         remove(self.work / "src")
-        verb = "Copying" if self.origin.is_dir() else "Unpacking"
+        verb = "Copying" if self.plan or self.origin.is_dir() else "Unpacking"
         with self.reporter.task(f"{verb} {self.origin.name}") as task:
+            if self.plan:
+                return Sdist.at(self.plan.snapshot.copy(self.work / "src").package)
             return Sdist.obtain(self.origin, self.work / "src", task, self.skip)
 
     def patched(self, source: Sdist) -> Sdist:
-        if not self.settings.patches:
-            return source
-        apply_series([(Path(patch), False) for patch in self.settings.patches], source.root)
-        return Sdist.at(source.root)
+        """The source as the backend is to see it: after its patches and `before_build`."""
+        if self.settings.patches:
+            apply_series([(Path(patch), False) for patch in self.settings.patches], source.root)
+            source = Sdist.at(source.root)
+        return self.before_build(source) if self.before_build else source
+
+
+def distutils_settings_for(origin: Path) -> str:
+    """Keeps a build away from setuptools' untracked output in the user's folder."""
+    staged = [path for name in ("lib", "temp", "bdist") for path in origin.glob(f"build/{name}*")]
+    if not staged or WorkTree.around(origin).tracked & {path.resolve() for path in staged}:
+        return ""
+    return _OTHER_BUILD_FOLDER

@@ -16,6 +16,7 @@ from woa.system.process import Command, run
 from woa.toolchain.targets import Target
 from woa.wheelhouse.backends.backend import Pretence
 from woa.wheelhouse.build_job import BuildJob
+from woa.wheelhouse.host_tools import add_host_tools
 from woa.wheelhouse.platform_files import take_platform_files
 from woa.wheelhouse.resolver_errors import explanation
 from woa.wheelhouse.sdist import Sdist
@@ -32,32 +33,52 @@ _HOST_VARIABLES = {
     *("PKG_CONFIG_SYSROOT_DIR", "SETUPTOOLS_EXT_SUFFIX", "_PYTHON_HOST_PLATFORM"),
     *("CL", "_CL_", "LINK", "_LINK_"),
 }
+_RUST_TARGETS = {"arm64": "aarch64-pc-windows-msvc", "amd64": "x86_64-pc-windows-msvc"}
 # On Windows setuptools would look for Visual Studio.
 _DISTUTILS_SETTINGS = "[build_ext]\ncompiler = unix\n[build_clib]\ncompiler = unix\n"
 
 
 class BuildEnvironment:
-    def __init__(self, job: BuildJob, uv: Uv) -> None:
+    """The job's venv, which is made from `base` unless an earlier step of the job has made it."""
+
+    def __init__(self, job: BuildJob, uv: Uv, base: Path = Path(sys.executable)) -> None:
         self._job = job
         self._folder = folder = job.work / "env"
-        self._uv = uv
+        self._uv, self._options = job.install_options(uv.settings).for_uv(uv)
         self._log = job.log
+        self._required: list[str] = []
         venv = Venv(folder, is_windows=os.name == "nt")
-        self._python = Path(venv.python)
+        self.python = Path(venv.python)
         self._site = Path(venv.site_packages(sysconfig.get_python_version()))
+        self._was_used = self.python.exists()
+        if self._was_used:
+            return
         # uv installs into it, as pip cannot choose wheels for another platform.
-        run(Command(venv.creation([sys.executable], "--without-pip")), log=job.log)
-        for name in ("backend", "disguise", "extensions", "pretence", "tools"):
+        run(Command(venv.creation([base], "--without-pip")), log=job.log)
+        for name in ("backend", "commands", "disguise", "extensions", "pretence", "tools"):
             write_file(self._site / f"woa_{name}.py", (_GUEST / f"{name}.py").read_bytes())
-        write_file(self._site / "woa.pth", "import woa_disguise\n")
-        write_file(folder / "distutils.cfg", _DISTUTILS_SETTINGS)
+        write_file(self._site / "woa.pth", "import woa_commands, woa_disguise\n")
+        write_file(folder / "distutils.cfg", _DISTUTILS_SETTINGS + job.distutils_settings)
         job.libraries.write_pkg_config(folder / "pkgconfig")
 
     def install(self, requirements: Sequence[str]) -> None:
-        if not requirements:
+        """Install what the build requires. Without isolation, that is left to before-build."""
+        if not (requirements and self._job.is_isolated):
             return
-        write_file(self._folder / "requirements.txt", "\n".join(requirements))
-        self._install("--requirements=requirements.txt")
+        self._required += requirements
+        write_file(self._folder / "requirements.txt", "\n".join(self._required))
+        # An isolated build would not get the older versions that before-build has installed.
+        afresh = ["--upgrade"] if self._was_used else []
+        self._install("--requirements=requirements.txt", *self._options, *afresh)
+
+    def add_tools(self) -> None:
+        """Add the pip and delvewheel that a project's commands expect."""
+        add_host_tools(self._site, self.python)
+
+    def install_tools(self, requirements: Sequence[str], constraints: Sequence[str] = ()) -> None:
+        if requirements:
+            write_file(self._folder / "tools.txt", "\n".join(constraints))
+            self._install("--constraint=tools.txt", *requirements)
 
     def take_platform_files(self, machine: Target) -> None:
         take_platform_files(self._site, self._folder / "windows", machine, self._install)
@@ -81,10 +102,22 @@ class BuildEnvironment:
             "arguments": arguments,
             "answer": str(answer),
         }
+        env = self.cross_variables(python, variables)
+        argv: list[str | Path] = [self.python, "-P", "-m", "woa_backend", json.dumps(call)]
+        run(Command(argv, source.root, env), log=self._log, on_line=on_line)
+        return json.loads(answer.read_text())
+
+    def cross_variables(
+        self, python: Mapping[str, object], variables: Mapping[str, str]
+    ) -> dict[str, str]:
+        """The whole environment of a cross build. `python` describes the target's Python."""
         env = {name: value for name, value in os.environ.items() if name not in _HOST_VARIABLES}
+        # Left alone, this machine's cargo and go would build for this machine.
+        machine = str(python["platform"]).removeprefix("win-")
+        env |= {"GOOS": "windows", "GOARCH": machine, "CARGO_BUILD_TARGET": _RUST_TARGETS[machine]}
         env = self._job.variables(env | dict(variables))
-        env |= {
-            "PATH": f"{self._python.parent}{os.pathsep}{env.get('PATH', '')}",
+        return env | {
+            "PATH": f"{self.python.parent}{os.pathsep}{env.get('PATH', '')}",
             "WOA_TARGET_PYTHON": json.dumps(python),
             "DIST_EXTRA_CONFIG": str(self._folder / "distutils.cfg"),
             # pkg-config would answer with this machine's libraries.
@@ -92,17 +125,32 @@ class BuildEnvironment:
             "PYTHONUNBUFFERED": "1",
             "PYTHONUTF8": "1",
         }
-        argv: list[str | Path] = [self._python, "-P", "-m", "woa_backend", json.dumps(call)]
-        run(Command(argv, source.root, env), log=self._log, on_line=on_line)
-        return json.loads(answer.read_text())
+
+    def activated(self, env: Mapping[str, str]) -> dict[str, str]:
+        """`env` for a shell, in which pip and uv install into this venv from woa's indexes."""
+        uv = self._uv.pip(cwd=self._folder)
+        of_uv = {name: value for name, value in (uv.env or {}).items() if name.startswith("UV_")}
+        path = [str(self.python.parent), env.get("PATH", ""), os.path.dirname(uv.words[0])]
+        links = [folder.as_uri() for folder in self._uv.folders]
+        own = {
+            "PATH": os.pathsep.join(path),
+            "VIRTUAL_ENV": str(self._folder),
+            "PIP_FIND_LINKS": " ".join(links + self._uv.places("find-links")),
+            "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+            "PIP_NO_INPUT": "1",
+        }
+        if self._uv.offline:
+            own["PIP_NO_INDEX"] = "1"
+        return of_uv | {name: value for name, value in env.items() if name != "UV_PYTHON"} | own
 
     def _install(self, *arguments: str) -> None:
-        command = self._uv.pip("install", f"--python={self._python}", *arguments, cwd=self._folder)
+        command = self._uv.pip("install", f"--python={self.python}", *arguments, cwd=self._folder)
         try:
             run(command, log=self._log)
         except CommandError as error:
             raise WoaError(
                 "build-requirements",
                 f"what its build requires cannot be installed: {explanation(error.output)}",
-                "Put wheels of those, for this machine, in a folder and give it with --find-links.",
+                "Put wheels of those, for this machine, in a folder and give it with --find-links."
+                + (" They must fit the build's constraints." if self._options else ""),
             ) from error

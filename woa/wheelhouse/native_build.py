@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from woa.errors import WoaError
+from woa.system.files import write_file
 from woa.system.pip import index_options, pip
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
 from woa.wheelhouse.build_job import BuildJob
+from woa.wheelhouse.environment import BuildEnvironment
 from woa.wheelhouse.sdist import Sdist
 from woa.wheelhouse.uv import Uv
 
@@ -31,21 +33,34 @@ class NativeBuild:
             for value in [values] if isinstance(values, str) else values:
                 options.append(f"--config-settings={key}={value}")
         places = index_options(self.uv.folders, self.uv.offline)
-        argv = pip([self.python], "wheel", *options, *places, source.root)
+        python, env = self.python, self.variables(job)
+        if (job.work / "env").is_dir() or not job.is_isolated:
+            # The build finds the programs that before-build has installed.
+            environment = BuildEnvironment(job, self.uv, self.python)
+            environment.add_tools()
+            env["PATH"] = os.pathsep.join([str(environment.python.parent), env.get("PATH", "")])
+            if not job.is_isolated:
+                python, options = environment.python, [*options, "--no-build-isolation"]
+        argv = pip([python], "wheel", *options, *places, source.root)
         with self.reporter.task(f"Building {job}"):
-            run(Command(argv, job.work, self._environment(job)), log=job.log)
+            run(Command(argv, job.work, env), log=job.log)
         wheel = next(job.work.glob("*.whl"), None)
         if wheel is None:
             raise WoaError("no-wheel", "pip succeeded, but made no wheel")
         return wheel
 
-    def _environment(self, job: BuildJob) -> dict[str, str]:
+    def variables(self, job: BuildJob) -> dict[str, str]:
+        """The build's whole environment."""
         pips = {
             name: value
             for name, value in os.environ.items()
             if name in _PIP_VARIABLES or name.startswith("PIP_") or name.upper().endswith("_PROXY")
         }
         env = job.variables(pips | dict(os.environ if self.env is None else self.env))
+        env |= job.install_options(self.uv.settings).pip_variables()
+        if job.distutils_settings:
+            write_file(job.work / "distutils.cfg", job.distutils_settings)
+            env.setdefault("DIST_EXTRA_CONFIG", str(job.work / "distutils.cfg"))
         job.libraries.write_pkg_config(job.work / "pkgconfig")
         offered = {
             "INCLUDE": job.libraries.folders("include"),

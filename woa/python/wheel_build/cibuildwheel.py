@@ -1,78 +1,124 @@
-"""Reads a project's [tool.cibuildwheel] as cibuildwheel does for ARM64 Windows."""
+"""Reads cibuildwheel's settings, in its table and its variables, as it does for ARM64 Windows."""
 
+import difflib
 import fnmatch
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from woa.errors import UsageError
-from woa.python.wheel_build import values
+from woa.formats.toml import read_toml
+from woa.python.wheel_build import keys, values
+
+T = TypeVar("T")
 
 _TABLE = "tool.cibuildwheel"
-# Each gives a list, so that an override can add to it.
-_READERS: dict[str, Callable[[Any], list[Any]]] = {
-    "build": values.words,
-    "skip": values.words,
-    "test-skip": values.words,
-    "enable": values.words,
-    "environment": values.assignments,
-    "config-settings": values.config_settings,
-    "test-command": values.items,
-    "test-requires": values.requirements,
-    "test-extras": values.names,
-    "test-groups": values.names,
-    "test-sources": values.paths,
-    "test-environment": values.assignments,
-}
-_NOT_FOR_WINDOWS = re.compile(
-    r"linux|macos|android|ios|pyodide(-.*)?|(many|musl)linux-.*|container-engine|environment-pass"
-    r"|xbuild-.*|test-runtime"
-)
-_STRUCTURE = ("windows", "overrides", "select", "inherit")
+_FILES = ("cibuildwheel.toml", ".cibuildwheel.toml", "pyproject.toml")
 _BRACES = re.compile(r"\{([^{}]*(?:,|\.\.)[^{}]*)\}")
 _MOST_PATTERNS = 10_000
 
 
+class _Given(NamedTuple):
+    """A key's value in one place. `rule` says how it joins the value of the places before."""
+
+    name: str
+    value: Any
+    rule: str
+
+
 @dataclass(frozen=True)
 class Cibuildwheel:
-    """The table. `origin` names its file in messages."""
+    """The settings. `origin` names the table's file in messages."""
 
     table: Mapping[str, Any]
     origin: str
+    environ: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, pyproject: Mapping[str, Any], origin: str) -> "Cibuildwheel":
-        tools = pyproject.get("tool", {})
-        return cls(tools.get("cibuildwheel", {}) if isinstance(tools, dict) else {}, origin)
+    def at(cls, folder: Path, shown: Path, environ: Mapping[str, str]) -> "Cibuildwheel":
+        """Those of the project in `folder`, which messages call `shown`."""
+        name = next((name for name in _FILES if (folder / name).is_file()), _FILES[-1])
+        tools = read_toml(folder / name).get("tool") if (folder / name).is_file() else None
+        table = tools.get("cibuildwheel") if isinstance(tools, dict) else None
+        if table is None and name != _FILES[-1]:
+            message = f"{shown / name} has no [{_TABLE}]"
+            raise UsageError("bad-value", message, f"Start it with a line [{_TABLE}].")
+        return cls({} if table is None else table, str(shown / name), environ)
 
     def get(self, key: str, identifier: str) -> list[Any]:
-        """A key's value for a build such as cp314-win_arm64. The most particular table wins."""
-        value: list[Any] = []
-        for name, table in self._tables(identifier):
-            if key in table:
-                own = self._read(_READERS[key], table[key], f"{name}.{key}")
-                rule = self._table(table.get("inherit", {}), f"{name}.inherit").get(key)
-                value = {"append": value + own, "prepend": own + value}.get(str(rule), own)
+        """A key's value for a build such as cp314-win_arm64."""
+        value = keys.DEFAULTS.get(key, [])
+        for given in self._given(key, identifier):
+            own = self._read(keys.HONOURED[key], given.value, given.name)
+            first, last = {"append": (value, own), "prepend": (own, value)}.get(
+                given.rule, ([], own)
+            )
+            if key == "config-settings":
+                first = [pair for pair in first if pair[0] not in dict(last)]
+            value = first + last
         return value
 
     def selects(self, key: str, identifier: str) -> bool:
         """Whether one of the key's patterns fits the build."""
         return _matches(self.get(key, identifier), identifier)
 
-    def unhonoured(self, identifier: str) -> list[str]:
-        """The keys that cibuildwheel would act on for this build, and woa does not."""
-        latest = {
-            key: (f"{name}.{key}", value)
-            for name, table in self._tables(identifier)
-            for key, value in table.items()
-            if not (key in _READERS or key in _STRUCTURE or _NOT_FOR_WINDOWS.fullmatch(key))
-        }
-        if "ARM64" in str(latest.get("archs")):
-            del latest["archs"]
-        return [name for name, value in latest.values() if value]
+    def is_set(self, key: str, identifier: str) -> bool:
+        return any(self._given(key, identifier))
 
-    def _tables(self, identifier: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    def mentions(self, text: str) -> bool:
+        variables = [value for name, value in self.environ.items() if name.startswith("CIBW_")]
+        return text in str([self.table, variables])
+
+    def origin_of(self, key: str, identifier: str) -> str:
+        """The name of the last place that sets the key."""
+        return [key, *(given.name for given in self._given(key, identifier))][-1]
+
+    def variable_for(self, key: str) -> str:
+        """The variable that overrides every other place."""
+        return _variable(key if key in keys.WITHOUT_WINDOWS_VARIABLE else f"{key}-windows")
+
+    def refusal(self, key: str, identifier: str, part: str) -> UsageError:
+        return UsageError(
+            "unsupported-setting",
+            f"woa cannot honour {part} in {self.origin_of(key, identifier)}",
+            f"Take it out, or override that setting with the variable {self.variable_for(key)}.",
+        )
+
+    def check(self, identifier: str) -> None:
+        """Refuse a key that applies to the build and that woa does not know."""
+        for name, table in self._tables(identifier):
+            for key in table:
+                if not (key in keys.STRUCTURE or _is_known(key)):
+                    near = difflib.get_close_matches(key, keys.HONOURED, 1)
+                    raise UsageError(
+                        "unsupported-setting",
+                        f"{self.origin}: {name}.{key} is unknown, and may change the wheel",
+                        f"Did you mean {near[0]}?" if near else "Take it out, or upgrade woa.",
+                    )
+
+    def _given(self, key: str, identifier: str) -> Iterator[_Given]:
+        """The places that set the key, from the most general to the most particular."""
+        for name, table in self._tables(None if key in keys.SELECTORS else identifier):
+            rules = self._rules(table.get("inherit", {}), f"{name}.inherit")
+            if key in table:
+                yield _Given(f"{name}.{key}", table[key], rules.get(key, "none"))
+        rules = self._rules(self.environ.get("CIBW_INHERIT", ""), "CIBW_INHERIT")
+        for name in [key] if key in keys.WITHOUT_WINDOWS_VARIABLE else [key, f"{key}-windows"]:
+            if (variable := _variable(name)) in self.environ:
+                rule = rules.get(name, "append" if key == "enable" else "none")
+                yield _Given(variable, self.environ[variable], rule)
+
+    def _rules(self, value: Any, name: str) -> dict[str, str]:
+        rules = self._read(values.inherit_rules, value, name)
+        for key in rules:
+            if not _is_known(re.sub(r"-(windows|linux|macos|android|ios|pyodide)$", "", key)):
+                fix = "Name settings such as environment or test-requires."
+                raise UsageError("bad-value", f"{name} names the unknown setting {key}", fix)
+        return rules
+
+    def _tables(self, identifier: str | None) -> Iterator[tuple[str, Mapping[str, Any]]]:
         top = self._table(self.table, _TABLE)
         yield _TABLE, top
         yield f"{_TABLE}.windows", self._table(top.get("windows", {}), f"{_TABLE}.windows")
@@ -80,8 +126,8 @@ class Cibuildwheel:
         for index, override in enumerate(overrides if isinstance(overrides, list) else [None]):
             name = f"{_TABLE}.overrides[{index}]"
             table = self._table(override, name)
-            select = table.get("select")
-            if _matches(self._read(values.words, select, f"{name}.select"), identifier):
+            select = self._read(values.words, table.get("select"), f"{name}.select")
+            if identifier and _matches(select, identifier):
                 yield name, table
 
     def _table(self, value: Any, name: str) -> Mapping[str, Any]:
@@ -91,12 +137,20 @@ class Cibuildwheel:
             raise UsageError("bad-value", message, f"Start it with a line {header}.")
         return value
 
-    def _read(self, reader: Callable[[Any], list[Any]], value: Any, name: str) -> list[Any]:
+    def _read(self, reader: Callable[[Any], T], value: Any, name: str) -> T:
         try:
             return reader(value)
         except ValueError as error:
-            message = f"{self.origin}: cannot read {name}: {error}"
-            raise UsageError("bad-value", message) from error
+            place = "" if name.startswith("CIBW_") else f"{self.origin}: "
+            raise UsageError("bad-value", f"{place}cannot read {name}: {error}") from error
+
+
+def _variable(key: str) -> str:
+    return f"CIBW_{key.upper().replace('-', '_')}"
+
+
+def _is_known(key: str) -> bool:
+    return key in keys.HONOURED or bool(keys.WITHOUT_EFFECT.fullmatch(key))
 
 
 def _matches(patterns: list[str], identifier: str) -> bool:

@@ -1,6 +1,11 @@
 """Decides for which Pythons a project is built."""
 
-from collections.abc import Sequence
+import ast
+import configparser
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,14 +20,16 @@ from woa.python.interpreter import (
     version_order,
 )
 from woa.python.wheel_build.cibuildwheel import Cibuildwheel
+from woa.python.wheel_build.variables import identifier_of
 from woa.store.pins import Pins
+from woa.system.text import read_text
 from woa.wheelhouse.python_root import version_of
 from woa.wheelhouse.sdist import Sdist
 
-
-def identifier_of(interpreter: Interpreter) -> str:
-    """cibuildwheel's name for the build, such as cp314t-win_arm64."""
-    return f"cp{short_version(interpreter.version).replace('.', '')}-win_arm64"
+# What cibuildwheel 4.4 builds for ARM64 Windows.
+CIBUILDWHEELS_BUILDS = [
+    f"cp3{minor}-win_arm64" for minor in (9, 10, 11, 12, 13, 14, "14t", 15, "15t")
+]
 
 
 def named_interpreters(
@@ -43,29 +50,60 @@ def named_interpreters(
     return sorted(unique.values(), key=lambda it: version_order(it.version))
 
 
-def check_supported(interpreters: Sequence[Interpreter], source: Sdist) -> None:
+def required_python(source: Sdist, environ: Mapping[str, str]) -> SpecifierSet:
+    """The versions that the project says it is for, wherever cibuildwheel would look."""
+    text = (
+        environ.get("CIBW_PROJECT_REQUIRES_PYTHON")
+        or source.requires_python
+        or _in_setup_cfg(source.root / "setup.cfg")
+        or _in_setup_py(source.root / "setup.py")
+    )
+    try:
+        return SpecifierSet(text)
+    except InvalidSpecifier as error:
+        message = f"the project's requires-python is not valid: {text!r}"
+        raise UsageError(
+            "bad-value", message, 'Write it in this form:\nrequires-python = ">=3.11"'
+        ) from error
+
+
+def check_supported(interpreters: Sequence[Interpreter], required: SpecifierSet) -> None:
     for interpreter in interpreters:
-        if not _supports(source, interpreter):
+        if not _supports(required, identifier_of(interpreter)):
             raise UsageError(
                 "unsupported-python",
-                f"the project requires Python {source.requires_python}, "
-                f"not {short_version(interpreter.version)}",
-                f"Give --python a version that is {source.requires_python}.",
+                f"the project requires Python {required}, not {short_version(interpreter.version)}",
+                f"Give --python a version that is {required}.",
             )
 
 
-def supported_interpreters(source: Sdist, table: Cibuildwheel, pins: Pins) -> list[Interpreter]:
+def supported_interpreters(
+    required: SpecifierSet, table: Cibuildwheel, pins: Pins
+) -> list[Interpreter]:
     """The pinned ones that requires-python, `build` and `skip` allow."""
     pinned = pinned_interpreters(pins)
-    chosen = [it for it in pinned if _supports(source, it) and _is_selected(table, it)]
+    chosen = [it for it in pinned if _is_selected(required, table, identifier_of(it))]
     if not chosen:
         raise UsageError(
             "unsupported-python",
-            f"{table.origin}: requires-python, or build and skip in [tool.cibuildwheel], "
+            f"{table.origin}: requires-python, or cibuildwheel's build and skip, "
             f"rule out all of {', '.join(map(identifier_of, pinned))}",
             "Name a version with --python, which overrules build and skip.",
         )
     return chosen
+
+
+def left_out(
+    required: SpecifierSet, table: Cibuildwheel, chosen: Sequence[Interpreter]
+) -> list[str]:
+    """The builds that are not chosen, though cibuildwheel has them or `build` names them."""
+    patterns = " ".join(table.get("build", ""))
+    named = [f"{name}-win_arm64" for name in re.findall(r"\bcp3(?:[6-9]|\d\d)t?\b", patterns)]
+    return [
+        identifier
+        for identifier in dict.fromkeys([*CIBUILDWHEELS_BUILDS, *named])
+        if _is_allowed(required, table, identifier) and identifier not in map(identifier_of, chosen)
+    ]
 
 
 def _interpreter_for(version: str, own: list[Interpreter], pins: Pins) -> Interpreter:
@@ -80,24 +118,39 @@ def _interpreter_for(version: str, own: list[Interpreter], pins: Pins) -> Interp
     return choose_interpreter(version, Path(str(fitting[0].source)) if fitting else None, pins)
 
 
-def _is_selected(table: Cibuildwheel, interpreter: Interpreter) -> bool:
-    identifier = identifier_of(interpreter)
-    enabled = {"cpython-freethreading", "all"} & set(table.get("enable", identifier))
-    # Free threading was an experiment in 3.13.
-    if identifier.startswith("cp313t") and not enabled:
+def _is_selected(required: SpecifierSet, table: Cibuildwheel, identifier: str) -> bool:
+    # Only cibuildwheel 3 has 3.13t, and only under this name.
+    is_enabled = "cpython-freethreading" in table.get("enable", identifier)
+    if identifier.startswith("cp313t") and not is_enabled:
         return False
-    if table.get("build", identifier) and not table.selects("build", identifier):
-        return False
-    return not table.selects("skip", identifier)
+    return _is_allowed(required, table, identifier)
 
 
-def _supports(source: Sdist, interpreter: Interpreter) -> bool:
-    try:
-        required = SpecifierSet(source.requires_python)
-    except InvalidSpecifier as error:
-        message = f"the project's requires-python is not valid: {source.requires_python!r}"
-        raise UsageError(
-            "bad-value", message, 'Write it in this form:\nrequires-python = ">=3.11"'
-        ) from error
-    minor = version_order(interpreter.version)[0]
+def _is_allowed(required: SpecifierSet, table: Cibuildwheel, identifier: str) -> bool:
+    is_built = table.selects("build", identifier) or not table.get("build", identifier)
+    return _supports(required, identifier) and is_built and not table.selects("skip", identifier)
+
+
+def _supports(required: SpecifierSet, identifier: str) -> bool:
+    minor = identifier.partition("-")[0].removeprefix("cp3").removesuffix("t")
     return any(f"3.{minor}.{micro}" in required for micro in (0, 99))
+
+
+def _in_setup_cfg(path: Path) -> str:
+    parser = configparser.ConfigParser(interpolation=None)
+    with suppress(configparser.Error):  # The build will say what is wrong with it.
+        parser.read_string(read_text(path) if path.is_file() else "")
+    return parser.get("options", "python_requires", fallback="")
+
+
+def _in_setup_py(path: Path) -> str:
+    """The value, if the script states exactly one."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = ast.walk(ast.parse(path.read_bytes()))
+    except (OSError, SyntaxError, ValueError):
+        return ""
+    stated = [
+        it.value for it in nodes if isinstance(it, ast.keyword) and it.arg == "python_requires"
+    ]
+    return str(stated[0].value) if len(stated) == 1 and isinstance(stated[0], ast.Constant) else ""

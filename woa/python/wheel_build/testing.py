@@ -1,63 +1,101 @@
 """Runs a project's test command on a device, against its installed wheel."""
 
+import os
 import re
-import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path, PurePath
 
 from woa.devices.device import Device
+from woa.errors import WoaError
 from woa.python.base import BasePython
 from woa.python.context import PythonContext
 from woa.python.environment import PROGRAM, make_environment, on_device
-from woa.python.wheel_build.settings import WheelTests, evaluate
-from woa.system.files import copy_file, write_file
+from woa.python.wheel_build.settings import WheelTests
+from woa.python.wheel_build.variables import evaluate
+from woa.system.files import copy_file, remove, write_file
+from woa.system.links import is_link
 from woa.system.redact import redact
+from woa.wheelhouse.command_text import fill_for_cmd
+from woa.wheelhouse.project_copy import clone
+from woa.wheelhouse.snapshot import Snapshot
 from woa.wheels.wheel import Wheel
 
 _GUEST = Path(__file__).parents[1] / "guest"
 # Time for Python to start, and to say where it hangs.
 _SECONDS_OF_GRACE = 10
 _LONGEST_DETAIL = 36
-_PLACEHOLDER = re.compile(r'"|#?\{(?:project|package|wheel)\}')
-_SPECIAL_IN_CMD = re.compile(r"[\s&|<>^(),;=]")
 
 
 def lay_out(
     folder: Path,
     wheel: Path,
-    project: Path,
     tests: WheelTests,
     base: BasePython,
     device: Device,
     context: PythonContext,
 ) -> None:
-    """Put all that the tests need in `folder`. They may change any of it."""
+    """Put the tests' environment in `folder`. They may change any of it."""
     extras = f"[{','.join(tests.extras)}]" if tests.extras else ""
     requirements = [f"{wheel}{extras}", *tests.packages.requirements]
-    packages = replace(tests.packages, requirements=requirements)
-    make_environment(folder / "env", base, packages, device, context)
+    options = folder.with_name(f"{folder.name}-options.txt")
+    write_file(options, "\n".join(tests.options.lines()))
+    files = [options, *tests.packages.files]
+    packages = replace(tests.packages, requirements=requirements, files=files)
+    try:
+        make_environment(folder / "env", base, packages, device, context)
+    finally:
+        remove(options)  # An index's address may hold a password.
     site = folder / "env/Lib/site-packages"
     copy_file(_GUEST / "harness.py", site / "woa_harness.py")
     write_file(site / "woa_harness.pth", "import woa_harness\n")
     copy_file(_GUEST / "shell.py", folder / "shell.py")
-    (folder / "cwd").mkdir()
-    for name in tests.sources:
-        _copy(project / name, folder / "cwd" / name)
-    used = " ".join([tests.command, *(text for _, text in tests.variables)])
-    if re.search(r"\{project\}|\{package\}|pwd|PWD", used):
-        _copy(project, folder / "project")
-    if "{wheel}" in used:
+    if "{wheel}" in tests.command:
         copy_file(wheel, folder / wheel.name)
 
 
+def copy_sources(folder: Path, snapshot: Snapshot, origin: Path, tests: WheelTests) -> None:
+    """Put what the tests use of the project in `folder`. `origin` is the user's own folder."""
+    (folder / "cwd").mkdir()
+    for name in tests.sources:
+        source, target = snapshot.project / name, folder / "cwd" / name
+        if source.is_dir():
+            clone(source, target, _for_the_device(source, origin))
+        elif source.is_file():
+            copy_file(source, target)
+        else:
+            fix = "Correct test-sources, or the command that should make that file."
+            raise WoaError("no-such-file", f"test-sources names {name}, which is not there", fix)
+    used = " ".join([tests.command, *(text for _, text in tests.variables)])
+    if tests.before or re.search(r"\{project\}|\{package\}|pwd|PWD", used):
+        clone(snapshot.top, folder / "project", _for_the_device(snapshot.top, origin))
+
+
+def _for_the_device(copied: Path, origin: Path) -> Callable[[Path], bool]:
+    """Leaves out git, caches, and links to the folders above, all of which would be sent."""
+    above = {*copied.resolve().parents, *origin.resolve().parents}
+
+    def is_wanted(path: Path) -> bool:
+        leads_out = is_link(path) and Path(os.path.realpath(path)) in above
+        return not (leads_out or path.name in (".git", "__pycache__"))
+
+    return is_wanted
+
+
 def run_command(
-    folder: Path, wheel: Path, tests: WheelTests, device: Device, log: Path, context: PythonContext
+    folder: Path,
+    wheel: Path,
+    snapshot: Snapshot,
+    tests: WheelTests,
+    device: Device,
+    log: Path,
+    context: PythonContext,
 ) -> int:
-    """Run the tests that `lay_out` prepared, and return their exit code or crash status."""
+    """Run the tests that are laid out in `folder`, and return their exit code or crash status."""
     with (
         on_device(folder, device) as there,
         context.reporter.task("Running the tests") as task,
-        log.open("w", encoding="utf-8", buffering=1) as file,
+        log.open("w", encoding="utf-8", errors="replace", buffering=1) as file,
     ):
 
         def record(line: str) -> None:
@@ -65,10 +103,14 @@ def run_command(
             if line.strip():
                 task.update(detail=f"testing: {_last_words(redact(line))}")
 
-        places = {"project": there / "project", "package": there / "project"}
-        command = fill_command(tests.command, places | {"wheel": there / wheel.name})
+        places = {
+            name: there / "project" / path.relative_to(snapshot.top).as_posix()
+            for name, path in snapshot.places.items()
+        }
+        before = fill_for_cmd(tests.before, places)
+        command = fill_for_cmd(tests.command, places | {"wheel": there / wheel.name})
         environ = {**context.host.environ, "PATH": "%PATH%"}
-        own = evaluate(tests.variables, environ, str(there / "project"))
+        own = evaluate(tests.variables, environ, str(places["project"]))
         env = {
             "VIRTUAL_ENV": str(there / "env"),
             "PYTHONIOENCODING": "utf-8",
@@ -76,19 +118,26 @@ def run_command(
             "PYTHONFAULTHANDLER": "1",
             "WOA_TEST_PATH": own.pop("PATH", "%PATH%"),
             **own,
-            "WOA_TEST_COMMAND": command,
             "WOA_TEST_SECONDS": str(tests.timeout),
             "WOA_TEST_PACKAGES": " ".join(_top_level_names(wheel)),
         }
-        record(f"$ {command}")
-        return device.execute(
-            [there / "env" / PROGRAM, "-I", "-S", there / "shell.py"],
-            cwd=there / "cwd",
-            env=env,
-            on_line=record,
-            timeout=tests.timeout + _SECONDS_OF_GRACE,
-            check=False,
-        ).returncode
+
+        def run(text: str, cwd: PurePath) -> int:
+            record(f"$ {text}")
+            return device.execute(
+                [there / "env" / PROGRAM, "-I", "-S", there / "shell.py"],
+                cwd=cwd,
+                env=env | {"WOA_TEST_COMMAND": text},
+                on_line=record,
+                timeout=tests.timeout + _SECONDS_OF_GRACE,
+                check=False,
+            ).returncode
+
+        if before and (status := run(before, places["project"])):
+            message = f"before-test failed with exit code {status}; see {log}"
+            fix = "Mend it, or override it with the variable CIBW_BEFORE_TEST_WINDOWS."
+            raise WoaError("command-failed", message, fix)
+        return run(command, there / "cwd")
 
 
 def _last_words(line: str) -> str:
@@ -97,38 +146,6 @@ def _last_words(line: str) -> str:
     while len(words) > 1 and len(" ".join(words)) > _LONGEST_DETAIL:
         del words[0]
     return " ".join(words)[-_LONGEST_DETAIL:]
-
-
-def fill_command(command: str, places: dict[str, PurePath]) -> str:
-    """The command on one line, with its placeholders filled in, in quotes if cmd needs them."""
-    quoted = False
-
-    def fill(found: re.Match[str]) -> str:
-        nonlocal quoted
-        if found[0] == '"':
-            quoted = not quoted
-        if found[0][0] != "{":
-            return found[0].removeprefix("#")
-        path = str(places[found[0][1:-1]])
-        return f'"{path}"' if _SPECIAL_IN_CMD.search(path) and not quoted else path
-
-    # cmd would run the first line alone, and report its success.
-    joined = re.sub(r"\s*(&&|\|\|?|[\\^])[ \t]*\n\s*", _continue_line, command.strip())
-    return _PLACEHOLDER.sub(fill, re.sub(r"\s*\n\s*(?:&&\s*)?", " && ", joined))
-
-
-def _continue_line(found: re.Match[str]) -> str:
-    return " " if found[1] in "\\^" else f" {found[1]} "
-
-
-def _copy(source: Path, target: Path) -> None:
-    if source.is_dir():
-        ignore = shutil.ignore_patterns(".git", "__pycache__")
-        shutil.copytree(
-            source, target, ignore=ignore, ignore_dangling_symlinks=True, dirs_exist_ok=True
-        )
-    else:
-        copy_file(source, target)
 
 
 def _top_level_names(wheel: Path) -> list[str]:

@@ -15,7 +15,7 @@ _ASSIGNMENT = re.compile(
     r"""\s*([A-Za-z_]\w*)=((?:\$\([^)]*\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])*+)(?:\s+|\Z)""",
     re.DOTALL,
 )
-_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?-(.*))?\}")
+_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?-([^$`]*))?\}")
 
 
 def items(value: object) -> list[str]:
@@ -23,6 +23,8 @@ def items(value: object) -> list[str]:
     listed: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) for item in listed):
         raise ValueError("it must be text in quotes, or a list of such")
+    if any("\0" in item for item in listed):
+        raise ValueError("it holds a NUL character")
     return [item.strip() for item in listed if item.strip()]
 
 
@@ -54,15 +56,49 @@ def config_settings(value: object) -> list[tuple[str, str]]:
     ]
 
 
+def inherit_rules(value: object) -> dict[str, str]:
+    """A table, or text such as "environment; test-requires: prepend"."""
+    rules = {
+        key: " ".join(words) or "append" for key, words in _fields(value, bare_keys=True).items()
+    }
+    if not set(rules.values()) <= {"none", "append", "prepend"}:
+        raise ValueError("each rule must be none, append or prepend")
+    return rules
+
+
+def frontend_arguments(value: object) -> list[str]:
+    """The arguments in a table, or in text such as "build; args: --no-isolation"."""
+    fields = _fields(value, bare_keys=True)
+    arguments = fields.pop("args", [])
+    if not {*fields.pop("name", []), *fields} <= {"default", "pip", "build", "build[uv]", "uv"}:
+        raise ValueError("it must name pip, build, build[uv] or uv")
+    return arguments
+
+
+def dependency_versions(value: object) -> list[tuple[str, str]]:
+    """The project's own constraints, each after its kind: file or packages."""
+    if isinstance(value, str) and not value.startswith(("file:", "packages:")):
+        return [] if value in ("", "pinned", "latest") else [("file", value)]
+    fields = _fields(value, bare_keys=False)
+    if not fields.keys() <= {"file", "packages"}:
+        raise ValueError("it takes file or packages")
+    return [(kind, word) for kind, words in fields.items() for word in words]
+
+
 def assignments(value: object) -> list[tuple[str, str]]:
     """Each variable, with its value as bash would be given it."""
     if isinstance(value, dict):
+        if not all(re.fullmatch(r"[^\s=\0]+", name) for name in value):
+            raise ValueError("a variable's name is empty, or holds a space or =")
         return [(name, f'"{_scalar(text)}"') for name, text in value.items()]
-    text, found, start = " ".join(items(value)), [], 0
+    found: list[tuple[str, str]] = []
+    text, start = " ".join(items(value)), 0
     while start < len(text):
         assignment = _ASSIGNMENT.match(text, start)
         if not assignment:
-            raise ValueError(f"{text[start:].split()[0]!r} does not begin NAME=VALUE")
+            # The text itself may be the rest of a password.
+            place = f"what follows {found[-1][0]}" if found else "its start"
+            raise ValueError(f"{place} is not NAME=VALUE")
         found.append((assignment[1], assignment[2]))
         start = assignment.end()
     return found
@@ -88,12 +124,31 @@ def expand(text: str, variables: Mapping[str, str], folder: str) -> str:
         elif variable := _VARIABLE.fullmatch(piece):
             result.append(variables.get(variable[1] or variable[2]) or variable[3] or "")
         else:
-            raise ValueError(f"woa does not evaluate {piece}")
+            # The rest of a command may hold a password.
+            start = re.split(r"[\s:]", piece)[0]
+            raise ValueError(f"woa does not evaluate {start}{'' if start == piece else ' ...'}")
     return "".join(result)
 
 
+def _fields(value: object, *, bare_keys: bool) -> dict[str, list[str]]:
+    """A table of lists, or its form as text: "key: word word; key: word"."""
+    if isinstance(value, dict):
+        return {key: items(words) for key, words in value.items()}
+    if not isinstance(value, str):
+        raise ValueError("it must be text in quotes, or a table")
+    fields: dict[str, list[str]] = {}
+    for part in re.findall(r"""(?:"[^"]*"|'[^']*'|[^;])+""", value):
+        if keyed := re.match(r"\s*([\w-]+):(.*)", part, re.DOTALL):
+            fields.setdefault(keyed[1], []).extend(_split(keyed[2]))
+        elif bare_keys:
+            fields |= {key: [] for key in _split(part)}
+        elif part.strip():
+            raise ValueError("each part must begin with a key and a colon")
+    return fields
+
+
 def _scalar(value: object) -> str:
-    if not isinstance(value, str | int | float):
+    if not isinstance(value, str | int | float) or "\0" in str(value):
         raise ValueError("each value must be text in quotes")
     return str(value)
 

@@ -1,6 +1,7 @@
 """One version of Python's part in the work: building its wheel, and testing one."""
 
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,19 +19,20 @@ from woa.python.wheel_build.model import VersionResult, WheelBuildRequest
 from woa.python.wheel_build.settings import VersionSettings, WheelTests
 from woa.reports.report import Status
 from woa.system.progress import Reporter
-from woa.wheelhouse.model import Failure, WheelhouseRequest
-from woa.wheelhouse.project import build_wheel
+from woa.wheelhouse.building import KEPT_SOURCE
+from woa.wheelhouse.model import Failure, Provided, WheelhouseRequest
+from woa.wheelhouse.project import build_wheel, run_before_all
+from woa.wheelhouse.project_plan import ProjectPlan
 from woa.wheelhouse.target import PythonTarget
 
 
 @dataclass(frozen=True)
 class VersionBuild:
-    """`project` is a copy of the source, and `work` a folder that lasts as long as the command."""
+    """`work` is a folder that lasts as long as the command."""
 
     interpreter: Interpreter
     settings: VersionSettings
     request: WheelBuildRequest
-    project: Path
     work: Path
     context: PythonContext
 
@@ -45,8 +47,24 @@ class VersionBuild:
     def installs(self, wheel: Path) -> bool:
         return self._target.rank(parse_wheel_filename(wheel.name)[3]) is not None
 
-    def build(self, jobs: int, reporter: Reporter) -> Path | VersionResult:
+    def before_all(self, reporter: Reporter) -> Path | VersionResult:
+        """Run before-all. The result is the folder of the programs that it has installed."""
+        return self._do(run_before_all, self.settings.plan, None, reporter)
+
+    def build(
+        self, jobs: int, more_path: Sequence[Path], reporter: Reporter
+    ) -> Path | VersionResult:
         """The audited wheel, or the result that says why there is none."""
+        plan = replace(self.settings.plan, more_path=more_path)
+        return self._do(build_wheel, plan, jobs, reporter)
+
+    def _do(
+        self,
+        step: Callable[..., Path | Provided | Failure],
+        plan: ProjectPlan,
+        jobs: int | None,
+        reporter: Reporter,
+    ) -> Path | VersionResult:
         context = replace(self.context, reporter=reporter)
         try:
             root = root_of(self.interpreter, context)
@@ -62,13 +80,12 @@ class VersionBuild:
             jobs=jobs,
             build=self.settings.build,
         )
-        built = build_wheel(
-            self.request.source, request, context.host, context.store(), context.pins, reporter
-        )
-        if isinstance(built, Failure):
-            cause = WoaError(built.id, built.first_error, built.fix)
-            return replace(self._failed("failed-to-build", cause), log=built.log)
-        return built.path
+        source, store = self.request.source, context.store()
+        done = step(source, request, context.host, store, context.pins, reporter, plan)
+        if isinstance(done, Failure):
+            cause = WoaError(done.id, done.first_error, done.fix)
+            return replace(self._failed("failed-to-build", cause), log=done.log)
+        return done.path if isinstance(done, Provided) else done
 
     def test(self, wheel: Path, device: Device | None, reporter: Reporter) -> VersionResult:
         if not (device and self.settings.tests):
@@ -84,13 +101,17 @@ class VersionBuild:
         self, wheel: Path, tests: WheelTests, device: Device, context: PythonContext
     ) -> VersionResult:
         folder, base = self.work / self.name, base_python(self.interpreter, context)
-        testing.lay_out(folder, wheel, self.project, tests, base, device, context)
+        snapshot = self.settings.plan.snapshot
+        if (prepared := wheel.with_name(KEPT_SOURCE)).is_dir():
+            snapshot = snapshot.at(prepared)
+        testing.lay_out(folder, wheel, tests, base, device, context)
+        testing.copy_sources(folder, snapshot, self.request.source, tests)
         mark = digest(self.request.source.resolve(), device.name)[:6]
         name = f"{wheel.name.partition('-')[0]}-{mark}-{self._target.abi}.log"
         log = Path(context.host.home.python, "logs", name)
         log.parent.mkdir(exist_ok=True)
         try:
-            status = testing.run_command(folder, wheel, tests, device, log, context)
+            status = testing.run_command(folder, wheel, snapshot, tests, device, log, context)
         except CommandTimeout:
             found = diagnosis.of_timeout(log, tests.timeout)
             return VersionResult(python=self.name, status="timed-out", log=log, **found._asdict())
