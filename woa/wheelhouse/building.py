@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -102,7 +103,9 @@ class SourceBuilds:
         context, stem = self.context, f"{name}-{version}"
         if not (name and version):
             name = name or canonicalize_name(origin.resolve().name.removesuffix(".tar.gz"))
-            stem = f"{name[:40]}-{hashlib.sha256(os.fsencode(origin.resolve())).hexdigest()[:6]}"
+            mark = hashlib.sha256(os.fsencode(origin.resolve())).hexdigest()[:6]
+            # A space would split an option such as -I$(pwd)/include.
+            stem = f"{re.sub(r'[^a-z0-9]', '-', name[:40])}-{mark}"
         title = f"{stem}-{context.target.abi}-{context.target.machine.name}"
         work, log = context.home / "build" / title, context.logs / f"{title}.log"
         skip = [Path(context.host.home.root), context.logs, *context.out.glob("*.whl")]
