@@ -125,19 +125,25 @@ def _login(rest: str) -> str:
 
 
 def _in_headers(text: str, whole_word: bool) -> Iterator[Span]:
-    for header in _HEADER.finditer(text):
+    at = 0
+    while header := _HEADER.search(text, at):
+        at = header.end()
         if whole_word:
-            yield header.end(), len(text)
-        elif value := _HEADER_VALUE.match(text, header.end()):
+            yield at, len(text)
+            return
+        if value := _HEADER_VALUE.match(text, at):
             has_words = re.search("authorization|cookie", header[0], re.I) or value[0][0] in "'\""
             secret = value[0] if has_words else value[0].partition(" ")[0]
-            yield value.start(), value.start() + len(_trimmed(secret))
+            at += len(_trimmed(secret))
+            yield value.start(), at
 
 
 def _in_settings(text: str, whole_word: bool, taken: set[int]) -> list[Span]:
     """The values of settings. Those that start at a place in `taken` are a URL's or a header's."""
-    spans = []
+    spans: list[Span] = []
     for setting in _SETTING.finditer(text):
+        if spans and setting.end() < spans[-1][1]:
+            continue
         name, joint = setting["name"], setting["tight"] or setting["loose"] or setting["space"]
         if setting["space"] and not name.startswith("-"):
             continue

@@ -108,6 +108,8 @@ def _split_test_flags(project: Project) -> tuple[list[str], list[str]]:
     test = project.recipe.test
     # Given without a value, the flag stays the same when the wheel changes.
     settings = [f"--test_env={WHEEL_VARIABLE}"] if test.install_wheel else []
+    if test.timeout and not any(flag.startswith("--test_timeout") for flag in test.flags):
+        settings.append(f"--test_timeout={test.timeout}")
     others = []
     words = iter(project.placeholders.words(test.flags))
     for word in words:

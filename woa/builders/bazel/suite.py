@@ -38,9 +38,6 @@ def bazel_suite(project: Project, device: Device, only: Sequence[str]) -> Suite:
     events = workspace.root / "test-events.json"
     flags = ["--keep_going", *event_flags(events.as_posix()), *device.bazel_test_flags()]
     flags += flags_for_tests(project)
-    table = project.recipe.test
-    if table.timeout and not any(flag.startswith("--test_timeout") for flag in table.flags):
-        flags.append(f"--test_timeout={table.timeout}")
     command, preparation = testing_command(project, *flags), []
     if only:
         # So many labels may not fit on a Windows command line.
