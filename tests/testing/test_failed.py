@@ -56,6 +56,13 @@ def test_after_a_broken_build_every_test_is_left_to_pass(tree):
     assert (tree / "flags").read_text() == "fine\n"
 
 
+def test_clean_knows_the_record_of_a_broken_build_as_woas(tree):
+    (tree / "broken").touch()
+    workspace = Path(run(code=1)["workspace"])
+    woa_here("clean")
+    assert not workspace.exists()
+
+
 def test_a_broken_build_does_not_make_it_forget_a_failure(tree):
     run("--", "bad", code=1)
     (tree / "broken").touch()

@@ -86,8 +86,7 @@ class Recorder:
 
     def begin(self) -> None:
         """Forget what passed before, as this run may stop before its tests."""
-        if Path(self.workspace.root).is_dir():
-            self.keep(Report(problem=Problem("the run has not ended")))
+        self.keep(Report(problem=Problem("the run has not ended")))
 
     def keep(self, report: Report) -> None:
         tests, lost = report.tests, device_lost(str(self.settings.device))

@@ -4,6 +4,7 @@ from woa.builders.project import Project
 from woa.pipeline.plan import Plan, make_plan
 from woa.pipeline.runner import StageReporter
 from woa.pipeline.uses import execute_with_used
+from woa.pipeline.workspace import using_workspace
 from woa.reports.report import Report
 from woa.testing.device import choose_device
 from woa.testing.last_run import Recorder, read_last_run, settings_of, with_settings
@@ -37,12 +38,13 @@ class LocalRun:
         self._first_stage = request.run.first_stage
 
     def run(self) -> RunOutcome:
+        if self._first_stage:
+            self.plan.from_stage(self._first_stage)  # A misspelt stage must cost no results.
         if self._records:
-            self._recorder.begin()
+            with using_workspace(self.plan.project.workspace, self._reporter):
+                self._recorder.begin()
         summary = execute_with_used(self.plan, self._reporter, self._first_stage)
         failure, report = summary.failure, self._stage.report
-        if self._records and report is None:
-            self._recorder.begin()  # The workspace may be new.
         if failure and isinstance(failure.__cause__, FailedTests):
             failure = None
         if self._all_passed and not failure:

@@ -2,17 +2,21 @@
 
 import json
 import re
+import secrets
 import shlex
 import shutil
+import signal
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import mesonbuild
 import pytest
 
 from tests.support.cache import SHARED_HOME, ZIG_CACHE, call
 from tests.support.cli import woa
 from tests.support.cross import attempt, bazel_server
+from tests.support.probes import processes_with, soon, start_woa
 from tests.support.recordings import statuses
 from woa.system.files import write_file
 from woa.toolchain.export.bazel import stub_rule_files, stub_rule_flags
@@ -20,6 +24,8 @@ from woa.toolchain.export.bazel import stub_rule_files, stub_rule_flags
 pytestmark = pytest.mark.slow
 SOURCE = Path(__file__).with_name("ends.c")
 MESON = [sys.executable, "-m", "mesonbuild.mesonmain"]
+# The same Meson on both sides.
+MESON_RECIPE = f"tools.meson.path = '{Path(mesonbuild.__file__).parents[1]}'\n[meson]\n"
 GTEST = ("[==========] 5 tests from 1 test suite ran.", "[  PASSED  ] 5 tests.")
 # Linux keeps an exit code's low byte. On Windows these are failures like any other.
 WIDE = ("256", "333", "355")
@@ -48,7 +54,8 @@ ENDINGS = [
     *both_ways(*(Row(f"e{way}", way, ("said",)) for way in WAYS)),
     Row("gtest", "0", GTEST),
 ]
-HANGS = both_ways(Row("hang", "hang"))
+TAG = f"tag{secrets.token_hex()}"
+HANGS = both_ways(Row("hang", "hang", (TAG,)))
 PATTERNS = [
     Row(f"{kind}_{way}", way, ("said",), properties=properties)
     for kind, properties, ways in [
@@ -192,7 +199,7 @@ def test_meson(tree, tmp_path):
     for name in UNSTARTED:  # Meson would give a file named .exe to Mono.
         shutil.copy(tree / f"{name}.exe", tree / f"{name}.pe")
     write_file(tree / "meson.build", "\n".join(lines))
-    write_file(tree / "woa.toml", "[meson]\n[test]\ntimeout = 1\n")
+    write_file(tree / "woa.toml", f"{MESON_RECIPE}[test]\ntimeout = 1\n")
 
     call(*MESON, "setup", tmp_path / "native", tree)
     attempt(*MESON, "test", "-C", tmp_path / "native", "-t", 1 / 30)
@@ -202,7 +209,20 @@ def test_meson(tree, tmp_path):
         entry["name"].rpartition(":")[2]: words.get(entry["result"], "failed")
         for entry in map(json.loads, log)
     }
-    compare(rows, woa("test", "--json", code=1).json, native)
+    compare(rows, run_woa(), native)
+
+
+@pytest.mark.extended
+def test_meson_cannot_start_a_test(tree):
+    """Meson then gives up on all of them, and may never exit."""
+    write_file(tree / "script", "#!/bin/sh\n", executable=True)
+    lines = [f"test('t{n}', find_program('sleep'), args: '0.1')" for n in range(6)]
+    lines.insert(2, "test('nowhere', find_program('script'), workdir: '/no/such/folder')")
+    write_file(tree / "meson.build", "\n".join(["project('ends')", *lines]))
+    write_file(tree / "woa.toml", MESON_RECIPE)
+    report = run_woa("-j2", "--write-baseline", "known.toml")
+    log = (report.get("problem") or report["error"])["log"]
+    assert "/no/such/folder" in Path(log).read_text() and not (tree / "known.toml").exists()
 
 
 def test_automake(tree, tmp_path):
@@ -254,11 +274,17 @@ def test_automake(tree, tmp_path):
     assert report["problem"] is None
     report = with_flags("TESTS=", "OWN_CHECK=while echo waiting; do sleep 1; done")
     assert statuses(report) == {"make check": "timed-out"}
+    write_file(tree / "woa.toml", '[autotools]\n[test]\nflags = ["TESTS=hang.test"]\n')
+    with start_woa("test", "--offline") as run:
+        assert soon(lambda: processes_with(TAG), 300)
+        run.send_signal(signal.SIGINT)
+        run.communicate()
+    assert run.returncode == 130 and soon(lambda: not processes_with(TAG), 20)
     report = with_flags("TESTS=hides.test", timeout=300)
     assert "wrong architecture" in report["problem"]["message"]
 
 
-@pytest.mark.extended
+@pytest.mark.long
 def test_bazel(tree, tmp_path):
     rows = [row for row in [*ENDINGS, *HANGS] if not row.should_fail and row.way != "foreign"]
 

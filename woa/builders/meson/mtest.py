@@ -33,7 +33,7 @@ _LOG_BASE = "woa-results"
 # With room to spare on a Windows command line.
 _LONGEST_CHOICE = 20_000
 _MESONS_SECONDS = 30
-_SECONDS_TO_LEAVE = 15
+_SECONDS_TO_LEAVE = 30
 # Meson turns CRLF into LF as it reads a test's output. With this its log keeps the carriage
 # returns, which are the only evidence when a test fails on line ends. Its parsers still see none.
 _LAUNCHER = r"""import sys
