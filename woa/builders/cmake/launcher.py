@@ -16,7 +16,9 @@ CODE_SUFFIX = ".code"
 _SECONDS_TO_DRAIN = 1
 
 
-def main(file: str, *argv: str) -> None:
+def main(file: str, program: str, *arguments: str) -> None:
+    # cmd, which runs a batch file, would take a forward slash for an option.
+    argv = [program.replace("/", os.sep), *arguments]
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # A CTest that the test starts must not write over these files.
     os.environ.pop("WOA_CTEST_OUTPUT", None)
@@ -28,7 +30,7 @@ def main(file: str, *argv: str) -> None:
             argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, close_fds=False
         )
     except OSError as error:
-        _write(os.fsencode(f"error: {argv[0]} did not start: {error.strerror}\n"), copy)
+        _write(os.fsencode(f"error: {program} did not start: {error.strerror}\n"), copy)
         _end(-signal.SIGABRT if sys.platform != "win32" else 0xC0000409)
         return
     assert child.stdout
