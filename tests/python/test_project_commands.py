@@ -168,6 +168,16 @@ def test_the_hashes_of_build_constraints_are_checked_and_the_users_wheel_stays(p
     assert ids == ["build-requirements", "not-woas-file"] and users.read_bytes() == before
 
 
+def test_dependency_versions_choose_the_delvewheel(project, tmp_path):
+    for version in ("1", "2"):
+        script = f"#!python\nraise SystemExit('delvewheel {version} ran')"
+        files = {f"delvewheel-{version}.data/scripts/delvewheel": script}
+        make_wheel(tmp_path / "links", "delvewheel", version, files=files)
+    write_project(project.folder, {"my pins.txt": "", "my pins-python314.txt": "delvewheel==1"})
+    table = "dependency-versions.file = 'my pins.txt'\nrepair-wheel-command = 'delvewheel'"
+    assert "delvewheel 1 ran" in project(table, code=1).json["results"][0]["problem"]["message"]
+
+
 def test_a_dll_that_before_all_builds_goes_into_the_wheel_and_old_output_does_not(arm64, tmp_path):
     pyproject = """
         [project]
