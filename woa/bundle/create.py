@@ -24,6 +24,7 @@ from woa.stages.source_archives import archive_pin, debian_or_upstream
 from woa.stages.sources import fetch_commit
 from woa.store.msys2 import fetch_packages, packages_folder
 from woa.store.pins import Pin
+from woa.store.sevenzip import require_py7zr
 from woa.system.files import sha256_of, walk
 from woa.system.host import named_host
 from woa.system.progress import Reporter
@@ -40,6 +41,7 @@ def create_bundle(
     project: Project, file: Path, python_root: Path | None, reporter: Reporter
 ) -> CreatedBundle:
     """Write a bundle. Without its tools or sources there is none; other gaps are only listed."""
+    require_py7zr()
     if file.suffix.lower() != ".7z" or file.is_dir():
         raise UsageError(
             "bad-option", f"{file} cannot be a bundle's name", "Name a file that ends in .7z."

@@ -5,6 +5,7 @@ from pathlib import Path
 from woa.bundle.archive import Index, unpack_verified
 from woa.errors import WoaError
 from woa.sources.mirror import merge_mirror
+from woa.store.sevenzip import require_py7zr
 from woa.store.store import Store
 from woa.system.files import locked, remove, replace
 from woa.system.home import Home
@@ -12,6 +13,7 @@ from woa.system.progress import Reporter
 
 
 def import_bundle(file: Path, home: Home, reporter: Reporter) -> Index:
+    require_py7zr()
     # Always the same, so that the next import clears what a killed one left.
     staging = Path(home.bundle_import)
     with locked(home.lock_file("import"), "a bundle", reporter):

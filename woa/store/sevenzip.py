@@ -12,6 +12,7 @@ from shutil import copyfileobj
 from woa.errors import WoaError
 from woa.store.members import BadArchive, safe_parts
 from woa.system.files import remove
+from woa.system.pip import pip_install
 from woa.system.process import Command, run, which
 
 SIGNATURE = b"7z\xbc\xaf\x27\x1c"
@@ -29,7 +30,7 @@ def require_py7zr() -> None:
             "py7zr-missing",
             "this needs the package py7zr, which comes with woa only on Python 3.11 to 3.14",
             "Install woa on one of those. Or add py7zr to this Python, which may take a compiler:\n"
-            + str(Command([sys.executable, "-m", "pip", "install", "py7zr"])),
+            + str(Command(pip_install([sys.executable], "py7zr"))),
         )
 
 
