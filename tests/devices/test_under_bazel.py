@@ -84,7 +84,9 @@ def spaced_host(tmp_path, shared_home):
     return replace(this_host(), home=Home(tmp_path / "woa's home"), python=python)
 
 
-@pytest.mark.parametrize(("version", "where"), [(4, "emulator"), (7, "kit")])
+@pytest.mark.parametrize(
+    ("version", "where"), [(4, "emulator"), pytest.param(7, "kit", marks=pytest.mark.extended)]
+)
 def test_cross_built_tests_run_on_the_device(version, where, request, tmp_path, spaced_host):
     kit = request.getfixturevalue(where)
     device = open_device(None, spaced_host)

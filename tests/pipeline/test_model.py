@@ -177,6 +177,7 @@ def live(folder, kind, seed, length, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.extended
 def test_a_few_lives(tmp_path, kind, seed, monkeypatch):
     live(tmp_path, kind, seed, 20, monkeypatch)
 

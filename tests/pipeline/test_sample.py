@@ -140,6 +140,7 @@ def test_own_workspace_ctrl_c_and_two_runs_at_once(tmp_path, shared_home):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
+@pytest.mark.extended
 def test_installed_outside_the_checkout(tmp_path, origin):
     copy, site = tmp_path / "checkout", tmp_path / "site"
     for name in call("git", "-C", ROOT, "ls-files", "-co", "--exclude-standard").splitlines():

@@ -99,6 +99,7 @@ def test_msys2_asks_no_keyserver_and_is_upgraded_before_it_gets_packages(upstrea
 
 
 @pytest.mark.parametrize(("installed", "code"), [(SDK, 0), ("10.0.22621.0", 1)])
+@pytest.mark.extended
 def test_the_run_goes_on_if_the_installer_adds_the_sdk_that_was_planned(upstreams, installed, code):
     drive, download = upstreams.folder / "c", upstreams.folder / "download"
     shutil.rmtree(drive / "Program Files (x86)/Windows Kits")
@@ -123,6 +124,7 @@ def test_a_probe_that_cannot_run_stops_the_build_before_it_starts(upstreams):
     assert upstreams.called()[-1] == "run-probe"
 
 
+@pytest.mark.extended
 def test_tensorboard_and_our_patch_join_a_workspace_that_was_made_without_them(upstreams):
     upstreams.write_recipe("python.optional = []")
     upstreams.woa("bootstrap")
@@ -199,6 +201,7 @@ BREAKAGES = {
 
 
 @pytest.mark.parametrize("stage", BREAKAGES)
+@pytest.mark.extended
 def test_fails_and_resumes_at(upstreams, stage):
     mend = BREAKAGES[stage](upstreams)
     failed = upstreams.woa("build", "--json", code=1)
@@ -227,6 +230,7 @@ def test_a_failure_ends_with_the_first_real_error(upstreams):
     assert lines[-1].endswith(f"woa build {upstreams.recipe} --pins {upstreams.pins} '--' -s")
 
 
+@pytest.mark.extended
 def test_a_change_redoes_just_what_depends_on_it(upstreams):
     upstreams.woa("build")
 

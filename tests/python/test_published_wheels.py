@@ -22,6 +22,7 @@ INPUTS = {
 }
 
 
+@pytest.mark.extended
 def test_numpy_pillow_cryptography_and_litert_agree_with_linux(arm64, tmp_path):
     inputs = [
         zipfile.ZipFile(published_wheel(package, "win_amd64", "3.11")).extract(member, tmp_path)

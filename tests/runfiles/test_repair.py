@@ -208,6 +208,7 @@ def test_a_kill_midway_leaves_the_original(build, ending):
 
 
 @pytest.mark.slow
+@pytest.mark.extended
 def test_the_real_failure_of_the_windows_zipper(build):
     with (build.root / "large").open("wb") as file:
         file.truncate(220_000_000)
@@ -235,6 +236,7 @@ def test_the_real_failure_of_the_windows_zipper(build):
 
 
 @pytest.mark.slow
+@pytest.mark.extended
 def test_a_zip_that_bazel_built(tmp_path):
     (tmp_path / "WORKSPACE").touch()
     (tmp_path / "app.py").write_text("print('the app ran')")

@@ -56,11 +56,13 @@ def run_driver(tree):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_without_the_patch_it_reports_success_and_leaves_nothing(tree, shared_home):
     assert run_driver(tree).stat().st_size == 0
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_with_the_patch_it_keeps_every_byte(tree, shared_home):
     woa("patch", "apply", PATCH, "--tree", tree)
     written = run_driver(tree)

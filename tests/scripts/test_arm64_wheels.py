@@ -50,6 +50,7 @@ def download_for_kit(python, folder):
     ("python", "makes_bundles"),
     [("3.11", True), (f"3.{BOOTSTRAPS_NEWEST[1]}", True), ("3.15", False)],
 )
+@pytest.mark.extended
 def test_every_runtime_dependency_has_a_win_arm64_wheel(tmp_path, python, makes_bundles):
     names = download_for_kit(python, tmp_path)
     assert "colorama" in names, "the markers were not read for Windows"

@@ -48,6 +48,7 @@ def bootstrap_on_wine(script, *words, cwd, **variables):
     return run(Command(["script", "-qec", line, "/dev/null"], cwd, env), timeout=900, check=False)
 
 
+@pytest.mark.extended
 def test_from_a_checkout_to_woa_bootstrap(tmp_path):
     checkout = tmp_path / "Zoë's woa"
     (checkout / "scripts").mkdir(parents=True)

@@ -22,6 +22,7 @@ test.flags = ["--test_timeout=10,300,300,300", "--test_tag_filters=-gpu"]
 """
 
 
+@pytest.mark.extended
 def test_on_the_emulator_and_then_over_ssh(tmp_path, shared_home, request):
     tree, recipe, junit = tmp_path / "tree", tmp_path / "woa.toml", tmp_path / "junit.xml"
     shutil.copytree(ROOT / "woa/recipes/sample", tree)

@@ -47,6 +47,7 @@ def test_the_wheel_and_its_requirements_go_in_and_numpy_stays(project, links, ho
         assert call(python, "-I", "-c", probe).split() == [str(edition), "1.0", "1.0"]
 
 
+@pytest.mark.extended
 def test_what_only_the_tests_require_goes_in_when_it_is_added(project, links, home):
     make_wheel(links[1], "picker", "1.0", ["numpy"], files={"picker.py": "import numpy"})
     project.record("cached-4")

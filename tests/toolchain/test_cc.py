@@ -162,7 +162,7 @@ def test_clang_cl_takes_either_dialect(layout):
     woa("run", "passes.exe")
 
 
-@pytest.mark.parametrize("target", ["arm64", "x64"])
+@pytest.mark.parametrize("target", ["arm64", pytest.param("x64", marks=pytest.mark.extended)])
 def test_the_runtime_needs_no_mending_when_it_is_loaded(shared_home, target):
     """A call that is mended then fails if the UCRT happens to lie over 2 GB away."""
     chosen = choose_toolchain(this_host(), load_pins(), target=target)

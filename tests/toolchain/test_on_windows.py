@@ -10,6 +10,7 @@ from woa.formats.pe import machine_of
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.extended
 def test_the_windows_zig_compiles_and_links(shared_home, tmp_path):
     (tmp_path / "a&b 100%.c").write_text("#include <stdio.h>\nint main(void) { puts(WORDS); }\n")
     home = tmp_path / "woa home"

@@ -144,6 +144,7 @@ def test_a_false_claim_to_the_stable_abi_gives_a_wheel_for_one_version(tmp_path)
     assert wheel.name == "claim-1.0-cp314-cp314-win_arm64.whl"
 
 
+@pytest.mark.extended
 def test_wheels_are_the_same_wherever_and_whenever_they_are_built(tmp_path, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
     options = {"python_root": arm64_python()}
@@ -160,6 +161,7 @@ def test_wheels_are_the_same_wherever_and_whenever_they_are_built(tmp_path, monk
     assert times == {(2023, 11, 14, 22, 13, 20)}
 
 
+@pytest.mark.extended
 def test_mypyc_is_built_for_the_python_that_runs_it_and_refused_for_others(tmp_path):
     files = {"pyproject.toml": MYPYC, "typed/__init__.py": "", "typed/core.py": TYPED}
     project = write_project(tmp_path / "typed", files)

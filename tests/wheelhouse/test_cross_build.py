@@ -84,6 +84,7 @@ def test_wrapt_and_markupsafe_for_arm64(tmp_path):
         assert "python310.dll" in imports_of(module)
 
 
+@pytest.mark.extended
 def test_their_x64_twins_run_and_headers_come_from_the_pin(tmp_path):
     root = windows_python("3.10")
     files = [root / "python.exe", root / "python310.dll", *(root / "include").rglob("*.h")]
@@ -107,6 +108,7 @@ def test_their_x64_twins_run_and_headers_come_from_the_pin(tmp_path):
     assert run_under_wine(tmp_path / "out", code) == ["&lt;&amp;&gt;", str(2**40 + 1)]
 
 
+@pytest.mark.long
 def test_meson_with_cxx_and_a_setup_script_that_asks_where_it_is(tmp_path):
     links = tmp_path / "links"
     make_sdist(links, "mesonic", MESON_FILES)
@@ -152,6 +154,7 @@ def test_an_extension_that_is_dropped_in_silence_is_a_failure(tmp_path):
     assert zipfile.is_zipfile(failure.fix.rpartition(": ")[2])
 
 
+@pytest.mark.extended
 def test_woa_itself_on_windows(tmp_path):
     # uv needs a DLL that Wine 8 lacks, for its random numbers.
     (tmp_path / "random.c").write_text(RANDOM_NUMBERS)

@@ -69,6 +69,7 @@ PATCH += "+assert os.environ['WANTED'] == 'VALUE'\n"
 
 
 @pytest.mark.slow
+@pytest.mark.extended
 def test_each_backend_links_a_library_whose_dlls_go_into_the_wheel(tmp_path, shared_home):
     library, out = tmp_path / "my library", tmp_path / "out"
     woa("build", write_project(tmp_path / "deep", LIBRARY), "-o", library)

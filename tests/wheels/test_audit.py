@@ -358,6 +358,7 @@ def test_a_real_wheel_for_both_stable_abis_passes():
 
 
 @pytest.mark.slow
+@pytest.mark.extended
 def test_real_tensorflow_passes_as_x64_and_fails_as_arm64(tmp_path):
     assert found(tensorflow_wheel()) == ["redistributable?"]
     relabelled = tmp_path / tensorflow_wheel().name.replace("amd64", "arm64")

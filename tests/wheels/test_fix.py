@@ -180,6 +180,7 @@ def test_windows_writes_the_same_wheel_and_other_tools_accept_it(tmp_path, out):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_other_tools_accept_the_fixed_tensorflow_wheel(tmp_path, out):
     settings = load_recipe("tensorflow").wheel
     fixed = fix_wheel(tensorflow_wheel(), out, drop=settings.drop, require=settings.require)

@@ -82,6 +82,7 @@ def test_zip64_for_many_members(tmp_path, count):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_zip64_for_a_large_member_and_a_far_offset(tmp_path):
     size = (1 << 32) + 5
     with (tmp_path / "large").open("wb") as file:

@@ -160,6 +160,7 @@ def genrule_workspace(tree, settings):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_bazel_4_gives_genrules_the_export(tree, home):
     # Debian's Bazel lies unpacked in /usr/share, so it gets a copy in WOA_HOME.
     shutil.copytree("/usr/share/bazel", home / "install")
@@ -169,6 +170,7 @@ def test_bazel_4_gives_genrules_the_export(tree, home):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_bazel_7_accepts_the_edit_only_with_the_time_kept(tree, home):
     """Debian's Bazel never checks the times."""
     prefix = conda_environment("bazel-7", "bazel=7")

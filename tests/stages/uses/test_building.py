@@ -66,6 +66,7 @@ def test_make_links_again_when_a_static_library_changes(projects):
     assert woa("run", "dist/bin/main.exe").out == "2"
 
 
+@pytest.mark.extended
 def test_bazel_finds_the_library_and_notices_its_change(projects):
     rule = 'cc_test(name = "t", srcs = ["t.c"], linkopts = ["{}"])'
     files = {

@@ -74,6 +74,7 @@ def until(run, words):
     raise AssertionError("".join(heard))
 
 
+@pytest.mark.extended
 def test_the_run_outlives_its_connections(kit, recipe):
     folder, flag = recipe.parent, '--define=name=Łukasz & "100%"'
     (folder / "hold").touch()
@@ -102,6 +103,7 @@ def test_the_run_outlives_its_connections(kit, recipe):
     assert not list(kit.woa_home.glob("remote/*/ending/ending.json"))
 
 
+@pytest.mark.long
 def test_ctrl_c_stops_the_run_there_and_reports(recipe):
     (recipe.parent / "hold").touch()
     with start_woa("test", recipe, "--json") as run:
@@ -114,6 +116,7 @@ def test_ctrl_c_stops_the_run_there_and_reports(recipe):
     assert soon(lambda: not processes_with(f"{recipe.parent.name}\\bazel.exe"), 10)
 
 
+@pytest.mark.long
 def test_a_stage_that_fails_there_brings_its_log(recipe):
     lay_out("none", recipe.parent, console="ERROR: no such luck").write_text("")
     (recipe.parent / "exit-code").write_text("2")
@@ -122,6 +125,7 @@ def test_a_stage_that_fails_there_brings_its_log(recipe):
     assert "no such luck" in Path(error["log"]).read_text()
 
 
+@pytest.mark.extended
 def test_a_wheel_made_here_gets_its_smoke_test_there(kit, tmp_path, request):
     recipe = tmp_path / "woa.toml"
     recipe.write_text(

@@ -15,6 +15,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_home")]
 HOST = "aarch64-w64-mingw32"
 
 
+@pytest.mark.extended
 def test_libtool_makes_dlls_with_nothing_but_the_folder_on_path(tmp_path):
     tree = shutil.copytree(ROOT / "tests/builders/autotools/project", tmp_path / "calc")
     for _ in range(2):

@@ -62,6 +62,7 @@ def test_meson(project, tmp_path, flavour):
 
 
 @pytest.mark.parametrize("version", [4, 7])
+@pytest.mark.extended
 def test_bazel(project, tmp_path, version):
     # Bazel 4.2 refuses a workspace with a space in its path.
     workspace = project.rename(tmp_path / "workspace")
