@@ -90,6 +90,7 @@ BAZEL_CASES = {
 
 
 # One test, so that one worker starts one server.
+@pytest.mark.extended
 def test_bazel(bazel):
     success = bazel("//:noisy", fails=False)
     assert b"error: cannot find git" in success

@@ -110,6 +110,7 @@ def test_build_resume_edit_fail_and_share_a_cache(tmp_path):
     assert "an edit in a header" in header.read_text()
 
 
+@pytest.mark.extended
 def test_own_workspace_ctrl_c_and_two_runs_at_once(tmp_path, shared_home):
     (tmp_path / "WORKSPACE").touch()
     (tmp_path / "main.c").write_text("int main(void) { return 0; }\n")

@@ -88,6 +88,7 @@ def test_each_program_gets_its_environment(upstreams):
         assert Path(folder, "python310.lib").is_file()
 
 
+@pytest.mark.extended
 def test_msys2_asks_no_keyserver_and_is_upgraded_before_it_gets_packages(upstreams):
     upstreams.use_host("x64", upstreams.home)
     upstreams.woa("bootstrap")
@@ -269,6 +270,7 @@ def test_an_edit_reaches_the_wheel_and_a_lost_output_comes_back(upstreams):
     assert wheel.read("tensorflow/__init__.py") == b"VERSION = 2\n"
 
 
+@pytest.mark.extended
 def test_an_edit_of_bazels_own_source_builds_it_again(upstreams):
     report = upstreams.woa("build", "--json").json
     Path(report["workspace"], "src/bazel/mine.txt").write_text("an edit")
@@ -276,6 +278,7 @@ def test_an_edit_of_bazels_own_source_builds_it_again(upstreams):
     assert upstreams.called().count("build-bazel") == 1
 
 
+@pytest.mark.extended
 def test_from_redoes_a_stage_and_keeps_the_branchs_commit(upstreams):
     upstreams.woa("build")
     commit(upstreams.bazel, {"newer": ""})
@@ -329,6 +332,7 @@ def test_wheels_of_the_users_are_taken_and_their_requirements_kept(upstreams):
     assert names == {"grpcio", "tb-nightly", "numpy", "protobuf", "six"}
 
 
+@pytest.mark.extended
 def test_a_cross_built_numpy_that_fails_its_check_is_built_natively(upstreams):
     links = upstreams.folder / "links"
     links.mkdir()
@@ -369,6 +373,7 @@ def test_source_gets_the_patch_three_way_and_survives_clean(upstreams):
 
 
 @pytest.mark.parametrize("mended", [False, True])
+@pytest.mark.extended
 def test_source_gets_our_patch_unless_it_has_no_need_of_it(upstreams, mended):
     original = (upstreams.tensorflow / RAGGED).read_text()
     text = "# Mine.\n" + original.replace("np.object", "np.object_" if mended else "np.object")
@@ -413,6 +418,7 @@ def test_clean_keeps_a_checkout_that_holds_edits(upstreams):
     upstreams.woa("build", "--offline")
 
 
+@pytest.mark.extended
 def test_a_new_commit_moves_the_checkout_and_keeps_edits(upstreams):
     upstreams.woa("bootstrap")
     (upstreams.tree / "tensorflow/__init__.py").write_text("mine\n")

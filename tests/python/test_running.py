@@ -92,6 +92,7 @@ def test_an_environment_is_a_working_venv(device, arm64, tmp_path, request, monk
         assert again.out.strip() == "Python 3.14.7" and kit.bytes_received() == sent
 
 
+@pytest.mark.extended
 def test_the_local_device_under_wine(tmp_path):
     root = ["--python-root", windows_path(windows_python())]
     env = {"WOA_HOME": windows_path(tmp_path / "home")}

@@ -130,6 +130,7 @@ def test_a_crash_or_a_hang_is_reported_with_its_place(
     assert result["wheel"] == WHEEL and result["path"] is None and not out.exists()
 
 
+@pytest.mark.extended
 def test_versions_build_side_by_side_with_the_projects_settings(arm64, tmp_path):
     # Each build waits for the other to start.
     meet = f"""
@@ -187,6 +188,7 @@ def test_a_stable_abi_project_gets_one_wheel_from_its_oldest_version(arm64, tmp_
     assert refusal.error_id == "wrong-machine"
 
 
+@pytest.mark.extended
 def test_wheels_are_the_same_under_source_date_epoch(arm64, tmp_path):
     wheels = []
     for name in ("one", "another place"):

@@ -36,6 +36,7 @@ def build_wheel(project, edition):
     make_wheel(project.recipe.parent, "demo", "1.0", ["numpy", "helper"], files=files)
 
 
+@pytest.mark.extended
 def test_the_wheel_and_its_requirements_go_in_and_numpy_stays(project, links, home):
     project.write_recipe(WHEEL + VENV)
     project.record("cached-4")

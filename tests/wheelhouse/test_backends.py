@@ -113,6 +113,7 @@ def test_two_kinds_of_python_build_at_once_and_the_folder_stays_clean(tmp_path):
         assert answers(tmp_path / abi, "plain", root=root) == ["7"]
 
 
+@pytest.mark.extended
 def test_each_backend_gives_a_wheel_of_the_stable_abi(tmp_path):
     meson = "project('mesonic', 'c', version: '1.0')\n"
     meson += "import('python').find_installation(pure: false).extension_module(\n"

@@ -170,6 +170,7 @@ def pyproject(name, requirement, backend):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("shared_home")
+@pytest.mark.extended
 def test_each_backend_honours_them_and_cflags_keep_the_optimisation(tmp_path):
     projects = {
         "a": {"setup.py": SETUP, "options.txt": "/Zp2 /W3"},

@@ -76,6 +76,7 @@ def numpy_user(folder, numpy):
     return write_project(folder, files | {"m.c": extension_module("user") + NUMPY_ANSWER})
 
 
+@pytest.mark.extended
 def test_numpys_static_libraries_are_those_of_windows(tmp_path):
     built(numpy_user(tmp_path / "user", "numpy>=2.3"), tmp_path / "out", python_root=arm64_python())
     assert answers(tmp_path / "out", "user") == ["42"]

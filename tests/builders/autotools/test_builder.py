@@ -76,6 +76,7 @@ def test_an_empty_table_builds_dlls_installs_and_tests(tree, tmp_path):
     assert fixed["baseline"]["fixed"] == ["tests/compares"]
 
 
+@pytest.mark.extended
 def test_a_released_tree_with_other_options_and_other_kinds_of_check(tree):
     for name, text in _SMALL.items():
         write_file(tree / name, text)

@@ -27,6 +27,7 @@ SETTINGS = {
 TOKEN = "s3cr3t-0f-th3-cach3"
 
 
+@pytest.mark.extended
 def test_another_prefix_a_kill_and_a_clean(tmp_path, home):
     waits = f"#!/bin/sh\ncd '{tmp_path}'\ntouch waiting\nwhile [ ! -e go ]; do sleep 0.1; done\n"
     files = {"WORKSPACE": "", "BUILD": BUILD, "waits.sh": waits}

@@ -88,6 +88,7 @@ def test_a_check_that_runs_a_program_gets_its_answer_or_stops_the_build(tree):
     assert woa("run", "dist/bin/calc.exe", "sign").out.strip() == "5"
 
 
+@pytest.mark.extended
 def test_tests_run_over_ssh_and_a_lost_device_fails_none(tree, tmp_path):
     with Sshd(tmp_path) as kit:
         (tree / "woa.toml").write_text('[cmake]\n[test]\nflags = ["-R", "adds|fails"]\n')

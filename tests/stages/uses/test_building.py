@@ -39,6 +39,7 @@ def change_base(projects):
     write_file(projects / "base/base.c", "int base(void) { return 2; }")
 
 
+@pytest.mark.extended
 def test_each_finds_what_it_uses_and_the_folder_runs_alone(projects):
     assert list(Path("/usr/lib").glob("*/pkgconfig/libcrypt.pc")), "nothing to be misled by"
     woa("build", "app")
