@@ -5,7 +5,6 @@ stand-ins for those repositories, with which it can load the packages but not an
 """
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -16,15 +15,10 @@ import pytest
 
 from tests.support.cache import call
 from tests.support.cli import woa
-from tests.support.debian_sources import upstream_source
+from tests.support.tensorflow_tree import tree_for_bazel_4
 from woa.system.files import remove
 
 pytestmark = [pytest.mark.slow, pytest.mark.long]
-_REPOSITORIES = (
-    *("bazel_skylib", "com_github_grpc_grpc", "com_google_protobuf"),
-    *(f"local_config_{name}" for name in ("cuda", "rocm", "tensorrt", "remote_execution")),
-)
-_LOAD = re.compile(r'^load\(\s*"@(\w+)//([\w/]*):([\w./]+)",([^)]*)\)', re.MULTILINE)
 _RECIPE = """\
 extends = "tensorflow"
 stages = {{ preflight = [], bazel = [], python = [], {on_linux} }}
@@ -42,50 +36,6 @@ msys2.hosts = []
 """
 
 
-def stand_in_for_the_repositories(tree):
-    """Every symbol that the tree loads from them is a macro that does nothing."""
-    symbols = {}
-    for file in (*tree.rglob("*.bzl"), *tree.rglob("BUILD")):
-        for repository, package, name, loaded in _LOAD.findall(file.read_text(errors="replace")):
-            if repository in _REPOSITORIES:
-                path = tree / "stand_ins" / repository / package / name
-                symbols.setdefault(path, set()).update(re.findall(r'"(\w+)"', loaded))
-    for path, names in symbols.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        (path.parent / "BUILD").touch()
-        path.write_text("".join(map(_macro, sorted(names))))
-    lines = ['workspace(name = "org_tensorflow")']
-    for name in _REPOSITORIES:
-        (tree / "stand_ins" / name / "WORKSPACE").touch()
-        lines.append(f'local_repository(name = "{name}", path = "stand_ins/{name}")')
-    (tree / "WORKSPACE").write_text("\n".join(lines) + "\n")
-
-
-def _macro(name):
-    if name == "BuildSettingInfo":
-        return f"{name} = provider()\n"
-    if name.startswith("if_"):
-        return f"def {name}(if_true, if_false = []): return if_false\n"
-    if name == "selects":
-        return (
-            "def _group(**k): pass\n"
-            "def _with_or(cases, **k): return cases.get('//conditions:default', [])\n"
-            "selects = struct(config_setting_group = _group, with_or = _with_or)\n"
-        )
-    return f"def {name}(*a, **k): return []\n"
-
-
-def bring_back_to_bazel_4(tree):
-    """Take out what 2.14 has from later Bazels, and add the config of the Arm commit."""
-    lines = (tree / ".bazelrc").read_text().splitlines()
-    lines = [line for line in lines if "link_static_libraries_once" not in line]
-    lines.append("build:win_arm64 --cpu=x64_arm64_windows --compiler=clang-cl")
-    (tree / ".bazelrc").write_text("\n".join(lines) + "\n")
-    rules = tree / "tensorflow/tsl/platform/default/rules_cc.bzl"
-    alias = "_cc_shared_library = native.cc_shared_library"
-    rules.write_text(rules.read_text().replace(alias, "def _cc_shared_library(**k): pass"))
-
-
 def bazel_command(plan, verb):
     steps = [step for stage in plan["stages"] for step in stage["steps"]]
     commands = [command for step in steps for command in step.get("commands", [step])]
@@ -94,9 +44,10 @@ def bazel_command(plan, verb):
 
 @pytest.fixture
 def tree(tmp_path):
-    tree = shutil.copytree(upstream_source("tensorflow", "sid"), tmp_path / "tf", symlinks=True)
-    stand_in_for_the_repositories(tree)
-    bring_back_to_bazel_4(tree)
+    tree = tree_for_bazel_4(tmp_path / "tf", {})
+    # The config of the Arm commit.
+    with (tree / ".bazelrc").open("a") as file:
+        file.write("build:win_arm64 --cpu=x64_arm64_windows --compiler=clang-cl\n")
     # Debian's `bazel` is a wrapper that obeys .bazelversion.
     (tmp_path / "bazel").symlink_to(shutil.which("bazel-4"))
     stages = ("tools", "sources", "patch", "configure", "build", "zip-repair", "package")
