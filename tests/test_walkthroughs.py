@@ -11,9 +11,9 @@ import pytest
 from tests.support.arm64_python import arm64_python_pins, path_with_linux_python
 from tests.support.cache import call, conda_environment
 from tests.support.cli import ROOT, woa_here
-from tests.support.cross import attempt
 from tests.support.walkthroughs import (
     blocks,
+    follow,
     missing_line,
     workflow,
     workflow_values,
@@ -26,25 +26,6 @@ def shell(monkeypatch):
     """A reader's shell: woa is on PATH, and no device is chosen."""
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.delenv("WOA_DEVICE", raising=False)
-
-
-def follow(page, folder, adapt=str):
-    """Write the page's files and run its commands, in order. Returns how many commands ran."""
-    count = 0
-    for block in blocks(page):
-        if block.file:
-            block.write(folder)
-        elif block.language == "console":
-            for command, shown in block.commands():
-                outcome = attempt("sh", "-c", adapt(command), cwd=folder)
-                output = outcome.out.replace(str(folder), "/home/me")
-                said = f"$ {command}\n{output[-6000:]}"
-                assert missing_line(shown, output) is None, said
-                assert bool(outcome.code) == bool(re.search(r"(?m)^(error\b|\w+Error:)", shown)), (
-                    said
-                )
-                count += 1
-    return count
 
 
 def powershell_lines():

@@ -42,7 +42,8 @@ def test_a_download_is_kept_for_offline_builds(served):
 
 
 def test_a_bundle_carries_the_archive(served, tmp_path, monkeypatch):
-    woa_here("bundle", "create", served.folder, "-o", tmp_path / "b.7z")
+    served.build()
+    woa_here("bundle", "create", served.folder, "--offline", "-o", tmp_path / "b.7z")
     monkeypatch.setenv("WOA_HOME", str(tmp_path / "other"))
     woa_here("bundle", "import", tmp_path / "b.7z")
     assert served.build("--offline")["a.py"] == "a\n"

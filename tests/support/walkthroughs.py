@@ -9,6 +9,7 @@ import textwrap
 from dataclasses import dataclass
 
 from tests.support.cli import ROOT
+from tests.support.cross import attempt
 
 PAGES = ROOT / "docs/walkthroughs"
 _BLOCK = re.compile(r"^(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -31,6 +32,25 @@ class Block:
 
 def blocks(page):
     return [Block(*found) for found in _BLOCK.findall((PAGES / page).read_text())]
+
+
+def follow(page, folder, adapt=str):
+    """Write the page's files and run its commands, in order. Returns how many commands ran."""
+    count = 0
+    for block in blocks(page):
+        if block.file:
+            block.write(folder)
+        elif block.language == "console":
+            for command, shown in block.commands():
+                outcome = attempt("sh", "-c", adapt(command), cwd=folder)
+                output = outcome.out.replace(str(folder), "/home/me")
+                said = f"$ {command}\n{output[-6000:]}"
+                assert missing_line(shown, output) is None, said
+                assert bool(outcome.code) == bool(re.search(r"(?m)^(error\b|\w+Error:)", shown)), (
+                    said
+                )
+                count += 1
+    return count
 
 
 def missing_line(shown, output):

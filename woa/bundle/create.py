@@ -20,8 +20,8 @@ from woa.recipes.model import Source
 from woa.recipes.toolset import Toolset
 from woa.stages.bazel import built_bazel
 from woa.stages.patch import mirror_with
-from woa.stages.source_archives import archive_pin, debian_or_upstream
 from woa.stages.sources import fetch_commit
+from woa.stages.sources.archives import archive_pin, debian_or_upstream
 from woa.store.msys2 import fetch_packages, packages_folder
 from woa.store.pins import Pin
 from woa.store.sevenzip import require_py7zr

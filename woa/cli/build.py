@@ -69,5 +69,7 @@ def _closing_words(plan: Plan, facts: Facts) -> str:
         words = ["woa", "build", workspace.reference]
         if workspace.source:
             words += ["--source", str(workspace.source)]
+        if profile := plan.project.options.profile:
+            words += ["--profile", profile]
         return f"Ready. Next: {join(words, workspace.host.shell)}"
     return f"Built. The results are in {plan.project.builder.output_folders()[0]}"

@@ -40,7 +40,7 @@ def run_test_command(
         bool, typer.Option("--failed", help="Run only what failed or did not run last time.")
     ] = False,
     smoke: Annotated[
-        bool, typer.Option("--smoke", help="Instead, try the wheel in a clean venv.")
+        bool, typer.Option("--smoke", help="Instead, try the wheel or library as it is delivered.")
     ] = False,
     version: Version = None,
     root: Root = None,

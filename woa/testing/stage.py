@@ -18,6 +18,7 @@ from woa.testing import install_wheel
 from woa.testing.last_run import Recorder
 from woa.testing.request import TestRequest
 from woa.testing.smoke import smoke_suite
+from woa.testing.smoke_program import is_program, program_suite
 
 Excuses = Callable[[Report], Collection[str]]
 
@@ -45,7 +46,10 @@ class TestStage:
         project, device = self._project, self._device
         suite = None if request.smoke else project.builder.suite(device, only)
         if suite is None:
-            smoke = smoke_suite(project.toolset, device, request)
+            if is_program(project.recipe.test.smoke):
+                smoke = program_suite(project, device, request)
+            else:
+                smoke = smoke_suite(project.toolset, device, request)
             return [self._job("smoke", smoke, self._run_smoke)]
         jobs = [self._job("tests", suite, self._run_tests)]
         if project.recipe.test.install_wheel:

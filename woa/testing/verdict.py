@@ -14,7 +14,7 @@ from woa.reports.report import Problem, Report
 from woa.system.progress import Reporter
 from woa.testing.outcome import RunOutcome
 from woa.testing.request import TestRequest
-from woa.testing.smoke import LABEL as SMOKE
+from woa.testing.smoke_runner import LABEL as SMOKE
 
 
 @dataclass(frozen=True)

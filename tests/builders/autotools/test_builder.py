@@ -49,12 +49,12 @@ def test_an_empty_table_builds_dlls_installs_and_tests(tree, tmp_path):
     junit, known = tmp_path / "junit.xml", tmp_path / "known.toml"
 
     (warning,) = woa("build", "-o", out, "--json").json["warnings"]
-    report = woa("test", "--json", "--junit", junit, code=1).json
+    report = woa("test", "--profile", "release", "--json", "--junit", junit, code=1).json
 
     assert files_in(tree) == before
     assert set(files_in(out)) == {
         *("bin/calc.exe", "bin/libsum-0.dll", "bin/libwords-0.dll", "include/sum.h"),
-        *("lib/libsum.dll.a", "lib/libwords.dll.a"),
+        *("lib/libsum.dll.a", "lib/libwords.dll.a", "lib/sum.lib", "lib/words.lib"),
         *("lib/libsum.a", "lib/libwords.a", "lib/libplain.a"),
     }
     assert "-no-undefined" in warning
@@ -100,3 +100,21 @@ def test_a_released_tree_with_other_options_and_other_kinds_of_check(tree):
 def test_a_tree_that_is_no_project(tree):
     write_file(tree / "woa.toml", "[autotools]\n")
     assert woa("build", "--json", code=1).error_id == "not-a-project"
+
+
+def test_a_build_that_is_asked_for_a_dll_and_makes_none_fails_every_time(tree):
+    files = {
+        "woa.toml": '[autotools]\noptions = ["--enable-shared"]\n',
+        "configure.ac": "AC_INIT([p], [1])\nAM_INIT_AUTOMAKE([foreign no-dependencies])\n"
+        "LT_INIT\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
+        "Makefile.am": "lib_LTLIBRARIES = libp.la\n",
+        "libp.c": "int p;\n",
+    }
+    for name, text in files.items():
+        write_file(tree / name, text)
+
+    assert [woa("build", "--json", code=1).error_id for _ in range(2)] == ["libtool-no-dll"] * 2
+
+    write_file(tree / "Makefile.am", files["Makefile.am"] + "libp_la_LDFLAGS = -no-undefined\n")
+    woa("build", "--from", "configure")
+    assert (tree / "dist/bin/libp-0.dll").is_file()

@@ -50,10 +50,13 @@ def test_an_empty_table_builds_installs_and_tests(tree, tmp_path):
     junit, known = tmp_path / "junit.xml", tmp_path / "known.toml"
 
     assert woa("build", "-o", out).out == f"Built, and installed in {out}\n"
-    report = woa("test", "--json", "--junit", junit, code=1).json
+    report = woa("test", "--profile", "release", "--json", "--junit", junit, code=1).json
 
     assert names(tree) == before
-    assert names(out) == {"bin/calc.exe", "bin/libsum.dll", "lib/libsum.dll.a", "include/sum.h"}
+    assert names(out) == {
+        *("bin/calc.exe", "bin/libsum.dll", "include/sum.h"),
+        *("lib/libsum.dll.a", "lib/sum.lib"),
+    }
     assert woa("run", out / "bin/calc.exe", "show").out.strip() == "1 + 2 = 3"
     assert stage_statuses(report)["configure"] == "skipped"
     assert statuses(report) == RESULTS

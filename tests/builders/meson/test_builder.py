@@ -54,12 +54,14 @@ def test_an_empty_table_builds_installs_and_tests_with_no_tool_at_hand(tree, tmp
     bare = {"PATH": tmp_path / "nothing", "PIP_NOTE": "a-secret"}
 
     built = woa("build", "-o", out, "--json", env=bare).json
-    report = woa("test", "--json", "--junit", junit, "--offline", env=bare, code=1).json
+    report = woa(
+        "test", "--profile", "release", "--json", "--junit", junit, "--offline", env=bare, code=1
+    ).json
 
     assert files_in(tree) == before
     assert set(files_in(out)) == {
         *("bin/calc.exe", "bin/libsum.dll", "include/sum.h"),
-        *("lib/libsum.dll.a", "lib/pkgconfig/sum.pc"),
+        *("lib/libsum.dll.a", "lib/sum.lib", "lib/pkgconfig/sum.pc"),
     }
     tools = json.loads(Path(built["manifest"]).read_text())["tools"]
     assert all("sha256" in tools[name] for name in ("meson", "ninja"))

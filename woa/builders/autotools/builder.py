@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from woa.builders.autotools import profiles
 from woa.builders.autotools.check import run_check
 from woa.builders.autotools.checks import check_machine
-from woa.builders.autotools.libtool import no_dll_warning
+from woa.builders.autotools.libtool import no_dll_warning, require_dlls
 from woa.builders.autotools.source import show_source
 from woa.builders.build_command import BuildCommand
 from woa.builders.builder import Builder, Demands
@@ -112,6 +112,7 @@ class AutotoolsBuilder(Builder):
             command = self._reaching_device(make.step.command, session)
             follow = no_dll_warning(session.reporter)
             replace(make, step=replace(make.step, command=command, follow=follow)).run(session)
+            require_dlls(self._with_profile()[0], Path(self._folder))
 
         return [self._showing_source(), Call("build with make", build, [make.step.command])]
 

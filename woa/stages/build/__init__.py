@@ -18,7 +18,7 @@ def plan(project: Project) -> list[Job]:
     builder, options = project.builder, project.options
     jobs = [*builder.probe_jobs(), _build(project)]
     if (builder.installs() or project.recipe.install) and (options.out or options.is_used):
-        jobs.append(_install(project))
+        jobs.append(install_job(project))
         if options.out:
             jobs.append(output.plan(project, options.out))
     return jobs
@@ -41,7 +41,7 @@ def _build(project: Project) -> Job:
     return Job("build", steps, lambda _: target, always=True)
 
 
-def _install(project: Project) -> Job:
+def install_job(project: Project) -> Job:
     workspace = project.workspace
     text = f"copy that to {prefixes.installed(workspace)}, and make its paths relative"
     named = [

@@ -20,7 +20,7 @@ from woa.sources.edits import MadeEdits
 from woa.sources.mirror import Mirror
 from woa.sources.patch_stack import PatchStack
 from woa.stages.preflight import stop_on_errors
-from woa.stages.source_archives import debian_or_upstream, fetch_archive, local_archive
+from woa.stages.sources.archives import debian_or_upstream, fetch_archive, local_archive
 from woa.store.pins import Pin
 from woa.system.files import sha256_of
 from woa.system.redact import redact
