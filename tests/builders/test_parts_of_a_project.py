@@ -101,10 +101,10 @@ def test_cmake_builds_the_named_part_and_a_source_stands_in(tree, server, tmp_pa
     assert statuses(report) == {"made_test": "passed"}
 
     edit('"wanted"', '"wanted", "wantde"')
-    error = woa("build", "--json", code=2).json["error"]
+    error = woa("build", "--json", code=1).json["error"]
     assert (error["id"], error["fix"]) == ("no-such-target", "Did you mean 'wanted'?")
     edit("project", "projcet")
-    assert woa("build", "--json", code=2).error_id == "no-such-file"
+    assert woa("build", "--json", code=1).error_id == "no-such-file"
 
 
 @pytest.mark.slow
@@ -128,7 +128,7 @@ def test_meson_builds_the_named_part(tree):
     woa("run", "dist/bin/wanted.exe")
 
     edit('"wanted"', '"absent"')
-    assert woa("build", "--json", code=2).error_id == "no-such-target"
+    assert woa("build", "--json", code=1).error_id == "no-such-target"
 
 
 @pytest.mark.parametrize(

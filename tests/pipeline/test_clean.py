@@ -95,7 +95,7 @@ def test_a_build_sets_aside_what_it_would_have_deleted(tmp_path):
     project = built(tmp_path, "path")
     workspace = project.workspace
     (wheel,) = workspace.glob("packaged/*.whl")
-    files = {"wheel/notes.txt": "mine", f"packaged/{wheel.name}": "edited"}
+    files = {"packaged/notes.txt": "mine", f"packaged/{wheel.name}": "edited"}
     write_files(workspace, files)
     project.publish({"pkg/b.py": ""})
     project.build()

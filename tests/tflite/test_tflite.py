@@ -23,6 +23,8 @@ DLL = "tensorflowlite_c.dll"
 NETWORK = "face_detection_short_range.tflite"
 # The first kind takes minutes. The second multiplies empty matrices, which TensorFlow asserts on.
 LEFT_OUT = "huge_im2col|dynamic_shapes"
+# This model's floats come from 8-bit values, and XNNPACK may round to the next of those.
+LIMITS = {"python-pc_conv.tflite": 0.005}
 UNDEFINED_INSTRUCTION = bytes(4)
 pytestmark = [pytest.mark.slow, pytest.mark.early]
 
@@ -35,17 +37,17 @@ def emulator(shared_home, monkeypatch):
 
 @pytest.mark.extended
 @pytest.mark.timeout(3000)
-def test_the_unoptimised_build(tmp_path):
-    check(tmp_path, ["--profile", "debug"], {NETWORK})
-
-
-@pytest.mark.long
 def test_the_build_that_users_get(tmp_path):
-    check(tmp_path, [], None)
+    check(tmp_path, [])
     assert b".debug_info" not in (tmp_path / "tflite/bin" / DLL).read_bytes()
 
 
-def check(folder, options, networks):
+@pytest.mark.long
+def test_the_unoptimised_build_with_its_assertions(tmp_path):
+    check(tmp_path, ["--profile", "debug"])
+
+
+def check(folder, options):
     out = folder / "tflite"
     built = woa("build", "tflite", "-o", out, "--json", *options).json
     tree = Path(built["workspace"], "src/tensorflow")
@@ -54,7 +56,7 @@ def check(folder, options, networks):
 
     check_the_api(out, folder)
     check_the_tests(options)
-    models = check_the_answers(out, tree, folder / "models", networks)
+    models = check_the_answers(out, tree, folder / "models")
     symbols = folder / "tflite.symbols" if (folder / "tflite.symbols").exists() else out
     check_the_neon_kernels(symbols / "bin" / DLL, models)
 
@@ -101,8 +103,8 @@ def check_the_tests(options):
     assert [(test["label"], test["status"]) for test in smoke["tests"]] == [("smoke", "passed")]
 
 
-def check_the_answers(out, tree, folder, networks):
-    """TensorFlow's test models and MediaPipe's networks, or the named ones, agree with Linux."""
+def check_the_answers(out, tree, folder):
+    """TensorFlow's test models and MediaPipe's networks agree with Linux."""
     folder.mkdir()
     for model in (tree / "tensorflow/lite").rglob("*.bin"):
         if model.read_bytes()[4:8] == b"TFL3" and not re.search(LEFT_OUT, model.name):
@@ -111,11 +113,12 @@ def check_the_answers(out, tree, folder, networks):
     wheel = published_wheel("mediapipe==0.10.14", "manylinux2014_x86_64", "3.11")
     with zipfile.ZipFile(wheel) as archive:
         for name in archive.namelist():
-            if name.endswith(".tflite") and (not networks or Path(name).name in networks):
+            if name.endswith(".tflite"):
                 (folder / Path(name).name).write_bytes(archive.read(name))
     models = on_linux("prepare", folder)
     assert len(own.intersection(models)) >= 50
     assert {NETWORK, "scaling_by_mean.tflite"} <= set(models)
+    assert len(set(models) - own) > 10
 
     link = ["-I", out / "include", "-L", out / "lib", "-ltensorflowlite_c"]
     woa("cc", HERE / "run_models.c", *link, "-o", folder / "run_models.exe")
@@ -123,9 +126,8 @@ def check_the_answers(out, tree, folder, networks):
     woa("run", "run_models.exe", *models, cwd=folder)
 
     distances = on_linux("compare", folder)
-    print(distances)
     assert list(distances) == models
-    assert {name: gap for name, gap in distances.items() if not gap < 1e-3} == {}
+    assert {name: gap for name, gap in distances.items() if not gap < LIMITS.get(name, 1e-3)} == {}
     return folder
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from woa.advice import about_path
-from woa.errors import CommandError, UsageError
+from woa.errors import CommandError, WoaError
 from woa.jobs.session import Session
 from woa.jobs.steps import Call, Description, Step
 from woa.recipes.workspace import Workspace
@@ -30,7 +30,7 @@ def folder_checks(workspace: Workspace, key: str, folder: str, file: str) -> lis
     def check(_: Session) -> None:
         if not Path(path).is_file():
             message = f"{workspace.file}: {key}: there is no {path}"
-            raise UsageError("no-such-file", message, about_path(path, "file"))
+            raise WoaError("no-such-file", message, about_path(path, "file"))
 
     return [Call(f"check that there is {path}", check)] if folder else []
 
@@ -57,7 +57,7 @@ class BuildTargets(Step):
             if not found or (name := found["ninja"] or found["meson"]) not in self.targets:
                 raise
             fix = "Give a target's name as the project's build files spell it."
-            raise UsageError(
+            raise WoaError(
                 "no-such-target",
                 f"{self.key_name}: the project has no target {name!r}",
                 f"Did you mean {found['near']!r}?" if found["near"] else fix,

@@ -49,8 +49,7 @@ class CMakeBuilder(Builder):
         return Demands(path_rules="cmake")
 
     def toolchain_jobs(self) -> list[Job]:
-        own = [Job("cmake-files", steps)] if (steps := self._file_steps()) else []
-        return [*cross_file_jobs(self._project.toolset), *own]
+        return [*cross_file_jobs(self._project.toolset), Job("cmake-files", self._file_steps())]
 
     def configure_jobs(self) -> list[Job]:
         project, cache = self._project, self._folder / "CMakeCache.txt"
@@ -131,9 +130,10 @@ class CMakeBuilder(Builder):
         return any(word.partition("=")[0] == "--preset" for word in self._users_words)
 
     def _file_steps(self) -> list[Step]:
-        files = {fetch_content.STAND_INS_FILE: fetch_content.stand_ins(self._project.workspace)}
-        if self._project.profile in ("checked", "debug"):
-            files[profiles.ASSERTIONS_FILE] = profiles.ASSERTIONS
+        files = {
+            fetch_content.STAND_INS_FILE: fetch_content.stand_ins(self._project.workspace),
+            profiles.ASSERTIONS_FILE: profiles.ASSERTIONS,
+        }
         return [Write(self._files / name, text) for name, text in files.items() if text]
 
     def _configure_step(self) -> Step:

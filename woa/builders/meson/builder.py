@@ -19,7 +19,7 @@ from woa.devices.device import Device
 from woa.jobs.job import Job
 from woa.jobs.session import Follower
 from woa.jobs.steps import Call, Run, Step, Write
-from woa.recipes.names import Profile
+from woa.recipes.names import PROFILES, Profile
 from woa.recipes.prefixes import PREFIX
 from woa.recipes.templates import Values
 from woa.system.files import remove
@@ -123,9 +123,8 @@ class MesonBuilder(Builder):
     def _file_steps(self) -> list[Step]:
         project, compiler = self._project, self._project.toolset.compiler
         files = meson_files(project.workspace, project.toolset.program("meson").parent)
-        if profile := project.profile:
-            flavour = compiler.flavour if compiler else None
-            files[f"{profile}.ini"] = profiles.profile_file(profile, flavour)
+        flavour = compiler.flavour if compiler else None
+        files |= {f"{name}.ini": profiles.profile_file(name, flavour) for name in PROFILES}
         return [Write(self._files / name, text) for name, text in files.items()]
 
     def _setup_words(self) -> Argv:
