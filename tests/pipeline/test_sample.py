@@ -64,6 +64,7 @@ def build_log(report):
     return max(Path(report["workspace"]).glob("logs/*/*-build-building.log")).read_text()
 
 
+@pytest.mark.extended
 def test_build_resume_edit_fail_and_share_a_cache(tmp_path):
     first = {"cwd": tmp_path, "env": {"WOA_HOME": warm_home(tmp_path / "first")}}
     second = {"cwd": tmp_path, "env": {"WOA_HOME": warm_home(tmp_path / "second")}}

@@ -75,7 +75,7 @@ def check_probe(outcome, platform, **more):
     assert {key: found[key] for key in expected | more} == expected | more
 
 
-@pytest.mark.parametrize("device", ["emulator", "ssh"])
+@pytest.mark.parametrize("device", ["emulator", pytest.param("ssh", marks=pytest.mark.extended)])
 def test_an_environment_is_a_working_venv(device, arm64, tmp_path, request, monkeypatch):
     if device == "ssh":
         request.getfixturevalue("kit")

@@ -81,7 +81,7 @@ def markupsafe_sdist():
     return next(cached("sdist-markupsafe-3.0.3", lambda it: pip(*download, "-d", it)).iterdir())
 
 
-@pytest.mark.parametrize("device", ["emulator", "ssh"])
+@pytest.mark.parametrize("device", ["emulator", pytest.param("ssh", marks=pytest.mark.extended)])
 def test_markupsafes_sdist_passes_its_own_tests(device, arm64, tmp_path, request, monkeypatch):
     if device == "ssh":
         request.getfixturevalue("kit")
@@ -118,6 +118,7 @@ def test_a_failing_test_holds_the_wheel_back(arm64, tmp_path):
     ("test", "seconds", "status", "error_id"),
     [("test_crash", 600, "failed", "crashed"), ("test_hang", 20, "timed-out", "timed-out")],
 )
+@pytest.mark.extended
 def test_a_crash_or_a_hang_is_reported_with_its_place(
     test, seconds, status, error_id, arm64, tmp_path
 ):

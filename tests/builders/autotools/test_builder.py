@@ -102,6 +102,7 @@ def test_a_tree_that_is_no_project(tree):
     assert woa("build", "--json", code=1).error_id == "not-a-project"
 
 
+@pytest.mark.extended
 def test_a_build_that_is_asked_for_a_dll_and_makes_none_fails_every_time(tree):
     files = {
         "woa.toml": '[autotools]\noptions = ["--enable-shared"]\n',

@@ -109,6 +109,7 @@ def test_tests_run_over_ssh_and_a_lost_device_fails_none(tree, tmp_path):
         assert "was lost" in report["problem"]["message"]
 
 
+@pytest.mark.extended
 def test_cmake_and_ninja_are_installed_where_the_machine_has_none(tmp_path, shared_home):
     """On zlib, which makes its folders absolute when it is configured."""
     source = shutil.copytree(upstream_source("zlib"), tmp_path / "zlib")

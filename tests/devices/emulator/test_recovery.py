@@ -53,6 +53,7 @@ def case(word, *rest, marks=()):
         case(SERVER, signal.SIGSTOP, marks=pytest.mark.long),
     ],
 )
+@pytest.mark.extended
 def test_a_death_during_a_run_ends_it_and_the_next_one_works(word, number, own_wine):
     tag = secrets.token_hex()
     child = start_woa("run", probes() / "probe.exe", "hang", tag)

@@ -153,6 +153,7 @@ def test_a_shell_that_treats_output_as_text_spoils_nothing(shared_home, tmp_path
         assert (result.returncode, result.stdout) == (77, b"ok")
 
 
+@pytest.mark.extended
 def test_an_x64_machine_gives_backtraces_too(shared_home, tmp_path):
     (tmp_path / "a.c").write_text(
         "int fault(int *p) { return *p; } int entry() { return fault(0); }"

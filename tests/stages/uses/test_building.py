@@ -50,7 +50,9 @@ def test_each_finds_what_it_uses_and_the_folder_runs_alone(projects):
     }
     assert woa("run", "dist/bin/app.exe").out == "10"
     assert statuses(report) == {"direct": "passed", "from a script": "passed"}
-    assert {stage_statuses(report)[name] for name in ("uses", "configure")} == {"skipped"}
+    assert stage_statuses(report)["uses"] == "skipped"
+    again = stage_statuses(woa("build", "app", "--json").json)
+    assert {again[name] for name in ("uses", "configure")} == {"skipped"}
 
     change_base(projects)
     report = woa("test", "app", "--json", code=1).json

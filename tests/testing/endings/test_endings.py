@@ -225,6 +225,7 @@ def test_meson_cannot_start_a_test(tree):
     assert "/no/such/folder" in Path(log).read_text() and not (tree / "known.toml").exists()
 
 
+@pytest.mark.extended
 def test_automake(tree, tmp_path):
     rows = [*ENDINGS, *TAP]
     files = {}
