@@ -9,6 +9,7 @@ import pytest
 from tests.support.cli import woa, woa_here
 from tests.support.pinned import digest, tar_of
 from tests.support.server import Server
+from tests.support.upstreams import commit
 from woa.recipes.load import load_recipe
 from woa.system.files import write_file
 
@@ -82,6 +83,15 @@ def test_otherwise_it_comes_from_the_upstream(tmp_path, mirror, trouble):
     if trouble == "altered":
         tarball.write_bytes(DEBIANS[:-1] + b"x")
     assert origin(file, env={"PATH": tmp_path} if trouble == "no apt" else {}) == "upstream"
+
+
+def test_the_upstream_may_be_a_git_repository(tmp_path, mirror):
+    revision = commit(tmp_path / "origin", {"origin.txt": "git"})
+    file = recipe(tmp_path, mirror, digest(b"other"), upstream=False)
+    file.write_text(file.read_text() + f'url = "../origin"\ncommit = "{revision}"\n')
+    assert origin(file) == "git"
+
+    assert origin(recipe(tmp_path, mirror)) == "Debian"
 
 
 @pytest.mark.parametrize("upstream", [True, False])

@@ -44,8 +44,11 @@ class BuildCommand(Step):
 
     def run(self, session: Session) -> None:
         log_before = self.log and fingerprint(self.log)
+        command = self.prepared()
+        # A generator that runs over SSH must have its files sent, and brought back.
+        command = replace(command, env={SYNC_VARIABLE: "1", **(command.env or {})})
         try:
-            replace(self.step, command=self.prepared()).run(session)
+            replace(self.step, command=command).run(session)
         except CommandError as error:
             log_after = self.log and fingerprint(self.log)
             if self.log and log_after and log_after != log_before and log_after[0]:
@@ -63,9 +66,6 @@ class BuildCommand(Step):
         env = with_device_access(env, host, toolset.options.offline)
         if toolset.options.offline:
             env |= self.offline_env
-        if host.os == "linux":
-            # A generator that runs over SSH must have its files sent, and brought back.
-            env.setdefault(SYNC_VARIABLE, "1")
         if device := device or self.device:
             env["WOA_DEVICE"] = device
         elif host.name == toolset.recipe.target:
