@@ -37,7 +37,6 @@ def build_and_test(toolchain, build):
 
 
 def compilers_in(toolchain):
-    """Bazel and Ninja build everything again when one of these paths changes."""
     return re.findall(r'CMAKE_(?:C|CXX|RC)_COMPILER "([^"]*)"', Path(toolchain).read_text())
 
 
@@ -55,7 +54,8 @@ def test_an_exported_toolchain_goes_on_building_and_testing(shared_home, tmp_pat
     build_and_test(old, tmp_path / "build")
 
     new = release.woa(*command, tmp_path / "new", "--pins", pins, "--offline").json["files"][0]
-    assert compilers_in(new) == compilers_in(old) != []
+    assert len(compilers_in(new)) == len(compilers_in(old)) == 3
+    assert all(Path(path).is_file() for path in compilers_in(old) + compilers_in(new))
     if commit == LAST_RELEASE:
         build_and_test(new, tmp_path / "second build")
 

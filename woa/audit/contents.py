@@ -88,7 +88,8 @@ def binary_contents(path: Path) -> Contents:
     beside = {one.name.lower(): one for one in path.parent.iterdir() if one.name != path.name}
     # The list grows, as DLLs have their own imports.
     for binary in contents.binaries:
-        forwarded = [to.rpartition(".")[0] for to in (binary.exports or {}).values() if to]
+        forwards = binary.exports.forwards if binary.exports else {}
+        forwarded = [target.rpartition(".")[0] for target in forwards.values()]
         for name in [*binary.imports, *binary.delayed, *forwarded, f"{binary.name}.manifest"]:
             if (file := beside.pop(loader_name(name), None)) and file.is_file():
                 contents.add_file(file.name, file)

@@ -1,6 +1,7 @@
 """A binary as an audit sees it, whether in a wheel, a zip or a folder."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from woa.formats.pe import DamagedBinary, Image, Read
 from woa.formats.pe_loading import Fault
 from woa.formats.windows_dlls import python_version
 from woa.formats.zip.reader import DamagedZip
+from woa.wheels.exports import Exports
 
 _MACHINE_WORDS = re.compile(r"aarch|arm|amd|x86|x64|i[36]86|win(?=32|64)|32|64|[-_]")
 _LIBRARY_FOLDER = re.compile(r"^[^/]+\.data/(pure|plat)lib/")
@@ -40,7 +42,7 @@ class Binary:
     faults: list[Fault] = field(default_factory=list)
     manifest: bytes | None = None
     symbols: dict[str, list[str]] = field(default_factory=dict)
-    exports: dict[str, str] | None = None
+    exports: Exports | None = None
 
     @property
     def folder(self) -> str:
@@ -108,8 +110,8 @@ def _inspect(binary: Binary, image: Image) -> None:
         binary.faults.append(Fault("wrong-file-type", "it is a program, not a DLL", fix))
     binary.manifest = pe_loading.embedded_manifest(image)
     for dll, symbols in image.imported_symbols():
-        binary.symbols.setdefault(dll, []).extend(symbols)
-    binary.exports = image.importable()
+        binary.symbols.setdefault(dll, []).extend(map(sys.intern, symbols))
+    binary.exports = Exports(image.importable())
 
 
 def _paged(read: Read) -> Read:

@@ -9,10 +9,10 @@ from woa.errors import Finding
 from woa.formats.binaries import LOADABLE
 from woa.formats.windows_dlls import loader_name, python_version
 from woa.wheels.binary import Binary, first_few, installed_path
+from woa.wheels.exports import INIT_HOOKS
 from woa.wheels.python_code import PythonCode, module_name
 
 TAGGED_EXTENSION = re.compile(r"(.+)\.(cp\d+t?)-(win\w+)\.pyd", re.IGNORECASE)
-_HOOKS = ("PyInit_", "PyModExport_")
 
 
 def suffix_findings(tags: Collection[Tag], binaries: Sequence[Binary]) -> Iterator[Finding]:
@@ -47,8 +47,8 @@ def init_findings(binaries: Sequence[Binary], code: PythonCode) -> Iterator[Find
         if not is_extension or binary.exports is None:
             continue
         name = module_name(binary).rpartition(".")[2]
-        hooks = [export for export in binary.exports if any(hook in export for hook in _HOOKS)]
-        if not name.isascii() or any(hook + name in hooks for hook in _HOOKS):
+        hooks = binary.exports.hooks
+        if not name.isascii() or any(hook + name in hooks for hook in INIT_HOOKS):
             continue
         if (hooks and binary.file.lower() not in linked) or code.is_imported(binary):
             only = f", only {first_few(hooks)}" if hooks else ""

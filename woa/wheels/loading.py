@@ -65,10 +65,9 @@ def _candidates(dll: str, user: Binary, by_name: ByName) -> list[Binary]:
 
 def _has(dll: Binary, symbol: str, by_name: ByName, depth: int = 0) -> bool:
     """Whether a DLL exports a symbol, and the DLL to which it forwards that one does too."""
-    forward = (dll.exports or {}).get(symbol)
-    if forward is None or depth > _MOST_FORWARDS:
+    if not dll.exports or symbol not in dll.exports or depth > _MOST_FORWARDS:
         return False
-    if not forward:
+    if not (forward := dll.exports.forwards.get(symbol)):
         return True
     target, _, name = forward.rpartition(".")
     if candidates := _candidates(target, dll, by_name):

@@ -3,12 +3,13 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property
 
 from woa.formats.zip.content import Content
+from woa.formats.zip.layout import Member
 from woa.formats.zip.reader import DamagedZip
 from woa.wheels.binary import Binary, installed_path
 from woa.wheels.wheel import Wheel
@@ -47,7 +48,8 @@ class PythonCode:
     def may_find_dlls(self) -> bool:
         """Whether any code may add a folder to the search for DLLs, or load a DLL by its path."""
         is_compiled = any(re.search(r"(^|/)__init__\.(.*\.)?py[cd]$", name) for name in self.files)
-        return is_compiled or any(_FINDS_DLLS.search(source) for _, source in self._sources)
+        sources = self._sources(self._wheel)
+        return is_compiled or any(_FINDS_DLLS.search(source) for _, source in sources)
 
     def is_imported(self, extension: Binary) -> bool:
         return bool(self._imports_of(extension))
@@ -67,10 +69,8 @@ class PythonCode:
 
     def _search(self, module: str) -> Iterator[_Guard]:
         last = module.rpartition(".")[2]
-        for path, source in self._sources:
-            if last.encode() not in source:
-                continue
-            package = path.split("/")[:-1]
+        for member, source in self._sources(self._mentions.get(last, self._wheel)):
+            package = installed_path(member.name).split("/")[:-1]
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
                 with warnings.catch_warnings(action="ignore"):
                     tree = ast.parse(source)
@@ -80,16 +80,27 @@ class PythonCode:
                         yield guard
 
     @cached_property
-    def _sources(self) -> list[tuple[str, bytes]]:
-        sources = []
-        for member in self._wheel:
+    def _mentions(self) -> dict[str, list[Member]]:
+        """For the last name of each library, the files that hold that word."""
+        libraries = [path for path in self.files if path.lower().endswith((".pyd", ".dll", ".so"))]
+        mentions: dict[str, list[Member]] = {
+            module_name(Binary(path)).rpartition(".")[2]: [] for path in libraries
+        }
+        for member, source in self._sources(self._wheel):
+            for name, members in mentions.items():
+                if name.encode() in source:
+                    members.append(member)
+        return mentions
+
+    def _sources(self, members: Iterable[Member]) -> Iterator[tuple[Member, bytes]]:
+        """The code among these, one file at a time: all of it may not fit in memory."""
+        for member in members:
             name = installed_path(member.name)
             is_code = name.endswith((".py", ".pth")) and not _TESTS.search(name)
             if is_code and member.size <= _LARGEST_SOURCE:
                 # A damaged member has a finding of its own.
                 with suppress(DamagedZip):
-                    sources.append((name, b"".join(Content(self._wheel, member).pieces())))
-        return sources
+                    yield member, b"".join(Content(self._wheel, member).pieces())
 
 
 def module_name(extension: Binary) -> str:
