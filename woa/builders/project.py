@@ -40,6 +40,11 @@ class Project:
     def profile(self) -> Profile | None:
         return self.builder.profile()
 
+    @property
+    def installs(self) -> bool:
+        """Whether the build ends in an installed prefix, by its builder or by `[install]`."""
+        return self.builder.installs() or bool(self.recipe.install)
+
     @cached_property
     def workspace(self) -> Workspace:
         return Workspace(self.recipe, self.file, self.host, self.options.source)

@@ -46,7 +46,7 @@ def _check(user: Project, used: Project) -> None:
     if used.recipe.target != target:
         message = f"{start}, which is for {used.recipe.target} and not for {target}"
         raise UsageError("bad-recipe", message, "Give both recipes the same target.")
-    if not (used.builder.installs() or used.recipe.install):
+    if not used.installs:
         raise UsageError(
             "bad-recipe",
             f"{start}, which installs nothing",

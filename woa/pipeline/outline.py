@@ -74,6 +74,6 @@ def _result(plan: Plan) -> str:
         return "a report of the tests"
     if "audit" in plan.stages:
         return f"an audited wheel and its manifest, in {project.options.out}"
-    if project.builder.installs() or project.recipe.install:
+    if project.installs:
         return f"the installed project, in {project.options.out}"
     return f"the build's outputs, in {project.builder.output_folders()[0]}"

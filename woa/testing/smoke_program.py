@@ -26,9 +26,8 @@ def is_program(smoke: str) -> bool:
 
 
 def program_suite(project: Project, device: Device, request: TestRequest) -> Suite:
-    recipe, name = project.recipe, Path(project.recipe.test.smoke).name
-    installs = project.builder.installs() or recipe.install
-    if not (installs and "cc" in project.builder.placeholders()):
+    name = Path(project.recipe.test.smoke).name
+    if not (project.installs and "cc" in project.builder.placeholders()):
         raise UsageError(
             "bad-recipe",
             f"{project.file}: test.smoke is a program, which needs woa's compiler as {{cc}} "

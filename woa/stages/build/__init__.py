@@ -17,7 +17,7 @@ from woa.system.files import remove
 def plan(project: Project) -> list[Job]:
     builder, options = project.builder, project.options
     jobs = [*builder.probe_jobs(), _build(project)]
-    if (builder.installs() or project.recipe.install) and (options.out or options.is_used):
+    if project.installs and (options.out or options.is_used):
         jobs.append(install_job(project))
         if options.out:
             jobs.append(output.plan(project, options.out))
@@ -35,7 +35,7 @@ def _build(project: Project) -> Job:
             f"check that the binaries made since then are for {target}", lambda _: binaries.check()
         ),
     ]
-    if builder.installs() or project.recipe.install:
+    if project.installs:
         # Already now, as a recipe's own commands build and install in one go.
         steps.insert(0, Call(f"empty {destdir}", lambda _: remove(Path(destdir))))
     return Job("build", steps, lambda _: target, always=True)
