@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 source scripts/setup.sh
 
 # The keyring verifies the emulator's packages.
-packages=(debian-archive-keyring)
+packages=(ccache debian-archive-keyring)
 command -v bazel >/dev/null || packages+=(bazel-bootstrap)
 install_packages "${packages[@]}"
 install_woa

@@ -127,7 +127,7 @@ def test_imports_point_down():
         if imported.startswith(f"woa.{layer}.")
     ]
     assert upward == []
-    assert "pipeline/runner.py" in importers_of("woa.jobs.")
+    assert "pipeline/run.py" in importers_of("woa.engine.")
 
 
 def test_only_the_command_line_prints():

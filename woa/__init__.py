@@ -4,4 +4,4 @@ The command line is the public interface. Apart from `__version__`, everything i
 is private and may change in any release.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -10,10 +10,6 @@ def start() -> None:
 
             # No accent of a settings file could reach a path, an argument or a variable.
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-        if sys.argv[1:2] in (["cc"], ["c++"]):
-            from woa.cli.cc_shortcut import take_shortcut
-
-            take_shortcut(sys.argv[1], sys.argv[2:])
         from woa.cli.main import main
 
         main()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from woa.advice import about_os_error
+from woa.system.advice import about_os_error
 
 
 class WoaError(Exception):

@@ -107,7 +107,7 @@ def configure_line(tmp_path, recipe, command, *arguments):
     (tmp_path / "woa.toml").write_text(recipe)
     plan = woa_here(command, tmp_path, "--dry-run", "--json", "--host", "linux-arm64", *arguments)
     (stage,) = [stage for stage in plan.json["stages"] if stage["name"] == "configure"]
-    step = stage["steps"][-1]
+    *_, step = (step for step in stage["steps"] if step["kind"] == "command")
     flags = [f"{name}={value}" for name, value in step["env"].items() if name.endswith("FLAGS")]
     return " ".join([*step["argv"], *flags])
 

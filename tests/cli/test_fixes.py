@@ -10,9 +10,9 @@ import pytest
 
 from tests.support.archives import make_wheel
 from tests.support.cli import woa_here
-from woa.advice import about_path
 from woa.errors import from_os_error
 from woa.formats.toml import nearest
+from woa.system.advice import about_path
 
 PATCH = "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
 

@@ -28,7 +28,7 @@ def own_wine(shared_home, tmp_path, monkeypatch):
     open_device("emulator", this_host()).prepare()
     shared = Wine(Home(shared_home), os.environ, SILENT).folder
     wine = Wine(Home(tmp_path / "own home"), os.environ, SILENT)
-    ignored = shutil.ignore_patterns("drive_c", "server", ".woa-*", "*.tmp", "*.door")
+    ignored = shutil.ignore_patterns("drive_c", "server", ".woa-*", "*.tmp", "*.fifo")
     shutil.copytree(shared / "prefix", wine.folder / "prefix", symlinks=True, ignore=ignored)
     for name in ("root", "prefix/drive_c"):
         (wine.folder / name).symlink_to(shared / name)

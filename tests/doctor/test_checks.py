@@ -84,9 +84,10 @@ def test_each_built_in_recipe_is_free_of_known_bad_pairs_on_its_own_hosts(name, 
 
 def test_the_machine_in_general(bare):
     assert [(f.id, f.severity) for f in diagnose_machine(bare.host)] == [
-        ("visual-studio-missing", "warning")
+        ("visual-studio-missing", "warning"),
+        ("no-ccache", "warning"),
     ]
-    assert diagnose_machine(bare.with_visual_studio(2022).host) == []
+    assert [f.id for f in diagnose_machine(bare.with_visual_studio(2022).host)] == ["no-ccache"]
 
 
 def test_the_command_needs_no_git_and_fails_on_a_host_that_can_do_nothing():
@@ -104,7 +105,8 @@ def test_the_command_takes_woa_toml_or_else_the_machine(tmp_path, monkeypatch, c
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", "")
     code, report = doctor()
-    assert (code, report["recipe"], report["findings"]) == (0, None, [])
+    assert (code, report["recipe"]) == (0, None)
+    assert [finding["id"] for finding in report["findings"]] == ["no-ccache"]
     assert doctor("--jobs", "2")[0] == 2
     (tmp_path / "WOA.toml").write_text('name = "mine"\nbazel.targets = ["//..."]')
     code, report = doctor("--jobs", "9999")

@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.cli import woa
 from tests.support.recordings import statuses
-from woa.builders.folders import files_in
+from woa.engine.folders import files_in
 
 pytestmark = pytest.mark.slow
 FMT_UNBUILT = ("format-impl", "xchar", "ostream", "std", "enforce-checks")

@@ -20,10 +20,10 @@ from xml.etree import ElementTree
 from tests.support.cache import CACHE, SHARED_HOME, ZIG_CACHE, published_wheel, tensorflow_wheel
 from tests.support.tensorflow import install_for_windows, train_under_wine
 from tests.support.wine import windows_path, windows_python, wine_python
+from woa.audit.wheel import audit_wheel
 from woa.formats.pe import exports_of
+from woa.python.build.cross.tagging import is_cross_built
 from woa.system.files import remove, sha256_of
-from woa.wheelhouse.tagging import is_cross_built
-from woa.wheels.audit import audit_wheel
 
 NUMPY = "numpy==1.26.4"
 # The versions in numpy's test_requirements.txt.

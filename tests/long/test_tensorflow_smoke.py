@@ -17,7 +17,7 @@ from tests.support.upstreams import numpy_wheel
 from tests.support.wine import windows_path, windows_python, wine, wine_woa
 from woa.builders.choose import load_project
 from woa.bundle.wheels import gather_wheels
-from woa.jobs.session import Session
+from woa.engine.session import Session
 from woa.recipes.options import Options
 from woa.system.files import remove
 from woa.system.host import this_host
@@ -66,7 +66,7 @@ def test_the_bundle_for_arm64_holds_all_that_the_wheel_and_its_tests_require(tmp
     project = load_project("tensorflow", this_host(), Options(find_links=(links,)))
     recipe, wheels = project.recipe, home / "wheels"
 
-    _, failures = gather_wheels(Session(project.toolset, SILENT, tmp_path / "logs"), None)
+    _, failures = gather_wheels(Session.of_recipe(project.toolset, SILENT, tmp_path / "logs"), None)
 
     assert failures == []
     target = ["--platform", "win_arm64", "--python-version", "3.10", "--only-binary", ":all:"]

@@ -276,7 +276,7 @@ def resaved(patch, encoding, end="\r\n", read_as="utf-8"):
     patch.write_bytes("".join(line + end for line in lines).encode(encoding))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_patch_saved_by_powershell_gives_the_same_tree(case, encoding):
     old = {"lf": TEXT, "crlf": CRLF, "gone": b"a\r\n", "open": b"a\nb", "blob": BLOB}
     new = {"lf": EDITED, "crlf": CRLF + b"z\r\n", "open": b"a\nc", "blob": BLOB + b"x"}

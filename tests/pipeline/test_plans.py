@@ -2,13 +2,13 @@
 
 import hashlib
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
 from tests.support.cli import woa_here
 from woa.builders.choose import load_project
-from woa.stages.python.former import former_text
+from woa.migrations import m001_venv_key
 from woa.system.host import named_host
 
 
@@ -107,7 +107,10 @@ def test_bazel_reads_nothing_where_woa_is_installed():
 def test_the_venv_that_the_first_release_made_is_kept():
     """Its record holds a digest of this text."""
     python = load_project("tensorflow", named_host("windows-arm64")).recipe.python
-    assert hashlib.sha256(former_text(python).encode()).hexdigest()[:16] == "bbd9e573e0d5afd1"
+    assert (
+        hashlib.sha256(m001_venv_key.text_of(asdict(python)).encode()).hexdigest()[:16]
+        == "bbd9e573e0d5afd1"
+    )
 
 
 def test_the_x64_half():

@@ -21,8 +21,8 @@ from tests.support.upstreams import (
 )
 from tests.support.visual_studio import SDK, lay_out_sdk, script
 from tests.support.wheelhouse import make_wheel
-from woa.wheelhouse.tagging import mark
-from woa.wheelhouse.target import PythonTarget
+from woa.python.build.cross.tagging import mark
+from woa.python.target import PythonTarget
 from woa.wheels.metadata import requirements_of
 
 pytestmark = pytest.mark.slow

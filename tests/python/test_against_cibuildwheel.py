@@ -10,10 +10,10 @@ import tomllib
 import pytest
 
 from tests.support.cache import cached, pip
+from woa.python.model import parse_config_settings
 from woa.python.wheel_build import keys, selection
 from woa.python.wheel_build.cibuildwheel import Cibuildwheel
 from woa.python.wheel_build.variables import evaluate
-from woa.wheelhouse.model import parse_config_settings
 
 pytestmark = pytest.mark.slow
 _BUILD = "cp314-win_arm64"

@@ -9,12 +9,12 @@ import pytest
 
 from tests.support.cli import woa_here
 from tests.support.pinned import Notes, write_pins
-from tests.support.wheelhouse import isolate_pip, make_wheel
+from tests.support.wheelhouse import isolate_pip, make_wheel, write_index
 from woa.errors import WoaError
-from woa.python.base import BasePython
-from woa.python.cache import cache_path
 from woa.python.context import PythonContext
-from woa.python.environment import Packages, kept_environment
+from woa.python.env.base import BasePython
+from woa.python.env.cache import cache_path
+from woa.python.env.environment import Packages, kept_environment
 from woa.python.interpreter import choose_interpreter, pinned_interpreters
 from woa.store.pins import load_pins
 from woa.system.host import this_host
@@ -48,10 +48,13 @@ def wheel_saying(folder, text, version="1.0"):
 
 def test_an_environment_is_compiled_and_kept_until_refreshed(environment, monkeypatch, tmp_path):
     wheel_saying("index", "old")
-    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "index"))
+    write_index(tmp_path / "index")
+    monkeypatch.delenv("PIP_NO_INDEX")
+    monkeypatch.setenv("PIP_INDEX_URL", (tmp_path / "index/simple").as_uri())
     site = environment("said")
     assert len(list(site.glob("__pycache__/said.*.pyc"))) == 1
     wheel_saying("index", "new", "2.0")
+    write_index(tmp_path / "index")
     assert environment("said") == site
     assert "new" in (environment("said", refresh=True) / "said.py").read_text()
     assert "new" in (environment("said") / "said.py").read_text()

@@ -20,17 +20,18 @@ from tests.support.wheelhouse import (
     project_giving,
     write_project,
 )
+from woa.python.build.choose import BuildTools
+from woa.python.build.plan import WheelPlan
+from woa.python.build.project_plan import ProjectCommand, ProjectPlan
+from woa.python.build.snapshot import Snapshot
+from woa.python.model import BuildOptions, WheelhouseRequest
+from woa.python.wheel_context import WheelContext
+from woa.sources.project_copy import SHARED_FROM
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.files import sha256_of, write_file
 from woa.system.host import this_host
 from woa.system.progress import SILENT
-from woa.wheelhouse.building import SourceBuilds
-from woa.wheelhouse.context import Context
-from woa.wheelhouse.model import BuildOptions, WheelhouseRequest
-from woa.wheelhouse.project_copy import SHARED_FROM
-from woa.wheelhouse.project_plan import ProjectCommand, ProjectPlan
-from woa.wheelhouse.snapshot import Snapshot
 
 pytestmark = pytest.mark.slow
 
@@ -229,6 +230,8 @@ def test_a_native_build_runs_them_too(isolated, tmp_path, monkeypatch):
         python_root=tmp_path / "python",
         find_links=[tmp_path / "links"],
     )
-    context = Context.open(request, host, Store(host.home, offline=True), load_pins(), SILENT)
-    assert SourceBuilds(context, plan).build(folder).origin == "built-natively"
+    context = WheelContext.open(request, host, Store(host.home, offline=True), load_pins(), SILENT)
+    jobs = WheelPlan(tools := BuildTools(context), folder, project=plan)
+    with jobs.locked():
+        assert tools.is_native and jobs.build().name == wheel.name
     assert (tmp_path / "b").exists()

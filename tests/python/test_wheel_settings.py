@@ -11,8 +11,12 @@ from tests.support.cache import call
 from tests.support.cli import woa_here
 from tests.support.wheelhouse import write_project
 from woa.errors import UsageError
+from woa.explain import pytest_log
+from woa.python.build.sdist import Sdist
+from woa.python.build.snapshot import Snapshot
 from woa.python.interpreter import choose_interpreter, short_version
-from woa.python.wheel_build import diagnosis, values
+from woa.python.model import BuildOptions
+from woa.python.wheel_build import values
 from woa.python.wheel_build.cibuildwheel import Cibuildwheel
 from woa.python.wheel_build.model import WheelBuildRequest
 from woa.python.wheel_build.selection import left_out, required_python, supported_interpreters
@@ -22,9 +26,6 @@ from woa.python.wheel_build.variables import evaluate
 from woa.store.pins import load_pins
 from woa.system.host import this_host
 from woa.system.progress import Task
-from woa.wheelhouse.model import BuildOptions
-from woa.wheelhouse.sdist import Sdist
-from woa.wheelhouse.snapshot import Snapshot
 
 ALL = "3.10 3.11 3.12 3.13 3.14 3.14t 3.15 3.15t"
 
@@ -233,7 +234,7 @@ def test_variables_mean_what_they_do_in_bash():
 )
 def test_advice_fits_the_failure(printed, advice, tmp_path):
     (tmp_path / "log").write_text(f"$ pytest tests\n{printed}\n")
-    assert advice in diagnosis.of_failure(tmp_path / "log", 1).problem.fix
+    assert advice in pytest_log.of_failure(tmp_path / "log", 1).problem.fix
 
 
 @pytest.mark.parametrize(

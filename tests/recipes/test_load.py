@@ -28,10 +28,16 @@ def test_a_short_recipe_builds_its_own_folder(tmp_path):
     assert recipe.tools["bazel"].program == "bazel"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_any_editors_file_reads_the_same(tmp_path, encoding, newline):
     assert load(tmp_path, SHORT.replace("\n", newline), encoding) == load(tmp_path, SHORT)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_a_bom_is_named_as_the_cause(tmp_path, encoding):
+    with pytest.raises(UsageError, match="UTF-16 without a byte order mark"):
+        load(tmp_path, SHORT, encoding)
 
 
 def test_keys_may_have_any_case(tmp_path):

@@ -40,7 +40,8 @@ def test_every_way_of_saving_gives_the_same_entries(parsed):
             lines.insert(chance.randint(1, len(lines)), chance.choice(["", " \t"]))
         end = chance.choice(["\n", "\r\n", "\r"])
         text = chance.choice(["", "\ufeff"]) + end.join(lines) + chance.choice(["", end])
-        data = text.encode(chance.choice(["utf-8", "utf-16-le", "utf-16-be"]))
+        wide = ["utf-16-le", "utf-16-be"] if text.startswith("\ufeff") else []
+        data = text.encode(chance.choice(["utf-8", *wide]))
         assert parsed(data) == [(name.encode(), source.encode()) for name, source in entries]
 
 

@@ -14,10 +14,10 @@ from tests.support.cache import cached, call, pip
 from tests.support.cli import ROOT
 from tests.support.pe import pe_bytes
 from tests.support.wheelhouse import make_wheel, write_project
-from woa.wheelhouse.libraries import Libraries
+from woa.prefix.libraries import Libraries
 
 pytestmark = pytest.mark.slow
-FILL = "tests/wheelhouse/test_fill.py"
+FILL = "tests/python/wheelhouse/test_fill.py"
 # These have uv resolve and install, and delvewheel add DLLs.
 USERS_OF_PROGRAMS = [
     f"{FILL}::test_markers_and_tags_are_the_targets",
@@ -49,7 +49,7 @@ def assert_pass(*selection, folder):
 
 def test_uv_knows_the_variables_that_woa_sets():
     """uv passes over an unknown one in silence."""
-    names = re.findall(rb'"(UV_[A-Z_]+)"', (ROOT / "woa/wheelhouse/uv.py").read_bytes())
+    names = re.findall(rb'"(UV_[A-Z_]+)"', (ROOT / "woa/python/resolve/uv.py").read_bytes())
     program = Path(find_uv_bin()).read_bytes()
     assert names and [name for name in names if name not in program] == []
 

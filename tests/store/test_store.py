@@ -112,7 +112,7 @@ def test_a_tool_that_lost_its_marker_is_unpacked_again(home, publish):
 def test_what_a_killed_run_left_is_cleared(home, publish):
     pin = publish()
     root = tool_dir(Home(home), pin)
-    for folder in (root, root.with_name(f".{root.name}.part") / "new"):
+    for folder in (root, root.with_name(".woa-0123abcd.part") / "new"):
         (folder / "half").mkdir(parents=True)
     Store(Home(home)).install([pin])
     assert {path.name for path in root.parent.iterdir()} == {root.name, f"{root.name}.json"}

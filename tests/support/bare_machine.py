@@ -9,9 +9,9 @@ from pathlib import Path
 
 from tests.support.cache import call
 from tests.support.cli import ROOT, Outcome
+from woa.python.resolve.pip_settings import PipSettings
 from woa.store.locations import is_remote
 from woa.system.files import write_file
-from woa.wheelhouse.pip_settings import PipSettings
 
 _SYSTEM_BUNDLE = "/etc/ssl/certs/ca-certificates.crt"
 _BUNDLE = "/etc/bare-certificates.crt"

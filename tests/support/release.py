@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.support.cli import ROOT, Outcome, checked
 
 FIRST_RELEASE = "f9d90a0d265672fc03cc985f084841341ec600be"
-LAST_RELEASE = "b643e66fb0ae60d4bacb05bbbb08f6dd9b9c769e"
+LAST_RELEASE = "23d0cb077150b8b5682c04e0ab5ef435f052c30c"
 PARTS = ("woa", "patches", "toolchains", "scripts")
 _ON_A_STAND_IN_HOST = Path(__file__).with_name("release_on_stand_ins.py")
 

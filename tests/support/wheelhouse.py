@@ -11,6 +11,13 @@ from pathlib import Path
 
 from tests.support.cache import cached
 from tests.support.server import Server
+from woa.python.build.choose import BuildTools
+from woa.python.model import Provided, WheelhouseRequest
+from woa.python.resolve.pip_settings import PipSettings
+from woa.python.resolve.uv import Uv
+from woa.python.wheel_context import WheelContext
+from woa.python.wheelhouse.fill import fill_wheelhouse
+from woa.python.wheelhouse.providing import build_into_folder
 from woa.store.download import fetch
 from woa.store.locations import last_name
 from woa.store.pins import load_pins
@@ -19,11 +26,6 @@ from woa.system.files import sha256_of, write_file
 from woa.system.host import this_host
 from woa.system.process import run
 from woa.system.progress import SILENT
-from woa.wheelhouse.fill import fill_wheelhouse
-from woa.wheelhouse.model import Provided, WheelhouseRequest
-from woa.wheelhouse.pip_settings import PipSettings
-from woa.wheelhouse.project import build_wheel
-from woa.wheelhouse.uv import Uv
 from woa.wheels.wheel import Wheel, record_hash, record_line
 
 # A build backend that needs nothing installed: it runs build.py, then hands over a ready wheel.
@@ -173,7 +175,8 @@ def write_project(folder, files):
 
 def build(source, out, reporter=SILENT, **options):
     host, request = this_host(), WheelhouseRequest(out=Path(out), **options)
-    return build_wheel(source, request, host, Store(host.home), load_pins(), reporter)
+    context = WheelContext.open(request, host, Store(host.home), load_pins(), reporter)
+    return build_into_folder(BuildTools(context.with_out()), source)
 
 
 def built(source, out, **options):

@@ -19,11 +19,11 @@ from tests.support.cache import call, pip, tensorflow_wheel
 from tests.support.cli import woa
 from tests.support.pe import library_bytes, pe_bytes
 from tests.support.wine import windows_path, wine_woa
+from woa.audit.wheel import audit_wheel
 from woa.errors import UsageError, WoaError
 from woa.formats.zip.reader import ZipReader
 from woa.recipes.load import load_recipe
 from woa.system.files import remove
-from woa.wheels.audit import audit_wheel
 from woa.wheels.fix import fix_wheel
 
 METADATA = f"{INFO}/METADATA"

@@ -4,8 +4,8 @@ import zipfile
 import pytest
 
 from tests.support.wheelhouse import make_wheel
+from woa.audit.wheel import audit_wheel
 from woa.errors import UsageError
-from woa.wheels.audit import audit_wheel
 from woa.wheels.fix import fix_wheel
 from woa.wheels.imports import with_optional_imports
 

@@ -1,1 +1,1 @@
-"""woa audit: whether folders, zips, programs and wheels will work on a clean Windows machine."""
+"""Every check of whether wheels, folders, zips and programs will work on Windows."""

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from woa.audit.binary import Binary, damaged_member, read_binary
+from woa.audit.loading import is_manifest
+from woa.audit.manifests import private_assemblies
 from woa.errors import Finding, UsageError
 from woa.formats.pe import Read, open_binary
 from woa.formats.windows_dlls import loader_name
@@ -12,9 +15,6 @@ from woa.formats.zip.parallel import visit_members
 from woa.formats.zip.reader import DamagedZip, ZipReader
 from woa.system.files import walk
 from woa.system.links import is_link
-from woa.wheels.binary import Binary, damaged_member, read_binary
-from woa.wheels.loading import is_manifest
-from woa.wheels.manifests import private_assemblies
 
 
 @dataclass

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from woa.advice import about_path
-from woa.audit.checks import check
 from woa.audit.contents import Contents, binary_contents, folder_contents, zip_contents
+from woa.audit.programs import check
+from woa.audit.wheel import audit_wheel
 from woa.errors import Finding, UsageError, from_os_error
+from woa.system.advice import about_path
 from woa.system.files import walk
-from woa.wheels.audit import audit_wheel
 
 
 @dataclass(frozen=True)

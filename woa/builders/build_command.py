@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from woa.devices.runner import FAILURE_VARIABLE, SYNC_VARIABLE, left_failure, with_device_access
+from woa.engine.session import Session
+from woa.engine.steps import Description, Run, Step, describe_command
 from woa.errors import CommandError, WoaError
-from woa.jobs.session import Session
-from woa.jobs.steps import Description, Run, Step, describe_command
 from woa.recipes.environment import Environment
 from woa.system.files import fingerprint, remove
 from woa.system.process import Command
 from woa.system.quoting import join
 from woa.system.visual_studio import vcvars_environment, vcvarsall
+from woa.toolchain import ccache
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,14 @@ class BuildCommand(Step):
     """A command that runs under the recipe's vcvarsall.bat, and may run programs on a device.
 
     `log` is one that it writes itself. MSBuild says only there why a step failed.
-    `device` replaces the usual one. `offline_env` is added under --offline, and is in no key.
+    `device` replaces the usual one. No key has `extra_env`, which does not change the result.
     """
 
     environment: Environment
     step: Run
     log: PurePath | None = None
     device: str = ""
-    offline_env: Mapping[str, str] = field(default_factory=dict)
+    extra_env: Mapping[str, str] = field(default_factory=dict)
 
     def describe(self) -> Description:
         if (vc := self._vc) is None:
@@ -46,7 +47,8 @@ class BuildCommand(Step):
         log_before = self.log and fingerprint(self.log)
         command = self.prepared()
         # A generator that runs over SSH must have its files sent, and brought back.
-        command = replace(command, env={SYNC_VARIABLE: "1", **(command.env or {})})
+        env = {SYNC_VARIABLE: "1", **self._ccache_variables(), **(command.env or {})}
+        command = replace(command, env=env)
         try:
             replace(self.step, command=command).run(session)
         except CommandError as error:
@@ -64,14 +66,20 @@ class BuildCommand(Step):
         if self._vc:
             env = vcvars_environment(host, self._vc, self.environment.vcvars, env)
         env = with_device_access(env, host, toolset.options.offline)
-        if toolset.options.offline:
-            env |= self.offline_env
+        env |= self.extra_env
         if device := device or self.device:
             env["WOA_DEVICE"] = device
         elif host.name == toolset.recipe.target:
             env.setdefault("WOA_DEVICE", "local")
         remove(self._failure_file)
         return replace(command, env={**env, FAILURE_VARIABLE: str(self._failure_file)})
+
+    def _ccache_variables(self) -> dict[str, str]:
+        toolset = self.environment.toolset
+        if not toolset.compiler:
+            return {}
+        remote = "" if toolset.options.offline else toolset.options.remote_cache
+        return ccache.variables(toolset.compiler, toolset.workspace.tree, remote)
 
     def _raise_if_a_program_could_not_run(self) -> None:
         """Raise the runner's failure, which CMake's try_run would take for a program's answer."""

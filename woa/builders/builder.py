@@ -7,9 +7,9 @@ from typing import Protocol
 
 from woa.builders.suite import Suite
 from woa.devices.device import Device
+from woa.engine.job import Job
+from woa.engine.steps import Run, Step
 from woa.errors import Finding
-from woa.jobs.job import Job
-from woa.jobs.steps import Run, Step
 from woa.recipes.names import Profile
 from woa.recipes.templates import Values
 

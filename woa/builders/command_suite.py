@@ -11,13 +11,14 @@ from woa.builders.suite import TIMED_OUT, SuiteInterrupted, time_limit
 from woa.devices.device import Device, log_says_device_lost
 from woa.devices.runner import runner
 from woa.devices.scripts.variables import why_not_started
+from woa.engine.session import Session
 from woa.errors import CommandError, CommandTimeout, WoaError
+from woa.explain.logs import end_of, error_line, first_error
 from woa.formats.pe import machine_of
-from woa.jobs.session import Session
 from woa.reports.gtest import gtest_counts
-from woa.reports.logs import end_of, error_line, first_error
-from woa.reports.report import NOTHING_RAN, CaseResult, Report, device_lost, one_line
+from woa.reports.report import NOTHING_RAN, CaseResult, Report, device_lost
 from woa.system.process import Command
+from woa.system.text import one_line
 
 
 def run_commands(tests: Mapping[str, BuildCommand], device: Device, session: Session) -> Report:
@@ -44,7 +45,7 @@ def _run(label: str, test: BuildCommand, device: Device, session: Session) -> Ca
     except CommandError as error:
         assert error.log
         printed = end_of(error.log)
-        cause = why_not_started(printed, session.toolset.host)
+        cause = why_not_started(printed, session.host)
         line = error_line(cause) if cause else first_error(error.log)
         result = CaseResult(label, "failed", log=str(error.log), first_error=line)
         if isinstance(error, CommandTimeout):
@@ -69,6 +70,6 @@ def _for_device(command: Command, device: Device, session: Session) -> Command:
     file = Path(command.cwd, program)
     if not (file.is_file() and machine_of(file)):
         return reaching_device(command, device, session)
-    wrapper = runner(session.toolset.host)
+    wrapper = runner(session.host)
     env = {**(command.env or {}), **wrapper.env}
     return Command([*wrapper.argv, file, *arguments], command.cwd, env)

@@ -9,18 +9,24 @@ from woa.builders.build_command import BuildCommand
 from woa.builders.builder import Builder
 from woa.builders.command_suite import run_commands
 from woa.builders.cross_files import cross_file_jobs, cross_placeholders, cross_variables
+from woa.builders.in_tree import age_outputs
 from woa.builders.project import Project
 from woa.builders.suite import Suite
+from woa.builders.watching import make_follows, watch_sources
 from woa.devices.device import Device
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call, Run, Step
 from woa.errors import UsageError
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Run, Step
+from woa.formats.stored import read_stored, write_stored
 from woa.recipes import prefixes
-from woa.recipes.templates import Values, names_in, templates_of
+from woa.recipes.templates import Values, names_in, names_under_work, templates_of
 from woa.sources.users_repository import exclude_from_status
 from woa.system.process import Command
 from woa.system.redact import redact_words
+from woa.toolchain.mingw.layout import LINK_LOG_VARIABLE
+
+_RECORD, _LINKED = "records/build-sources.json", "records/linked.txt"
 
 
 class CommandBuilder(Builder):
@@ -50,7 +56,13 @@ class CommandBuilder(Builder):
         lines = [project.placeholders.words(words) for words in project.recipe.build.commands]
         lines[-1] += project.options.flags
         commands = [self._command("building", words) for words in lines if words]
-        return [*self._making_the_folder(), *commands]
+        text = "if make may miss a change, give what earlier builds have made an old time"
+        return [Call(text, self._follow_changes), *self._making_the_folder(), *commands]
+
+    def start_afresh(self) -> None:
+        record = Path(self._project.workspace.root, _RECORD)
+        if fields := read_stored(record):
+            write_stored(record, fields | {"settings": ""})
 
     def output_folders(self) -> list[PurePath]:
         workspace = self._project.workspace
@@ -93,6 +105,26 @@ class CommandBuilder(Builder):
         project = self._project
         return project.workspace.tree / project.placeholders.text(project.recipe.build.folder)
 
+    def _follow_changes(self, session: Session) -> None:
+        project, root = self._project, self._project.workspace.root
+        recipe = project.recipe
+        settings: list[object] = [
+            project.environment.variables(),
+            recipe.vars,
+            project.options.flags,
+        ]
+        settings += [recipe.build.commands, recipe.configure.command, recipe.configure.env]
+        folders = [self._folder, *(root / name for name in sorted(names_under_work(recipe)))]
+        folders = [it for it in folders if it not in (root, prefixes.destdir(project.workspace))]
+        watch = watch_sources(project, root / _RECORD, settings, writes_in=folders)
+        changes = watch.changes
+        # MSBuild notes by itself all that its tools read.
+        is_followed = recipe.visual_studio.year and not (changes.is_new or changes.is_backdated)
+        if session.forced or not (is_followed or make_follows(watch, watch.made)):
+            age_outputs(watch, Path(root, _LINKED))
+        watch.save()
+        session.after_run.append(watch.end)
+
     def _making_the_folder(self) -> list[Step]:
         folder, tree = self._folder, self._project.workspace.tree
 
@@ -112,4 +144,7 @@ class CommandBuilder(Builder):
         project, folder = self._project, self._folder
         log = project.placeholders.text(project.recipe.build.log)
         placed = replace(run, command=replace(run.command, cwd=folder))
-        return BuildCommand(project.environment, placed, folder / log if log else None)
+        linked = {LINK_LOG_VARIABLE: str(project.workspace.root / _LINKED)}
+        return BuildCommand(
+            project.environment, placed, folder / log if log else None, extra_env=linked
+        )

@@ -5,11 +5,11 @@ import subprocess
 from functools import partial
 from pathlib import Path, PurePath
 
-from woa.builders import finding_uses
 from woa.devices.runner import runner, runner_path
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Step, Write
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call, Step, Write
+from woa.prefix import search
 from woa.recipes.templates import Values
 from woa.recipes.toolset import Toolset
 from woa.toolchain.export.cmake import TOOLCHAIN_FILE, cmake_files
@@ -45,7 +45,7 @@ def cross_placeholders(toolset: Toolset) -> Values:
 
 def cross_variables(toolset: Toolset) -> dict[str, str]:
     """CC and its kin. Build systems split these into words, so a path may need quotes."""
-    compiler, flags = toolset.compiler, finding_uses.flag_variables(toolset.workspace)
+    compiler, flags = toolset.compiler, search.flag_variables(toolset.workspace)
     if compiler is None:
         return flags
     join = subprocess.list2cmdline if toolset.host.is_windows else shlex.join
@@ -63,8 +63,8 @@ def cross_file_steps(toolset: Toolset) -> list[Step]:
         return []
     program = runner_path(folder, toolset.host)
     files = cmake_files(compiler, program)
-    files[TOOLCHAIN_FILE] += finding_uses.cmake_lines(toolset.workspace)
-    options = finding_uses.meson_options(toolset.workspace)
+    files[TOOLCHAIN_FILE] += search.cmake_lines(toolset.workspace)
+    options = search.meson_options(toolset.workspace)
     files[CROSS_FILE] = meson_cross_file(compiler, program, options)
     return [Write(folder / name, text) for name, text in files.items()]
 
@@ -80,14 +80,14 @@ def cross_file_jobs(toolset: Toolset) -> list[Job]:
         Job("toolchain", cross_file_steps(toolset)),
     ]
     for name in _COMPILERS if toolset.recipe.uses else ():
-        wrapper = finding_uses.searching(compiler.tool(name), workspace)
+        wrapper = search.searching(compiler.tool(name), workspace)
         jobs.append(wrapper_job(name, _tool(toolset, name), wrapper, "finds what the recipe uses"))
     return jobs
 
 
 def wrapper_job(name: str, program: PurePath, wrapper: Wrapper, does: str) -> Job:
     def write(session: Session) -> None:
-        write_wrapper(Path(program), wrapper, session.toolset.host)
+        write_wrapper(Path(program), wrapper, session.host)
         session.made(program)
 
     step = Call(f"write {program}, which {does}", write)

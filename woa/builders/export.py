@@ -9,8 +9,8 @@ from woa.devices.choose import named_device, open_device
 from woa.devices.device import Device
 from woa.devices.runner import runner, runner_path
 from woa.devices.scripts.variables import script_variables
+from woa.engine.delivery.files import own_file
 from woa.errors import UsageError, WoaError, fix_lines
-from woa.store.delivered import own_file
 from woa.store.pins import load_pins
 from woa.store.store import Store
 from woa.system.files import write_file

@@ -9,10 +9,10 @@ from woa.builders.suite import TIMED_OUT
 from woa.devices.device import Device, log_says_device_lost
 from woa.devices.runner import FAILURE_VARIABLE, RUNNER_VARIABLE, left_failure
 from woa.devices.scripts.variables import script_variables, why_not_started
+from woa.engine.session import Session
 from woa.errors import CommandError, WoaError
-from woa.jobs.session import Session
+from woa.explain.logs import end_of, error_line, first_error, new_test_log
 from woa.reports.gtest import gtest_counts
-from woa.reports.logs import end_of, error_line, first_error, new_test_log
 from woa.reports.report import NOTHING_RAN, CaseResult, Problem, Report, device_lost
 from woa.system.files import walk, write_file
 from woa.system.process import Command
@@ -60,13 +60,13 @@ def with_output(result: CaseResult, printed: str, reason: str, session: Session)
         return result.without_its_device()
     if result.status == "timed-out":
         reason = TIMED_OUT
-    reason = why_not_started(printed, session.toolset.host) or reason
+    reason = why_not_started(printed, session.host) or reason
     return replace(result, first_error=error_line(reason) if reason else first_error(log))
 
 
 def expected_failure(result: CaseResult, printed: str, session: Session) -> CaseResult:
     """The result of a test that was meant to fail, and did. A program that never ran is no pass."""
-    never_ran = why_not_started(printed, session.toolset.host)
+    never_ran = why_not_started(printed, session.host)
     return replace(result, status="failed") if never_ran else result
 
 

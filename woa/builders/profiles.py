@@ -1,14 +1,11 @@
-"""Which profile a build has, and where its build folder lies."""
+"""Which profile a build has."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path, PurePath
 
 from woa.errors import UsageError
 from woa.recipes.model import Recipe
-from woa.recipes.names import PROFILES, Profile
+from woa.recipes.names import Profile
 from woa.recipes.options import Options
-from woa.recipes.workspace import Workspace
-from woa.system.files import remove
 
 
 def named_profile(recipe: Recipe, options: Options) -> Profile | None:
@@ -33,12 +30,3 @@ def choose_profile(
         message = f"--profile {options.profile} and {in_flags[0]} both set the build type"
         raise UsageError("conflicting-options", message, "Leave one of them out.")
     return None
-
-
-def build_folder(workspace: Workspace, profile: Profile | None) -> PurePath:
-    return workspace.root / ("build" if profile in (None, "release") else f"build-{profile}")
-
-
-def remove_build_folders(workspace: Workspace) -> None:
-    for profile in PROFILES:
-        remove(Path(build_folder(workspace, profile)))

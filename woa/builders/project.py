@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from woa.builders.builder import Builder
-from woa.builders.finding_uses import search_variables
+from woa.prefix.search import search_variables
 from woa.recipes import prefixes
 from woa.recipes.environment import Environment
 from woa.recipes.hardware import Hardware

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from woa.jobs.session import Session
-from woa.jobs.steps import Step
+from woa.engine.session import Session
+from woa.engine.steps import Step
 from woa.recipes.testing import Testing
 from woa.reports.report import Problem, Report
 from woa.system.process import Command

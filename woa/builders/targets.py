@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from woa.advice import about_path
+from woa.engine.session import Session
+from woa.engine.steps import Call, Description, Step
 from woa.errors import CommandError, WoaError
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Description, Step
 from woa.recipes.workspace import Workspace
+from woa.system.advice import about_path
 
 # Ninja's words, and Meson's.
 _UNKNOWN = re.compile(

@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from woa.advice import about_path
 from woa.errors import UsageError, WoaError
 from woa.formats.toml import build, check_schema
 from woa.store import sevenzip
 from woa.store.members import BadArchive
 from woa.store.pins import Pin
+from woa.system.advice import about_path
 from woa.system.files import sha256_of, staged, walk
 from woa.system.links import is_link
 from woa.system.progress import Reporter

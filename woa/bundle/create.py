@@ -11,10 +11,10 @@ from woa.builders.project import Project
 from woa.bundle.archive import SCHEMA, Index, write_bundle
 from woa.bundle.kit import KIT_HOST, write_kit
 from woa.bundle.wheels import gather_wheels
+from woa.engine.facts import BUILT, Facts
+from woa.engine.records import read_record
+from woa.engine.session import Session
 from woa.errors import UsageError, WoaError
-from woa.jobs.facts import BUILT, Facts
-from woa.jobs.records import read_record
-from woa.jobs.session import Session
 from woa.pipeline.workspace import new_log_folder, using_workspace
 from woa.recipes.model import Source
 from woa.recipes.toolset import Toolset
@@ -56,7 +56,8 @@ def create_bundle(
     name = project.recipe.target if project.recipe.target in hosts else hosts[0]
     there = replace(project, host=replace(named_host(name), live=False))
     with using_workspace(project.workspace, reporter):
-        session = Session(project.toolset, reporter, new_log_folder(project.workspace), "bundle")
+        session = Session.of_recipe(project.toolset, reporter, new_log_folder(project.workspace))
+        session.stage = "bundle"
         contents = _BundleContents(session, there.toolset, project.builder.download_cache())
         contents.add_tools()
         contents.add_sources()
@@ -79,7 +80,7 @@ class _BundleContents:
         self._session = session
         self._there = there
         self._builders_cache = builders_cache
-        self._home = session.toolset.host.home
+        self._home = session.host.home
 
     def index(self) -> Index:
         there, workspace = self._there, self._there.workspace
@@ -153,7 +154,7 @@ class _BundleContents:
     def add_bazels_work(self) -> None:
         recipe, workspace = self._there.recipe, self._session.toolset.workspace
         if recipe.bazel_from_source.source:
-            job = read_record(workspace, "bazel").jobs.get("bazel")
+            job = read_record(workspace.root, "bazel").jobs.get("bazel")
             if job and job.intact:
                 self._add([built_bazel(self._home, Facts(job.facts)[BUILT["bazel"]]["key"])])
             else:

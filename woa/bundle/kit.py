@@ -5,12 +5,12 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from woa import __version__
-from woa.jobs.session import Session
-from woa.store.delivered import own_file
+from woa.engine.delivery.files import own_file
+from woa.engine.session import Session
+from woa.python.model import WheelhouseRequest
+from woa.python.wheelhouse.fill import fill_wheelhouse
 from woa.system.files import copy_file, walk
 from woa.system.resources import BOOTSTRAP_SCRIPT, PACKAGE, PATCHES, TOOLCHAINS
-from woa.wheelhouse.fill import fill_wheelhouse
-from woa.wheelhouse.model import WheelhouseRequest
 from woa.wheels.writer import new_wheel
 
 KIT_HOST = "windows-arm64"

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from woa.jobs.session import Session
+from woa.engine.session import Session
+from woa.python.wheelhouse.fill import fill_wheelhouse
 from woa.stages.python.installer import wheelhouse_request
-from woa.wheelhouse.fill import fill_wheelhouse
 
 
 def gather_wheels(session: Session, python_root: Path | None) -> tuple[list[Path], list[str]]:

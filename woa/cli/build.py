@@ -9,9 +9,9 @@ from woa.cli import options, output
 from woa.cli.plan_text import print_plan
 from woa.cli.run_options import Invocation, WithBuildFlags, with_run_options
 from woa.cli.run_text import StageConsole, give_up
-from woa.jobs.facts import DELIVERED_WHEEL, INSTALLED, Facts
+from woa.engine.facts import DELIVERED_WHEEL, INSTALLED, Facts
 from woa.pipeline.plan import Goal, Plan, how_to_carry_on, make_plan
-from woa.pipeline.uses import execute_with_used
+from woa.pipeline.run import execute_with_used
 from woa.system.quoting import join
 
 commands = typer.Typer()

@@ -1,22 +1,18 @@
 """woa cc and woa c++. A build calls these for each file, so they do without typer."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 
-from woa.cli import cc_shortcut, output
+from woa.cli import output
 from woa.cli.progress import Console
-from woa.errors import UsageError, WoaError
-from woa.store.pins import OWN_PINS, load_pins
+from woa.errors import UsageError
+from woa.store.pins import load_pins
 from woa.store.store import Store
-from woa.system.files import write_file
 from woa.system.host import this_host
 from woa.system.process import Command, run
-from woa.system.resources import PACKAGE
 from woa.toolchain.mingw.compiler import Mingw
 from woa.toolchain.mingw.resinator import build_resinator
-from woa.toolchain.mingw.runtime import missing_files
-from woa.toolchain.toolchain import Toolchain, choose_toolchain, prepare, prepare_to_compile
+from woa.toolchain.toolchain import choose_toolchain, prepare, prepare_to_compile
 
 _OWN_OPTIONS = {"--flavour": "mingw", "--sdk": "xwin"}  # each with an example of its value
 _NO_LINK = {"-c", "-E", "-S", "-M", "-MM", "-fsyntax-only", "-###", "--help", "--version", "-help"}
@@ -42,28 +38,8 @@ def compile_and_link(name: str, arguments: list[str]) -> int:
     else:
         cxx = name == "c++" or not _CXX_LIBRARIES.isdisjoint(arguments)
         prepare(toolchain, store, console, cxx=cxx)
-    if not own:
-        _keep_shortcut(toolchain)
     code = run(Command([toolchain.tool(name), *arguments]), attached=True, check=False).returncode
     return code if code >= 0 else 128 - code
-
-
-def _keep_shortcut(toolchain: Toolchain) -> None:
-    mingw, host = toolchain.compiler, toolchain.host
-    # On Windows the default flavour changes when Visual Studio is installed.
-    if not isinstance(mingw, Mingw) or (host.is_windows and not host.environ.get("WOA_FLAVOUR")):
-        return
-    # A folder's time changes when a file in it is added or deleted.
-    files = [mingw.zig, mingw.header_map, mingw.own_headers, toolchain.folder, toolchain.tool("ld")]
-    files += [OWN_PINS, *PACKAGE.glob("toolchain/*.py")]
-    files += [*PACKAGE.glob("toolchain/mingw/*.py"), *PACKAGE.glob("toolchain/mingw/*/*.[chS]*")]
-    if can_link := not missing_files(mingw, cxx=False):
-        files.append(mingw.libraries)
-    wrappers = {name: toolchain.wrappers[name].own_arguments for name in ("cc", "c++")}
-    # A home that is read-only only loses the shortcut.
-    with suppress(OSError, WoaError):
-        record = cc_shortcut.record(wrappers, sorted(map(str, files)), can_link=can_link)
-        write_file(Path(cc_shortcut.record_path()), record)
 
 
 def _own_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:

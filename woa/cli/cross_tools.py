@@ -34,6 +34,12 @@ def forward(argv: list[str], variables: dict[str, str]) -> "NoReturn":
     _finish("woa", lambda: run(command, attached=True, check=False).returncode)
 
 
+def forward_to_ccache(variable: str) -> None:
+    """Have ccache call this wrapper again, and exit, if the variable names a ccache."""
+    if ccache := os.environ.pop(variable, ""):
+        forward([ccache, *sys.argv], {})
+
+
 def _cc(tool: ToolContext, arguments: list[str]) -> int:
     from woa.toolchain.mingw.driver import compile_sources
 

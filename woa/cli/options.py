@@ -42,6 +42,13 @@ Device = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and touch nothing.")]
+RemoteCache = Annotated[
+    str,
+    typer.Option(
+        "--remote-cache", metavar="URL", help="A cache that a team shares: Bazel's and ccache's."
+    ),
+]
 Offline = Annotated[bool, typer.Option("--offline", help="Download nothing.")]
 Pins = Annotated[
     Path | None, typer.Option("--pins", metavar="FILE", help="Pins that override woa's own.")

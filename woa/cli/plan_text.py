@@ -1,10 +1,12 @@
 """A dry run: the plan in the words of its host's shell."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from woa.cli import output
-from woa.jobs.steps import Description
+from woa.engine.job import Job
+from woa.engine.runner import Stages
+from woa.engine.steps import Description
 from woa.pipeline.outline import outline_of
 from woa.pipeline.plan import Plan, how_to_carry_on
 from woa.system.quoting import Shell, assignment, join
@@ -17,18 +19,33 @@ def print_plan(plan: Plan, as_json: bool, first: str | None) -> None:
         return
     _print_outline(plan, first)
     for other in plan.used:
-        _print_steps(other, None, f"{other.project.recipe.name}: ")
-    _print_steps(plan, first, "")
+        print_stages(
+            _stages(other, None), plan.project.host.shell, f"{other.project.recipe.name}: "
+        )
+    print_stages(_stages(plan, first), plan.project.host.shell, "")
     if plan.left:
         output.say(f"\nLeft for another machine: {', '.join(plan.left)}.")
         output.say_verbatim(how_to_carry_on(plan.project.workspace))
 
 
-def _steps(plan: Plan, first: str | None) -> dict[str, list[Description]]:
-    return {
-        name: [step.describe() for job in plan.stages[name] for step in job.steps]
-        for name in (plan.from_stage(first) if first else plan.stages)
-    }
+def stage_fields(stages: Stages) -> list[dict[str, object]]:
+    return [{"name": name, "steps": _steps(jobs)} for name, jobs in stages.items()]
+
+
+def print_stages(stages: Stages, shell: Shell, prefix: str) -> None:
+    writer = _ShellWriter(shell)
+    for name, jobs in stages.items():
+        output.say(f"\n== {prefix}{name}")
+        for step in _steps(jobs):
+            output.say_verbatim("\n".join(writer.lines(step)))
+
+
+def _steps(jobs: Sequence[Job]) -> list[Description]:
+    return [step.describe() for job in jobs for step in job.steps]
+
+
+def _stages(plan: Plan, first: str | None) -> Stages:
+    return {name: plan.stages[name] for name in (plan.from_stage(first) if first else plan.stages)}
 
 
 def _fields(plan: Plan, first: str | None) -> dict[str, object]:
@@ -38,7 +55,7 @@ def _fields(plan: Plan, first: str | None) -> dict[str, object]:
         "host": project.host.name,
         "workspace": project.workspace.root,
         "outline": outline_of(plan, first),
-        "stages": [{"name": name, "steps": steps} for name, steps in _steps(plan, first).items()],
+        "stages": stage_fields(_stages(plan, first)),
         "left": plan.left,
     }
 
@@ -67,14 +84,6 @@ def _print_outline(plan: Plan, first: str | None) -> None:
             )
             output.say_verbatim(lead + f"\n{' ' * len(lead)}".join(lines))
     output.say("A real run skips the steps below that are done already.")
-
-
-def _print_steps(plan: Plan, first: str | None, prefix: str) -> None:
-    writer = _ShellWriter(plan.project.host.shell)
-    for name, steps in _steps(plan, first).items():
-        output.say(f"\n== {prefix}{name}")
-        for step in steps:
-            output.say_verbatim("\n".join(writer.lines(step)))
 
 
 class _ShellWriter:

@@ -72,7 +72,7 @@ def python(
 
     The default is Python 3.14.
     """
-    from woa.python.environment import Packages
+    from woa.python.env.environment import Packages
     from woa.python.running import PythonRequest, run_python
 
     request = PythonRequest(

@@ -4,10 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from woa.cli import output
+from woa.explain.logs import last_backtrace
 from woa.recipes.testing import Reference
 from woa.reports.baseline import Comparison
-from woa.reports.logs import last_backtrace
-from woa.reports.report import STATUSES, CaseResult, Report, one_line
+from woa.reports.report import STATUSES, CaseResult, Report
+from woa.system.text import one_line
 
 _LONGEST_FULL_TABLE = 40
 _MOST_FRAMES = 16

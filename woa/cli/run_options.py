@@ -14,7 +14,6 @@ from woa.pipeline.request import RunRequest
 from woa.recipes.names import STAGES, Profile
 from woa.system.host import HOSTS
 
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan and touch nothing.")]
 HostName = Annotated[
     str | None,
     typer.Option(
@@ -57,9 +56,6 @@ Jobs = Annotated[
 ]
 DiskCache = Annotated[
     str | None, typer.Option("--disk-cache", metavar="DIR", help="Bazel's cache on disk.")
-]
-RemoteCache = Annotated[
-    str, typer.Option("--remote-cache", metavar="URL", help="A Bazel cache that a team shares.")
 ]
 InstallVisualStudio = Annotated[
     bool,
@@ -112,7 +108,7 @@ def _invocation(
     context: typer.Context,
     recipe: options.RecipeName = None,
     profile: ProfileName = None,
-    dry_run: DryRun = False,
+    dry_run: options.DryRun = False,
     host: HostName = None,
     source: Source = None,
     first: From = None,
@@ -122,7 +118,7 @@ def _invocation(
     find_links: options.FindLinks = None,
     offline: options.Offline = False,
     disk_cache: DiskCache = None,
-    remote_cache: RemoteCache = "",
+    remote_cache: options.RemoteCache = "",
     install_visual_studio: InstallVisualStudio = False,
     as_json: options.Json = False,
 ) -> Invocation:

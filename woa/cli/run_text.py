@@ -8,9 +8,10 @@ import typer
 from woa.cli import output
 from woa.cli.progress import Console
 from woa.cli.run_options import Invocation
+from woa.engine.failure import StageFailed
+from woa.engine.runner import StageSummary
 from woa.errors import Interrupted, WoaError, fix_lines
-from woa.pipeline.failure import StageFailed
-from woa.pipeline.runner import StageReporter, StageSummary
+from woa.pipeline.run import StageReporter
 from woa.system.quoting import join
 from woa.system.redact import redact_words
 

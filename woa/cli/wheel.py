@@ -30,7 +30,7 @@ def fix(
     as_json: options.Json = False,
 ) -> None:
     """Copy a wheel with other requirements or another platform tag."""
-    from woa.store.delivered import own_file
+    from woa.engine.delivery.files import own_file
     from woa.system.home import this_home
     from woa.wheels.fix import fix_wheel
 
@@ -57,7 +57,7 @@ def fix(
 @commands.command()
 def audit(wheel: WheelFile, as_json: options.Json = False) -> None:
     """Say whether a wheel will install and import on Windows."""
-    from woa.wheels.audit import audit_wheel
+    from woa.audit.wheel import audit_wheel
 
     with Console().task(f"Auditing {wheel.name}"):
         findings = audit_wheel(wheel, excuse_optional=True)

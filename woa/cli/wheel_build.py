@@ -11,6 +11,7 @@ from woa.cli.wheelhouse import ConfigSettings, Library, Patches
 from woa.errors import fix_lines
 
 if TYPE_CHECKING:
+    from woa.engine.runner import Stages
     from woa.python.wheel_build.model import VersionResult
 
 commands = typer.Typer()
@@ -65,12 +66,14 @@ def build(
     pins: options.Pins = None,
     require_pins: options.RequirePins = False,
     offline: options.Offline = False,
+    remote_cache: options.RemoteCache = "",
+    dry_run: options.DryRun = False,
     as_json: options.Json = False,
 ) -> None:
     """Build a project's win_arm64 wheels, and run its tests against them on a device."""
-    from woa.python.wheel_build.build import build_wheels
+    from woa.python.model import BuildOptions, parse_config_settings
+    from woa.python.wheel_build.build import build_wheels, describe_builds
     from woa.python.wheel_build.model import WheelBuildRequest
-    from woa.wheelhouse.model import BuildOptions, parse_config_settings
 
     settings = parse_config_settings(config_settings or ())
     request = WheelBuildRequest(
@@ -90,8 +93,12 @@ def build(
         pins=pins,
         require_pins=require_pins,
         offline=offline,
+        remote_cache=remote_cache,
     )
     console = Console()
+    if dry_run:
+        _show_plans(describe_builds(request, console), console.warnings, as_json)
+        return
     results = build_wheels(request, console)
     ok = not any(result.problem for result in results)
     if as_json:
@@ -99,6 +106,20 @@ def build(
     else:
         _show(results, out)
     raise typer.Exit(0 if ok else 1)
+
+
+def _show_plans(plans: dict[str, "Stages"], warnings: list[str], as_json: bool) -> None:
+    from woa.cli.plan_text import print_stages, stage_fields
+    from woa.system.host import this_host
+
+    if as_json:
+        versions = [{"python": name, "stages": stage_fields(it)} for name, it in plans.items()]
+        output.print_json({"ok": True, "versions": versions, "warnings": warnings})
+        return
+    output.say(f"Plan of 'woa wheel build' for Python {', '.join(plans)}")
+    output.say("A real run skips a build whose inputs are as they were.")
+    for name, stages in plans.items():
+        print_stages(stages, this_host().shell, f"Python {name}: ")
 
 
 def _show(results: list["VersionResult"], out: Path) -> None:

@@ -10,7 +10,7 @@ from woa.cli.progress import Console
 from woa.errors import UsageError, WoaError
 
 if TYPE_CHECKING:
-    from woa.wheelhouse.model import Provided, WheelhouseResult
+    from woa.python.model import Provided, WheelhouseResult
 
 commands = typer.Typer()
 
@@ -52,7 +52,7 @@ def wheelhouse(
         typer.Option("-c", "--constraint", metavar="FILE", help="Limits on versions."),
     ] = None,
     python: Annotated[
-        str, typer.Option("--python", metavar="VERSION", help="The device's Python; 3.10 if unset.")
+        str, typer.Option("--python", metavar="VERSION", help="The device's Python; 3.14 if unset.")
     ] = "",
     python_root: Annotated[
         Path | None,
@@ -74,20 +74,19 @@ def wheelhouse(
     pins: options.Pins = None,
     jobs: Annotated[
         int | None,
-        typer.Option(
-            callback=options.at_least_one, metavar="N", help="Compilers that Ninja runs at once."
-        ),
+        typer.Option(callback=options.at_least_one, metavar="N", help="Compilers to run at once."),
     ] = None,
+    remote_cache: options.RemoteCache = "",
     as_json: options.Json = False,
 ) -> None:
     """Fill a folder with the wheels that a device needs, building those that nobody publishes."""
+    from woa.python.model import BuildOptions, WheelhouseRequest, parse_config_settings
+    from woa.python.resolve.requirements import path_if_there
+    from woa.python.wheelhouse.fill import fill_wheelhouse
+    from woa.python.wheelhouse.install_list import check_install_list, write_install_list
     from woa.store.pins import load_pins
     from woa.store.store import Store
     from woa.system.host import this_host
-    from woa.wheelhouse.fill import fill_wheelhouse
-    from woa.wheelhouse.install_list import check_install_list, write_install_list
-    from woa.wheelhouse.model import BuildOptions, WheelhouseRequest, parse_config_settings
-    from woa.wheelhouse.requirements import path_if_there
 
     if not (requirements or requirement_files):
         fix = "Name a requirement or a project's folder, or give -r FILE."
@@ -105,6 +104,7 @@ def wheelhouse(
         check=check,
         from_source=no_binary or (),
         jobs=jobs,
+        remote_cache=remote_cache,
         build=BuildOptions(
             config_settings=parse_config_settings(config_settings or ()),
             libraries=library or (),
@@ -117,10 +117,12 @@ def wheelhouse(
     store = Store(host.home, offline=offline, reporter=console)
     outcome = fill_wheelhouse(request, host, store, load_pins(*filter(None, [pins])), console)
     listing = (
-        write_install_list(out.absolute(), outcome.wheels) if outcome.ok and not check else None
+        write_install_list(host.home, out.absolute(), outcome.wheels)
+        if outcome.ok and not check
+        else None
     )
     if as_json:
-        wheels = [{**vars(wheel), "pure": _is_pure(wheel)} for wheel in outcome.wheels]
+        wheels = [_fields(wheel) for wheel in outcome.wheels]
         lists = {"wheels": wheels, "missing": outcome.missing, "failures": outcome.failures}
         output.print_json(
             {"ok": outcome.ok, **lists, "list": listing, "warnings": console.warnings}
@@ -130,6 +132,11 @@ def wheelhouse(
         if listing:
             output.say(f"{out / listing.name} lists them, with their hashes.")
     raise typer.Exit(0 if outcome.ok else 1)
+
+
+def _fields(wheel: "Provided") -> dict[str, object]:
+    fields = {name: value for name, value in vars(wheel).items() if name != "reads"}
+    return fields | {"pure": _is_pure(wheel)}
 
 
 def _is_pure(wheel: "Provided") -> bool:

@@ -1,12 +1,11 @@
 """Compiles the small C programs that devices need, with zig and no C runtime."""
 
 import re
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from woa.formats.stored import read_stored
+from woa.system.files import scratch_folder
 from woa.system.host import Host
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
@@ -16,7 +15,7 @@ COMPILE = ("-c", "-O2", "-ffreestanding", "-fno-stack-protector")
 _WINDOWS_FUNCTION = re.compile(r"\b(?:[A-Z][a-z]|lstr)\w+(?=[(,])")
 
 
-class Workbench:
+class ZigCompiler:
     """zig, and an empty folder in which it runs."""
 
     def __init__(self, zig: Path, folder: Path, host: Host) -> None:
@@ -66,11 +65,13 @@ class Workbench:
 
 
 @contextmanager
-def workbench(parent: Path, host: Host, reporter: Reporter, offline: bool) -> Iterator[Workbench]:
-    """A workbench in `parent`, from which results can be renamed."""
+def zig_compiler(
+    parent: Path, host: Host, reporter: Reporter, offline: bool
+) -> Iterator[ZigCompiler]:
+    """A compiler whose folder lies in `parent`, so that its results can be renamed into place."""
     zig = _zig(host, reporter, offline)
-    with tempfile.TemporaryDirectory(dir=parent) as folder:
-        yield Workbench(zig, Path(folder), host)
+    with scratch_folder(parent) as folder:
+        yield ZigCompiler(zig, folder, host)
 
 
 def _with_headers(source: Path) -> str:
@@ -80,15 +81,8 @@ def _with_headers(source: Path) -> str:
 
 
 def _zig(host: Host, reporter: Reporter, offline: bool) -> Path:
-    """The pinned zig, or another that the store has already: any of them will do."""
     from woa.store.pins import load_pins
     from woa.store.store import Store
 
     store = Store(host.home, offline=offline, reporter=reporter)
-    pin = load_pins().find("zig", host.name)
-    if not store.installed(pin):
-        for receipt in sorted(Path(host.home.tools).glob("zig-*.json"), reverse=True):
-            zig = receipt.with_suffix("") / f"zig{host.exe}"
-            if read_stored(receipt).get("tool", "").endswith(f"({host.name})") and zig.is_file():
-                return zig
-    return store.install([pin])[0].root / f"zig{host.exe}"
+    return store.install([load_pins().find("zig", host.name)])[0].root / f"zig{host.exe}"

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 
-from woa.advice import about_path
 from woa.devices import program
 from woa.devices.device import Device, Launch, ProgramExit, timed_out
 from woa.errors import CommandTimeout, UsageError
 from woa.system import process
+from woa.system.advice import about_path
 from woa.system.files import remove
 from woa.system.host import Host
 from woa.system.orphans import breaking_away, ending_with_woa

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from woa.advice import about_os_error, about_path
 from woa.devices import statuses
 from woa.devices.device import Launch, ProgramExit
 from woa.errors import UsageError, WoaError
@@ -16,6 +15,7 @@ from woa.formats.windows_dlls import (
     is_windows_dll,
     loader_name,
 )
+from woa.system.advice import about_os_error, about_path
 
 # Windows 11 on Arm emulates x64 and x86. Wine does not.
 RUNS_ON = {

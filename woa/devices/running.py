@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from woa.advice import about_path
 from woa.devices import libtool, under_bazel
 from woa.devices.choose import open_device
 from woa.devices.device import LOST_MARKER, DeviceLost, Launch, ProgramExit
 from woa.devices.runner import FAILURE_VARIABLE, OFFLINE_VARIABLE, SYNC_VARIABLE, leave_failure
 from woa.errors import UsageError, WoaError
+from woa.system.advice import about_path
 from woa.system.host import Host, this_host
 from woa.system.progress import Reporter
 

@@ -35,7 +35,6 @@ def diagnose(project: Project, stages: Collection[str]) -> list[Finding]:
         gpu.check(scope),
         network.check(scope),
         runtimes.check(project.host),
-        runtimes.check_version(scope),
         *_tool_checks(scope),
     )
 
@@ -53,6 +52,8 @@ def diagnose_recipe(project: Project) -> list[Finding]:
     recipe, here = project.recipe, project.host.name
     stages = recipe.stages_on(here)
     findings = diagnose(project, stages)
+    if project.host.live and recipe.uses_woas_compiler and "bazel" not in recipe.builders:
+        findings += runtimes.check_cache(project.host)
     if recipe.warning:
         findings.append(Finding("recipe-warning", "warning", recipe.warning, ""))
     if here not in recipe.build_hosts:
@@ -80,6 +81,7 @@ def diagnose_machine(host: Host) -> list[Finding]:
         capacity.check_machine(host),
         visual_studio.check_machine(host),
         runtimes.check(host),
+        runtimes.check_cache(host),
     )
 
 

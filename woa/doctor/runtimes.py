@@ -1,12 +1,11 @@
-"""The cross compiler's runtimes in WOA_HOME: has one lost a file?"""
+"""Checks what the cross compiler rests on: its runtimes in WOA_HOME, and ccache."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from woa.doctor.scope import Scope
-from woa.errors import Finding, WoaError
+from woa.errors import Finding
 from woa.system.host import Host
+from woa.toolchain import ccache
 from woa.toolchain.mingw.compiler import Mingw
 from woa.toolchain.mingw.layout import CXX_LIBRARIES
 from woa.toolchain.mingw.runtime import missing_files
@@ -29,23 +28,17 @@ def check(host: Host) -> Iterator[Finding]:
             )
 
 
-def check_version(scope: Scope) -> Iterator[Finding]:
-    # Another check reports a compiler that cannot be found.
-    with suppress(WoaError):
-        toolchain = scope.project.toolset.compiler if scope.builds else None
-        if toolchain and isinstance(toolchain.compiler, Mingw) and toolchain.compiler.is_zig13:
-            yield Finding(
-                "old-compiler",
-                "warning",
-                "this build uses zig 0.13, whose C++ runtime has known faults",
-                "Take any pin of zig out of your own files, and build once without --offline.",
-            )
+def check_cache(host: Host) -> Iterator[Finding]:
+    if not ccache.find(host):
+        fix = "Install ccache 4.7 or later, and put it on PATH. woa then uses it by itself."
+        message = "there is no ccache, so a build that starts afresh compiles every file again"
+        yield Finding("no-ccache", "warning", message, fix)
 
 
 def _built(host: Host) -> Iterator[Mingw]:
     """Each runtime that has been built, and whose zig is still installed."""
     for target in TARGETS.values():
-        for sysroot in sorted(Path(host.home.toolchains).glob(f"sysroot*-{target.name}-*")):
+        for sysroot in sorted(Path(host.home.toolchains).glob(f"sysroot.*-{target.name}-*")):
             version = sysroot.name.split("-", 2)[2]
             zig = next(Path(host.home.tools).glob(f"zig-{version}-*/zig{host.exe}"), None)
             if zig and any(sysroot.glob("lib/*")):

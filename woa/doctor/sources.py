@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from woa.advice import about_path
 from woa.doctor.scope import Scope
 from woa.errors import Finding
+from woa.system.advice import about_path
 from woa.system.quoting import join
 
 # Files that bash and patch read, where projects keep them. Looking everywhere would take seconds.

@@ -6,7 +6,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-from woa.advice import about_os_error
 from woa.errors import Finding, UsageError
 from woa.explain.causes import Match, best_match
 from woa.explain.ending import doubt_about
@@ -15,6 +14,7 @@ from woa.explain.first_error import first_error, with_reason
 from woa.explain.lines import Line
 from woa.explain.outcome import LogEntry, classified, reports, unexcused
 from woa.explain.rule import Rank
+from woa.system.advice import about_os_error
 from woa.system.redact import redact
 from woa.system.text import BLOCK, utf8_blocks
 
@@ -41,6 +41,8 @@ class Explanation:
     evidence: list[Line] = field(default_factory=list)
     source: str = ""
     doubt: Finding | None = None
+    # What the cause's rule captured, such as the name of a missing header.
+    subject: str = ""
 
 
 def explain_log(path: Path, encoding: str | None = None) -> Explanation:
@@ -76,7 +78,9 @@ def explain_stream(stream: IO[bytes], name: str, encoding: str | None = None) ->
         findings.append(replace(hidden.finding(everything), severity="warning"))
     in_order = sorted(set(shown), key=lambda entry: entry.place)
     evidence = [Line(entry.number, _fit(entry.text)) for entry in in_order if entry.text]
-    return Explanation(findings, said, evidence, cause.rule.source if cause else "")
+    if not cause:
+        return Explanation(findings, said, evidence)
+    return Explanation(findings, said, evidence, cause.rule.source, subject=redact(cause.name))
 
 
 def _blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[bytes]:

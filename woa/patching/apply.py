@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from woa.advice import about_path
 from woa.errors import UsageError, WoaError
 from woa.patching.attempt import Attempt
 from woa.patching.line_ends import restore_line_ends
@@ -14,6 +13,7 @@ from woa.patching.moving import move_into_place, recover
 from woa.patching.names import objection
 from woa.patching.reading import read_patch
 from woa.patching.tree import Tree
+from woa.system.advice import about_path
 from woa.system.files import extended_length
 
 

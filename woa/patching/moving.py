@@ -12,11 +12,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from woa.advice import about_os_error
 from woa.errors import WoaError
 from woa.patching.model import EXECUTABLE, LINK, Blob, FileConflict
 from woa.patching.names import WORK_FOLDER, objection
 from woa.patching.tree import Tree, folders_of, load
+from woa.system.advice import about_os_error
 from woa.system.files import remove, replace, write_file
 from woa.system.links import is_link
 

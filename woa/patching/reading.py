@@ -39,7 +39,7 @@ def _read(path: Path) -> tuple[bytes, bool]:
     """The patch's bytes as diff wrote them, and whether it was saved in another encoding."""
     saved = read_bytes(path, LARGEST_PATCH, "Split it into several patches, of fewer files each.")
     try:
-        data = encode_text(open_text(io.BytesIO(saved), newline="").read())
+        data = encode_text(open_text(io.BytesIO(saved), path, newline="").read())
     except UnicodeDecodeError as error:
         message = f"{path} is damaged {error.encoding.upper()} text"
         raise UsageError("bad-encoding", message, REMAKE) from error

@@ -7,18 +7,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from woa.builders.folders import files_in, remove_with_parents
 from woa.builders.project import Project
+from woa.engine.folders import files_in, remove_with_parents
+from woa.engine.runner import locking_folders
 from woa.errors import WoaError
 from woa.formats.stored import read_stored
 from woa.pipeline.contents import LISTING, RESCUED, own_names, rescue, users_files_in
 from woa.pipeline.users_files import users_files
-from woa.pipeline.workspace import IDENTITY, lent_folders, locking_folders
-from woa.recipes.workspace import TREE_NOTES, short_id
+from woa.pipeline.workspace import IDENTITY, user_sources
+from woa.recipes.workspace import TREE_NOTES
 from woa.sources.notes import Notes
 from woa.sources.own_tree import OwnTree
 from woa.stages import bazel
-from woa.system.files import discard, disk_usage, remove
+from woa.system.files import discard, disk_usage, remove, short_id
 from woa.system.home import Home
 from woa.system.links import is_link, link_leads_into, remove_link
 from woa.system.partials import is_partial
@@ -26,7 +27,7 @@ from woa.system.progress import Reporter
 
 
 @dataclass(frozen=True)
-class Kept:
+class SkippedPath:
     """A tree or another entry that stays. `files` are the user's in it."""
 
     path: Path
@@ -37,7 +38,7 @@ class Kept:
 @dataclass
 class CleanResult:
     freed_bytes: int = 0
-    kept: list[Kept] = field(default_factory=list)
+    kept: list[SkippedPath] = field(default_factory=list)
 
     def free(self, path: Path) -> None:
         self.freed_bytes += disk_usage(path)
@@ -70,11 +71,11 @@ def clean_workspace(
         if project:
             project.builder.stop()
             bazel.stop(project)
-        lent = lent_folders(home, root, users)
+        sources = user_sources(home, root, users)
         # Judged first, as the records and Bazel's links are part of the proof.
-        verdicts = {tree: _judge(home, root, tree, project, lent) for tree in trees}
+        verdicts = {tree: _judge(home, root, tree, project, sources) for tree in trees}
         rescue(root, reporter)
-        _clear_root(root, project, lent, result)
+        _clear_root(root, project, sources, result)
         for base in bases:
             _remove_links_into(base, [*trees, *users])
             result.free(base)
@@ -90,23 +91,23 @@ def clean_workspace(
 
 
 def _judge(
-    home: Home, root: Path, tree: Path, project: Project | None, lent: Collection[Path]
-) -> Kept | None:
+    home: Home, root: Path, tree: Path, project: Project | None, sources: Collection[Path]
+) -> SkippedPath | None:
     if is_partial(tree.name):
         return None
-    if _holds_any(tree, lent):
-        return Kept(tree, "it was given as a source of your own")
+    if _holds_any(tree, sources):
+        return SkippedPath(tree, "it was given as a source of your own")
     try:
         files = users_files(home, OwnTree(tree, root / TREE_NOTES / tree.name), root, project)
     except (WoaError, OSError) as error:
-        return Kept(tree, f"woa cannot tell what is yours in it: {error}")
+        return SkippedPath(tree, f"woa cannot tell what is yours in it: {error}")
     if files is None:
-        return Kept(tree, "woa did not make it")
-    return Kept(tree, "it holds edits", files) if files else None
+        return SkippedPath(tree, "woa did not make it")
+    return SkippedPath(tree, "it holds edits", files) if files else None
 
 
 def _clear_root(
-    root: Path, project: Project | None, lent: Collection[Path], result: CleanResult
+    root: Path, project: Project | None, sources: Collection[Path], result: CleanResult
 ) -> None:
     own = own_names(project.recipe if project else None)
     users = users_files_in(root, own)
@@ -114,17 +115,19 @@ def _clear_root(
     # Records go first, so that no job stays done.
     for name in sorted(names, key=lambda name: (name != "records", name)):
         entry = root / name
-        if _holds_any(entry, lent):
-            result.kept.append(Kept(entry, "it was given as a source of your own"))
+        if _holds_any(entry, sources):
+            result.kept.append(SkippedPath(entry, "it was given as a source of your own"))
         elif name == RESCUED:
-            result.kept.append(Kept(entry, "it holds files of yours that were in a build's way"))
+            result.kept.append(
+                SkippedPath(entry, "it holds files of yours that were in a build's way")
+            )
         elif not (name in own or is_partial(name)):
-            result.kept.append(Kept(entry, "woa did not make it"))
+            result.kept.append(SkippedPath(entry, "woa did not make it"))
         elif name in users:
-            result.kept.append(Kept(entry, "it is not as woa left it"))
+            result.kept.append(SkippedPath(entry, "it is not as woa left it"))
         elif files := [it.partition("/")[2] for it in users if it.startswith(f"{name}/")]:
             result.free_all_but(entry, set(files))
-            result.kept.append(Kept(entry, "it holds files that woa did not write", files))
+            result.kept.append(SkippedPath(entry, "it holds files that woa did not write", files))
         else:
             result.free(entry)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from woa.formats.stored import read_stored, write_stored
 from woa.recipes.model import Recipe
-from woa.recipes.templates import templates_of
+from woa.recipes.templates import names_under_work
 from woa.system.files import (
     extended_length,
     link_or_copy,
@@ -48,9 +48,7 @@ Marks = dict[str, list[int]]
 
 def own_names(recipe: Recipe | None) -> set[str]:
     """The entries of a workspace in which woa, or the recipe's commands, write."""
-    texts = [*recipe.vars.values(), *(text for _, text in templates_of(recipe))] if recipe else []
-    named = {name for text in texts for name in re.findall(r"\{work[:/sh]*\}/([\w.+-]+)", text)}
-    return {*_OWN_NAMES, *named} - {".", "..", "src", "trees"}
+    return {*_OWN_NAMES, *(names_under_work(recipe) if recipe else ())}
 
 
 @contextmanager

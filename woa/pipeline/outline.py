@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from woa.jobs.steps import Install
+from woa.engine.steps import Install
 from woa.pipeline.plan import Plan
 from woa.recipes.names import StageName
 from woa.store.store import Store

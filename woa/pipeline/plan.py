@@ -6,9 +6,9 @@ from typing import Literal
 
 from woa.builders.project import Project
 from woa.builders.used_projects import used_projects
+from woa.engine.job import Job
 from woa.errors import UsageError, WoaError
 from woa.formats.toml import nearest
-from woa.jobs.job import Job
 from woa.recipes.names import STAGES, StageName
 from woa.recipes.workspace import Workspace
 from woa.stages import (

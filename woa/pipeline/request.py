@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from woa.advice import about_path
 from woa.builders.choose import load_project
 from woa.builders.project import Project
 from woa.errors import UsageError
 from woa.recipes.names import Profile
 from woa.recipes.options import Options
+from woa.system.advice import about_path
 from woa.system.host import Host, named_host, this_host
 
 

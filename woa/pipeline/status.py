@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from woa.builders.project import Project
+from woa.engine.records import read_record
 from woa.errors import WoaError
-from woa.jobs.records import read_record
 from woa.recipes.names import STAGES, StageName
 from woa.recipes.workspace import Workspace
 from woa.stages import configure, patch, tools
@@ -26,7 +26,7 @@ def stage_statuses(project: Project) -> list[StageStatus]:
     for stage in filter(workspace.recipe.hosts_of, STAGES):
         if _is_empty(project, stage):
             continue
-        record = read_record(workspace, stage)
+        record = read_record(workspace.root, stage)
         status: str = record.state
         if workspace.host.name not in workspace.recipe.hosts_of(stage):
             status = "elsewhere"
@@ -47,7 +47,7 @@ def _is_empty(project: Project, stage: StageName) -> bool:
 
 def last_wheel(workspace: Workspace) -> Path | None:
     """The audited wheel: in the output folder if it is still there, or else in the workspace."""
-    audit, fix = (read_record(workspace, stage) for stage in ("audit", "wheel-fix"))
+    audit, fix = (read_record(workspace.root, stage) for stage in ("audit", "wheel-fix"))
     if audit.state != "done":
         return None
     for job in (audit.jobs.get("delivery"), fix.jobs.get("wheel")):

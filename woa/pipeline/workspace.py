@@ -2,36 +2,24 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from woa.builders.project import Project
+from woa.engine.runner import locking_folders
 from woa.formats.stored import read_stored, write_stored
 from woa.pipeline.contents import sparing_users_files
 from woa.recipes.load import FILE_NAME
-from woa.recipes.workspace import Workspace, short_id
+from woa.recipes.workspace import Workspace
 from woa.sources.notes import Notes
-from woa.system.files import locked, remove, remove_abandoned
+from woa.system.files import remove, remove_abandoned
 from woa.system.home import Home
-from woa.system.orphans import after_orphans
 from woa.system.progress import Reporter
 
 IDENTITY = "workspace.json"
 _RUNS_WITH_LOGS = 50
-
-
-@contextmanager
-def locking_folders(home: Home, folders: Iterable[PurePath], reporter: Reporter) -> Iterator[None]:
-    """Lock a workspace, which comes first, and its trees, which may be another recipe's too."""
-    root, *trees = folders
-    with ExitStack() as held:
-        for folder in dict.fromkeys([root, *sorted(Path(os.path.realpath(t)) for t in trees)]):
-            lock = home.lock_file(short_id(folder))
-            held.enter_context(locked(lock, str(folder), reporter))
-            held.enter_context(after_orphans(lock.with_suffix(".children")))
-        yield
 
 
 @contextmanager
@@ -52,13 +40,13 @@ def using_workspace(workspace: Workspace, reporter: Reporter) -> Iterator[None]:
                     Notes(home, tree).claim()
 
 
-def lent_folders(home: Home, root: Path, also: Iterable[Path]) -> list[Path]:
+def user_sources(home: Home, root: Path, also: Iterable[Path]) -> list[Path]:
     """The real paths of users' own sources, among them all that lie in the workspace `root`."""
     folders = [*also, *(root / name for name in read_stored(root / IDENTITY).get("lent", []))]
     for file in Path(home.workspaces).glob(f"*/{IDENTITY}"):
         if source := read_stored(file).get("source"):
             folders.append(Path(source))
-            _lend(home, Path(source))
+            _note_user_source(home, Path(source))
     return [Path(os.path.realpath(folder)) for folder in folders if folder.exists()]
 
 
@@ -107,10 +95,10 @@ def _identify(workspace: Workspace) -> None:
     }
     write_stored(file, past | identity)
     for tree in users:
-        _lend(workspace.host.home, Path(tree))
+        _note_user_source(workspace.host.home, Path(tree))
 
 
-def _lend(home: Home, tree: Path) -> None:
+def _note_user_source(home: Home, tree: Path) -> None:
     """Note in a workspace that a folder of it has been used as the user's own."""
     tree, workspaces = (Path(os.path.realpath(path)) for path in (tree, home.workspaces))
     if tree.is_relative_to(workspaces) and len(parts := tree.relative_to(workspaces).parts) > 1:

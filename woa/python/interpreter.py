@@ -8,7 +8,7 @@ from woa.errors import UsageError
 from woa.store.pins import Pin, Pins
 
 # The newest for which wheels are commonly published.
-_DEFAULT = "3.14"
+DEFAULT_PYTHON = "3.14"
 _VERSION = re.compile(r"3\.[0-9]{1,2}(\.[0-9]{1,3})?t?")
 _PLATFORM = "windows-arm64"
 _FREE_THREADED = "python-nogil"
@@ -34,7 +34,7 @@ def choose_interpreter(version: str | None, root: Path | None, pins: Pins) -> In
     if root:
         return Interpreter(version, _folder_of_program(root))
     pinned = pinned_interpreters(pins)
-    version = version or _DEFAULT
+    version = version or DEFAULT_PYTHON
     name = _FREE_THREADED if is_free_threaded(version) else "python"
     if pin := pins.get(name, _PLATFORM, version.removesuffix("t")):
         return _of_pin(pin)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from woa.devices.device import Device, ProgramExit
 from woa.devices.running import ProgramRequest, launch_for
-from woa.python.base import base_python
 from woa.python.context import PythonContext
-from woa.python.environment import PROGRAM, Packages, check_device, kept_environment
+from woa.python.env.base import base_python
+from woa.python.env.environment import PROGRAM, Packages, check_device, kept_environment
 from woa.python.interpreter import choose_interpreter
 from woa.store.pins import load_pins
 from woa.system.host import this_host

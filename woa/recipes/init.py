@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from woa.advice import about_path
 from woa.errors import UsageError
 from woa.formats.toml import nearest
 from woa.recipes.load import FILE_NAME
+from woa.system.advice import about_path
 from woa.system.files import write_file
 from woa.system.text import read_text
 

@@ -5,13 +5,14 @@ import re
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from woa.advice import about_path, closest
 from woa.errors import UsageError
 from woa.formats.toml import build, check_schema, nearest, read_toml
+from woa.migrations import m005_bazel_toolchain
 from woa.recipes.merge import INHERITED, merge
 from woa.recipes.model import BuilderName, Patch, Recipe, Source, ToolchainChoice, ToolChoice
 from woa.recipes.names import StageName
 from woa.recipes.validate import validate
+from woa.system.advice import about_path, closest
 from woa.system.host import HOSTS
 from woa.system.redact import learn_settings
 from woa.system.resources import PATCHES, TOOLCHAINS
@@ -92,6 +93,7 @@ def _layered(file: Path, children: tuple[Path, ...]) -> Recipe:
     table = read_toml(file)
     learn_settings(table)
     check_schema(table, SCHEMA, file)
+    table = m005_bazel_toolchain.migrated(table, file)
     own = _anchored(build(Recipe, table, file), file)
     base = Recipe()
     if own.extends:
@@ -99,8 +101,7 @@ def _layered(file: Path, children: tuple[Path, ...]) -> Recipe:
         # Nobody has verified the child, and it has a name of its own.
         base = replace(_layered(parent, (*children, file)), name="", verified="")
     merged: Recipe = merge(base, own, table)
-    toolchain = _with_aliases(merged.toolchain, own, file)
-    return replace(merged, tool=(*own.tool, *base.tool), toolchain=toolchain)
+    return replace(merged, tool=(*own.tool, *base.tool))
 
 
 def _named_recipe(reference: str, file: Path, key: str) -> Path:
@@ -109,23 +110,6 @@ def _named_recipe(reference: str, file: Path, key: str) -> Path:
         return find_recipe(reference.replace("\\", "/"), file.parent)
     except UsageError as error:
         raise UsageError(error.id, f"{file}: {key}: {error.message}", error.fix) from error
-
-
-def _with_aliases(
-    choice: ToolchainChoice | None, own: Recipe, file: Path
-) -> ToolchainChoice | None:
-    """The toolchain, changed by the keys that one file gives under [bazel]."""
-    flavour, sdk = own.bazel.toolchain, own.bazel.sdk
-    if flavour is None and sdk is None:
-        return choice
-    if own.toolchain:
-        raise UsageError(
-            "duplicate-key",
-            f"{file}: there is both [toolchain] and bazel.toolchain or bazel.sdk",
-            "Keep [toolchain], with the keys flavour and sdk.",
-        )
-    choice = choice or ToolchainChoice()
-    return ToolchainChoice(flavour or choice.flavour, choice.sdk if sdk is None else sdk)
 
 
 def _completed(recipe: Recipe, file: Path) -> Recipe:
@@ -218,7 +202,6 @@ def _anchored(recipe: Recipe, file: Path) -> Recipe:
         bazel=replace(
             bazel,
             rc=_shipped(bazel.rc, file, TOOLCHAINS, "bazel.rc"),
-            sdk=bazel.sdk and _beside(bazel.sdk, folder),
             disk_cache=_beside(bazel.disk_cache, folder),
         ),
         test=replace(recipe.test, smoke=_shipped(recipe.test.smoke, file, BUILT_IN, "test.smoke")),

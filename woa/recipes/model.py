@@ -112,9 +112,6 @@ class Bazel:
     flags: Strings = ()
     startup: Strings = ()
     rc: str = ""
-    # Other names for the keys of [toolchain], into which loading moves them.
-    toolchain: Flavour | None = None
-    sdk: str | None = None
     stub_rules: bool = True
     probe: bool = False
     disk_cache: str = ""

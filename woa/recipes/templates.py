@@ -114,3 +114,10 @@ def _texts(key: str, value: object) -> Iterator[tuple[str, str]]:
             yield from _texts(key, item)
     elif isinstance(value, str) and key not in _NOT_FILLED:
         yield key, value
+
+
+def names_under_work(recipe: Recipe) -> set[str]:
+    """The entries of its workspace that a recipe names, as in {work}/build."""
+    texts = [*recipe.vars.values(), *(text for _, text in templates_of(recipe))]
+    named = {name for text in texts for name in re.findall(r"\{work[:/sh]*\}/([\w.+-]+)", text)}
+    return named - {".", "..", "src", "trees"}

@@ -10,7 +10,6 @@ from woa.recipes.options import Options
 from woa.recipes.tools import Tool, official_bazel_named_in, pin_for, resolve_tool
 from woa.recipes.workspace import Workspace
 from woa.store.pins import Pin, Pins, load_pins, read_pins
-from woa.store.store import Store
 from woa.system.host import Host
 from woa.system.visual_studio import find_visual_studio, usual_vc
 from woa.toolchain.toolchain import Toolchain, choose_toolchain
@@ -33,12 +32,7 @@ class Toolset:
 
     @cached_property
     def pins(self) -> Pins:
-        pins = load_pins()
-        if self.options.offline and self.host.live and not self.host.environ.get("WOA_MIRROR"):
-            # An earlier release's store or bundle has an older compiler, and no other can be had.
-            zigs = [pin for pin in pins if (pin.name, pin.platform) == ("zig", self.host.name)]
-            pins = pins.overridden_by(list(filter(Store(self.host.home).has, zigs))[:1])
-        pins = pins.overridden_by(self.recipe.tool)
+        pins = load_pins().overridden_by(self.recipe.tool)
         return pins.overridden_by(read_pins(self.options.pins)) if self.options.pins else pins
 
     @cached_property

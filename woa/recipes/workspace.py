@@ -1,7 +1,5 @@
 """A recipe's folder under WOA_HOME, and where its sources lie."""
 
-import hashlib
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -9,6 +7,7 @@ from pathlib import Path, PurePath
 from woa.recipes.load import BUILT_IN
 from woa.recipes.model import Recipe, Source
 from woa.sources.own_tree import OwnTree
+from woa.system.files import short_id
 from woa.system.host import Host
 from woa.system.pip import Venv
 
@@ -95,7 +94,3 @@ class Workspace:
     def output_base(self, source: str) -> PurePath:
         """Bazel's output folder for a source. It lies outside `root`, to keep its path short."""
         return self.host.home.bazel_outputs / short_id(self.root / source)
-
-
-def short_id(path: PurePath) -> str:
-    return hashlib.sha256(os.fsencode(os.path.normcase(path))).hexdigest()[:6]

@@ -2,7 +2,8 @@
 
 import re
 
-from woa.reports.report import CaseCounts, without_colour
+from woa.reports.report import CaseCounts
+from woa.system.text import without_colour
 
 _RAN = re.compile(r"\[==========\] \d+ tests? from \d+ test \w+ ran\.")
 _COUNT = re.compile(r"(?m)^\[ +(PASSED|FAILED|SKIPPED) +\] (\d+) tests?[.,]")

@@ -1,6 +1,5 @@
 """What a run of tests came to."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, astuple, dataclass, field, fields, replace
@@ -9,7 +8,6 @@ from typing import Any, Literal, get_args
 Status = Literal["passed", "flaky", "failed", "timed-out", "failed-to-build", "skipped", "not-run"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 FAILURES: tuple[Status, ...] = ("failed", "timed-out", "failed-to-build")
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 @dataclass(frozen=True)
@@ -120,16 +118,6 @@ def report_from(stored: Mapping[str, Any]) -> Report | None:
     except (KeyError, TypeError):
         return None
     return Report(tests, problem) if all(test.status in STATUSES for test in tests) else None
-
-
-def one_line(text: str) -> str:
-    """A test's text as one line that cannot act on the user's terminal."""
-    words = " ".join(without_colour(text).split())
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in words)
-
-
-def without_colour(text: str) -> str:
-    return _COLOUR.sub("", text)
 
 
 def _result_from(stored: Mapping[str, Any]) -> CaseResult:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from woa.advice import about_os_error
 from woa.errors import UsageError
 from woa.formats.zip.layout import FULL_16
 from woa.formats.zip.reader import MOST_MEMBERS
+from woa.system.advice import about_os_error
 from woa.system.files import extended_length
 from woa.system.text import encode_text, open_text
 
@@ -96,7 +96,7 @@ def _spellings(source: bytes) -> list[str]:
 def _lines(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as file:
-            text = open_text(file)
+            text = open_text(file, path)
             while line := text.readline(FULL_16):
                 yield encode_text(line.removesuffix("\n"))
     except OSError as error:

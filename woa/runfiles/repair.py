@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 from pathlib import Path
 
-from woa.advice import about_path
 from woa.errors import UsageError, WoaError
 from woa.formats.zip.parallel import check_members
 from woa.formats.zip.reader import DamagedZip, ZipReader
 from woa.formats.zip.writer import new_zip
 from woa.runfiles.pack import estimate_packed_size, pack
 from woa.runfiles.params import InputFile, ParamsEntry, as_text, locate, read_params
+from woa.system.advice import about_path
 from woa.system.files import remove_abandoned
 from woa.system.progress import SILENT, Reporter
 

@@ -49,7 +49,7 @@ def is_checkout(tree: OwnTree) -> bool:
 
 
 def finish_checkout(git: Git, tree: OwnTree) -> None:
-    """Complete a move that was cut short, and give an earlier release's tree its inventory."""
+    """Complete a move that was cut short, and take an inventory from git if there is none."""
     if tree.files is None and is_checkout(tree):
         commit = _commit_of(git, _CHECKED_OUT)
         tree.adopt(_inventory_of(git, commit, tree), _ORIGIN + commit)

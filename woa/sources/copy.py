@@ -3,21 +3,19 @@
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
-from woa.advice import about_path
 from woa.errors import WoaError
-from woa.formats.stored import read_stored
+from woa.migrations import m002_copy_inventory as copy_inventory
 from woa.sources.inventory import RUNS, Inventory, signature
 from woa.sources.own_tree import OwnTree
-from woa.system.files import extended_length, remove
+from woa.sources.tree import files_to_copy, is_source
+from woa.system.advice import about_path
+from woa.system.files import extended_length
 from woa.system.home import Home
-from woa.system.links import is_link
-from woa.system.partials import is_partial
 
 _ORIGIN = "copy"
-_FORMER_RECORD = ".woa-copy.json"
 
 
 def copy_folder(home: Home, origin: Path, tree: OwnTree, before_change: Callable[[], None]) -> None:
@@ -41,42 +39,22 @@ def folder_inventory(home: Home, folder: Path) -> Inventory:
     """What a copy of a folder would hold. Links are followed."""
     if not folder.is_dir():
         raise WoaError("not-a-folder", f"{folder} is not a folder", about_path(folder, "folder"))
-    files = _files_to_copy(Path(os.path.realpath(extended_length(folder))), home)
-    return {name: signature(path) or "" for name, path in files}
+    files = sorted(files_to_copy(folder, [home.root], _is_copied).items())
+    return {name: signature(Path(os.path.realpath(path))) or "" for name, path in files}
 
 
 def adopt_former_copy(tree: OwnTree) -> None:
-    """Take the inventory that the first release kept inside the tree, without modes."""
-    hashes = read_stored(tree.folder / _FORMER_RECORD).get("files")
-    if hashes is None:
+    if (hashes := copy_inventory.read(tree.folder)) is None:
         return
     if tree.files is None:
         runs = {name for name in hashes if (signature(tree.folder / name) or "").endswith(RUNS)}
         tree.adopt({n: hash + (RUNS if n in runs else "") for n, hash in hashes.items()}, _ORIGIN)
-    remove(tree.folder / _FORMER_RECORD)
+    copy_inventory.delete(tree.folder)
 
 
-def _files_to_copy(root: Path, home: Home) -> Iterator[tuple[str, Path]]:
-    """Each file's name and real path, without what woa, Python and Bazel have put there."""
-    own = Path(os.path.realpath(extended_length(Path(home.root))))
-    waiting: list[tuple[str, Path, tuple[Path, ...]]] = [("", root, ())]
-    while waiting:
-        prefix, folder, above = waiting.pop()
-        names = set(os.listdir(folder))
-        for name in sorted(names):
-            path = folder / name
-            if _is_made(name, names) or (not prefix and name[:6] == "bazel-" and is_link(path)):
-                continue
-            if is_link(path):
-                path = Path(os.path.realpath(path))
-            if path.is_file():
-                yield prefix + name, path
-            elif path.is_dir() and path != own and path not in (*above, folder):
-                waiting.append((f"{prefix}{name}/", path, (*above, folder)))
-
-
-def _is_made(name: str, neighbours: set[str]) -> bool:
-    """Whether an entry is a cache, a partial file, or a wheel or manifest that woa delivered."""
-    stem = name.removesuffix(".whl").removesuffix(".manifest.json")
-    delivered = stem != name and {f"{stem}.whl", f"{stem}.manifest.json"} <= neighbours
-    return delivered or name == "__pycache__" or is_partial(name)
+def _is_copied(entry: os.DirEntry[str]) -> bool:
+    """A copy keeps the repository, and leaves out a wheel and manifest that woa delivered."""
+    stem = entry.path.removesuffix(".whl").removesuffix(".manifest.json")
+    if stem != entry.path and all(os.path.exists(stem + it) for it in (".whl", ".manifest.json")):
+        return False
+    return entry.name == ".git" or is_source(entry)

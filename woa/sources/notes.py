@@ -12,12 +12,13 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from woa.formats.stored import read_stored, write_stored
+from woa.migrations import m003_tree_notes
 from woa.system.files import discard, fingerprint, staged
 from woa.system.home import Home
 
 PATCH_RECORD = "applied.json"
 _IDENTITY = "tree.json"
-_MOST_WITNESSES = 20
+_MOST_IDENTIFIERS = 20
 
 
 class Notes:
@@ -43,7 +44,7 @@ class Notes:
     def claim(self) -> None:
         """File the notes under the tree's present path, and note how to know it again."""
         if self.folder != self._place:
-            former = self.read(_IDENTITY).get("tree") or self.read(PATCH_RECORD).get("tree")
+            former = self.read(_IDENTITY).get("tree") or m003_tree_notes.tree_of(self.folder)
             with staged(self._place) as copy:
                 shutil.copytree(self.folder, copy)
             if not os.path.lexists(str(former)):
@@ -55,26 +56,26 @@ class Notes:
     def _identify(self, written: Iterable[str]) -> None:
         marks = self.read(_IDENTITY).get("written", {})
         marks |= {name: mark for name in written if (mark := fingerprint(self._tree / name))}
-        fields = {"tree": self._tree, "witnesses": self._witnesses(), "written": marks}
+        fields = {"tree": self._tree, "witnesses": self._file_ids(), "written": marks}
         write_stored(self.folder / _IDENTITY, fields)
 
     def _were_made_for_it(self, folder: Path, home: Home) -> bool:
         identity = read_stored(folder / _IDENTITY)
-        former = Path(identity.get("tree") or read_stored(folder / PATCH_RECORD).get("tree", ""))
+        former = Path(identity.get("tree") or m003_tree_notes.tree_of(folder))
         if self._tree.is_relative_to(os.path.realpath(home.workspaces)):
             return former.parts[-3:] == self._tree.parts[-3:]
-        # A rename keeps the witnesses. A move to another disk keeps only the files' times.
+        # A rename keeps the inodes. A move to another disk keeps only the files' times.
         written = identity.get("written", {}).items()
-        return not set(identity.get("witnesses", ())).isdisjoint(self._witnesses()) or any(
+        return not set(identity.get("witnesses", ())).isdisjoint(self._file_ids()) or any(
             fingerprint(self._tree / name) == mark for name, mark in written
         )
 
-    def _witnesses(self) -> list[str]:
+    def _file_ids(self) -> list[str]:
         """Facts on some entries that no other folder has, even one that reuses these inodes."""
         found = []
         with suppress(OSError):
             own = self._tree.stat().st_ino
-            for name in sorted(os.listdir(self._tree))[:_MOST_WITNESSES]:
+            for name in sorted(os.listdir(self._tree))[:_MOST_IDENTIFIERS]:
                 status = (self._tree / name).lstat()
                 found.append(f"{own} {status.st_ino} {status.st_ctime_ns}")
         return found

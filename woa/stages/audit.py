@@ -3,15 +3,15 @@
 from pathlib import Path, PurePath
 
 from woa.builders.project import Project
+from woa.engine.delivery.files import own_file
+from woa.engine.facts import DELIVERED_WHEEL, FIXED_WHEEL, PACKAGED_WHEEL, WHEEL_SHA256
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import Finding
-from woa.formats.stored import read_stored
-from woa.jobs.facts import DELIVERED_WHEEL, FIXED_WHEEL, PACKAGED_WHEEL, WHEEL_SHA256
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
+from woa.migrations import m004_first_delivery
 from woa.recipes.model import Recipe
 from woa.stages.preflight import stop_on_errors
-from woa.store.delivered import own_file
 from woa.system.files import copy_file, fingerprint, sha256_of
 
 
@@ -26,7 +26,7 @@ def _audit(recipe: Recipe) -> Job:
     external = recipe.wheel.external_dlls
 
     def audit(session: Session) -> None:
-        from woa.wheels.audit import audit_wheel
+        from woa.audit.wheel import audit_wheel
 
         wheel = Path(session.facts[FIXED_WHEEL])
         stop_on_errors(session, _wrong_tag(recipe, wheel) + audit_wheel(wheel, external))
@@ -41,10 +41,8 @@ def _audit(recipe: Recipe) -> Job:
 def _delivery(out: PurePath) -> Job:
     def copy(session: Session) -> None:
         wheel = Path(session.facts[FIXED_WHEEL])
-        target, home = Path(out, wheel.name), session.toolset.host.home
-        # An earlier release noted its wheel only in the manifest.
-        noted = read_stored(target.with_suffix(".manifest.json")).get("wheel")
-        hashes = [noted.get("sha256", "")] if isinstance(noted, dict) else []
+        target, home = Path(out, wheel.name), session.host.home
+        hashes = m004_first_delivery.wheel_hashes(target)
         # The project's own command may have written its wheel there.
         hashes.append(sha256_of(Path(session.facts[PACKAGED_WHEEL])))
         with own_file(target, home, session.reporter, own_hashes=hashes) as new:

@@ -8,14 +8,14 @@ from woa.builders.bazel.offline import offline_flags, write_offline_rule
 from woa.builders.bazel.progress import follow
 from woa.builders.bazel.server import has_server, startup_flags, stop_server
 from woa.builders.project import Project
+from woa.engine.facts import BUILT, SOURCES, BuiltFile
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import WoaError
 from woa.formats.pe import machine_of
-from woa.jobs.facts import BUILT, SOURCES, BuiltFile
-from woa.jobs.inputs import state_of
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
 from woa.recipes.workspace import Workspace
+from woa.sources.tree import state_of
 from woa.sources.users_edits import users_edits
 from woa.stages.patch import patch_id
 from woa.system.files import copy_file, sha256_of
@@ -88,7 +88,7 @@ def _tree_state(session: Session, named: bool) -> list[object]:
     workspace, name = session.toolset.workspace, session.toolset.recipe.bazel_from_source.source
     home, tree = workspace.host.home, workspace.own_tree(name)
     if workspace.users_tree(name):
-        return [state_of(home, Path(workspace.tree_of(name)))]
+        return [state_of([workspace.tree_of(name)], [home.root])]
     if tree.files is None:
         return []
     return [None if named else tree.files, users_edits(home, tree, session.toolset.git)]

@@ -3,13 +3,13 @@
 from pathlib import Path, PurePath
 
 from woa.builders.project import Project
+from woa.engine.facts import PACKAGED_WHEEL, PATCHES, SOURCES
+from woa.engine.inputs import declared_inputs, named_files
+from woa.engine.job import Job
+from woa.engine.records import read_record
+from woa.engine.session import Session
+from woa.engine.steps import Call, Run, Step
 from woa.errors import WoaError
-from woa.jobs.facts import PACKAGED_WHEEL, PATCHES, SOURCES
-from woa.jobs.inputs import declared_inputs, named_files
-from woa.jobs.job import Job
-from woa.jobs.records import read_record
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Run, Step
 from woa.recipes.workspace import Workspace
 from woa.system.files import copy_file, discard, fingerprint
 from woa.system.process import Command
@@ -74,7 +74,7 @@ def _rivals(older: Path, newest: Path) -> bool:
 
 def _out_of_harms_way(workspace: Workspace, wheel: Path) -> Path:
     """A copy of a wheel in the output folder, where the fixed one will take its place."""
-    delivery = read_record(workspace, "audit").jobs.get("delivery")
+    delivery = read_record(workspace.root, "audit").jobs.get("delivery")
     kept = Path(workspace.root, "unfixed")
     is_delivered = delivery and delivery.outputs.get(str(wheel)) == fingerprint(wheel)
     if is_delivered and (original := next(kept.glob("*.whl"), None)):

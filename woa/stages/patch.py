@@ -5,11 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from woa.builders.project import Project
+from woa.engine.facts import PATCHES, PatchState
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import WoaError
-from woa.jobs.facts import PATCHES, PatchState
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
 from woa.recipes.model import Patch, Source
 from woa.recipes.workspace import Workspace
 from woa.sources.edits import MadeEdits

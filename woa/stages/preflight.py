@@ -7,12 +7,14 @@ from woa.builders.project import Project
 from woa.doctor.checks import diagnose
 from woa.doctor.network import urls_to_try
 from woa.doctor.scope import Scope
+from woa.engine.failure import ChecksFailed
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import Finding, WoaError, fix_lines
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
 from woa.system.redact import redact
 from woa.system.visual_studio_installer import install_visual_studio
+from woa.toolchain import ccache
 
 _INSTALLABLE = {
     "visual-studio-missing",
@@ -20,12 +22,6 @@ _INSTALLABLE = {
     "arm64-tools-missing",
     "windows-sdk-missing",
 }
-
-
-class ChecksFailed(WoaError):
-    def __init__(self, errors: list[Finding]) -> None:
-        super().__init__("checks-failed", "; ".join(error.id for error in errors))
-        self.findings = errors
 
 
 def plan(project: Project, stages: Collection[str]) -> list[Job]:
@@ -42,6 +38,8 @@ def plan(project: Project, stages: Collection[str]) -> list[Job]:
                     "Run the same command again: it then plans with what is installed.",
                 )
             findings = diagnose(afresh, stages)
+        if project.recipe.uses_woas_compiler and "bazel" not in project.recipe.builders:
+            ccache.warn_if_not_shared(project.host, project.options.remote_cache, session.reporter)
         stop_on_errors(session, findings)
 
     lines = [f"check this machine, as 'woa doctor {project.workspace.reference}' does"]

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from woa.builders import folders
 from woa.builders.project import Project
 from woa.builders.used_projects import used_projects
+from woa.engine import folders
+from woa.engine.job import Job
+from woa.engine.records import StageRecord, write_record
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import WoaError
-from woa.jobs.job import Job
-from woa.jobs.records import StageRecord, write_record
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
 from woa.recipes import prefixes
-from woa.stages.build.binaries import NewBinaries
 
 # Elsewhere two libraries may well install a file of one name, such as share/info/dir.
 _SEARCHED = ("bin/", "include/", "lib/")
@@ -31,8 +30,7 @@ def plan(project: Project) -> list[Job]:
         if not folders.holds(prefix, files):
             # No build system notices every change of a library that it finds by -l.
             project.builder.start_afresh()
-            NewBinaries(workspace, project.builder).backdate()
-            write_record(workspace, "configure", StageRecord())
+            write_record(workspace.root, "configure", StageRecord())
             folders.fill(prefix, files)
 
     names = ", ".join(other.recipe.name for other in others)

@@ -7,14 +7,14 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from woa.builders.project import Project
-from woa.jobs.facts import FIXED_WHEEL, PACKAGED_WHEEL
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
+from woa.engine.facts import FIXED_WHEEL, PACKAGED_WHEEL
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
+from woa.python.resolve.local_wheels import fitting_wheels
 from woa.recipes.model import Recipe, WheelSettings
 from woa.system.files import fingerprint, remove
 from woa.system.progress import Reporter
-from woa.wheelhouse.local_wheels import fitting_wheels
 from woa.wheels.fix import fix_wheel
 from woa.wheels.metadata import requirements_of
 

@@ -3,9 +3,9 @@
 from pathlib import Path, PurePath
 
 from woa.builders.project import Project
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.runfiles.repair import repair_zip
 
 

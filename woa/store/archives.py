@@ -105,7 +105,7 @@ class Archives:
             return None
         places = fields.get("places", {})
         if not (places and _places(pin)):
-            # It came from a bundle or an earlier release, and now belongs to the first to ask.
+            # A hash that came without a place, as a bundle's does, belongs to the first to ask.
             if _places(pin):
                 with suppress(OSError):
                     self._write_record(pin, fields["sha256"])

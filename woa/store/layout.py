@@ -30,8 +30,8 @@ def lay_out(pin: Pin, download: Path, staging: Path, task: Task) -> tuple[Path, 
             raise BadArchive(f"it has no {pin.marker}")
         root, marker = _only_folder(staging), None
     check_links(root)
-    witness = root / marker if marker else next(walk(root), root)
-    return root, witness.relative_to(root).as_posix()
+    marker_file = root / marker if marker else next(walk(root), root)
+    return root, marker_file.relative_to(root).as_posix()
 
 
 def check_kind(pin: Pin, download: Path) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
-from woa.advice import closest
 from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
 from woa.store.archives import folder_name
 from woa.store.pins import Pin
+from woa.system.advice import closest
 from woa.system.home import Home
 from woa.system.progress import Reporter
 

@@ -1,19 +1,24 @@
 """The tools under WOA_HOME, which any number of runs share."""
 
+import dataclasses
 import os
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, closing, suppress
+import threading
+from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePath
 
 from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
 from woa.store.archives import Archive, Archives, folder_name
-from woa.store.parallel import download_all
 from woa.store.pins import Pin
-from woa.system.files import extended_length, locked, remove, replace
+from woa.system.files import discard, extended_length, locked, remove, replace, scratch_folder
 from woa.system.home import Home
 from woa.system.progress import SILENT, Reporter
+from woa.system.threads import Batch, ThreadReporter, result_of
+
+_DOWNLOADS_AT_ONCE = 6
 
 
 @dataclass(frozen=True)
@@ -52,8 +57,13 @@ class Store:
         """The tool, if its receipt is written and the file that this names exists."""
         root = Path(tool_dir(self._home, pin))
         receipt = read_stored(_receipt(root))
-        sha256, witness = receipt.get("sha256"), receipt.get("file")
-        if sha256 and witness and os.path.lexists(root / witness) and self._is_meant(pin, sha256):
+        sha256, marker_file = receipt.get("sha256"), receipt.get("file")
+        if (
+            sha256
+            and marker_file
+            and os.path.lexists(root / marker_file)
+            and self._is_meant(pin, sha256)
+        ):
             return Installed(pin, root, sha256)
         return None
 
@@ -73,13 +83,11 @@ class Store:
         counter = self._reporter if len(missing) > 1 else SILENT
         with (
             counter.task("Installing tools", len(missing)) as task,
-            closing(download_all(self._archives, missing)) as outcomes,
+            closing(self._download_all(missing)) as outcomes,
         ):
             for ended, (pin, arrival) in enumerate(outcomes, 1):
                 try:
-                    if isinstance(arrival, BaseException):
-                        raise arrival
-                    done[pin] = self._unpack(pin, arrival or self._archives.get(pin))
+                    done[pin] = self._unpack(pin, result_of(arrival) or self._archives.get(pin))
                 except WoaError as error:
                     errors.append(error)
                 task.update(ended)
@@ -110,6 +118,25 @@ class Store:
             _clear(root)
             return self._archives.remove(pin) or found
 
+    def _download_all(
+        self, pins: list[Pin]
+    ) -> Generator[tuple[Pin, Archive | BaseException | None], None, None]:
+        """Each download's outcome as it comes. Closing the generator stops the other downloads.
+
+        Only the caller's thread hears Ctrl-C, so a pin that takes pip is left to the caller.
+        """
+        direct, stop = [pin for pin in pins if not pin.pip], threading.Event()
+        reporter = ThreadReporter(self._reporter)
+        archives = dataclasses.replace(self._archives, reporter=reporter)
+        batch = Batch([partial(archives.get, pin, stop) for pin in direct], _DOWNLOADS_AT_ONCE)
+        try:
+            yield from ((pin, None) for pin in pins if pin.pip)
+            yield from ((direct[index], outcome) for index, outcome in batch.outcomes())
+        finally:
+            stop.set()
+            batch.close()
+            reporter.close()
+
     def _is_meant(self, pin: Pin, sha256: str) -> bool:
         """Whether a download is the pin's. An unpinned file from another URL is another file."""
         if pin.sha256 or not self._archives.has_record(pin):
@@ -128,9 +155,14 @@ class Store:
                 archive = self._archives.get(pin)
             _clear(root)
             try:
-                with self._reporter.task(f"Unpacking {pin.name}") as task:
-                    found, witness = lay_out(pin, archive.path, _staging(root) / "new", task)
-                replace(found, root)
+                with (
+                    self._reporter.task(f"Unpacking {pin.name}") as task,
+                    scratch_folder(root.absolute().parent) as scratch,
+                ):
+                    # An archive's top folders can push a path past Windows' 260 characters.
+                    staging = Path(extended_length(scratch / "new"))
+                    found, marker_file = lay_out(pin, archive.path, staging, task)
+                    replace(found, root)
             except BadArchive as problem:
                 if archive.first_seen:
                     self._archives.forget(pin)
@@ -139,11 +171,9 @@ class Store:
                     f"cannot unpack {pin.file_name}: {problem}",
                     f"Check that the pin of {pin} names the right file.",
                 ) from problem
-            finally:
-                # A scanner that holds a leftover file must not cost the installation.
-                with suppress(PermissionError):
-                    remove(_staging(root))
-            write_stored(_receipt(root), {"tool": pin, "sha256": archive.sha256, "file": witness})
+            write_stored(
+                _receipt(root), {"tool": pin, "sha256": archive.sha256, "file": marker_file}
+            )
         return Installed(pin, root, archive.sha256)
 
     def _refuse_unpinned(self, pins: Sequence[Pin]) -> None:
@@ -164,17 +194,7 @@ def _receipt(root: Path) -> Path:
     return root.with_name(f"{root.name}.json")
 
 
-def _staging(root: Path) -> Path:
-    """The folder to unpack in. It is always the same, so a run clears what a killed one left."""
-    # An archive's top folders can push a path past Windows' 260 characters.
-    return Path(extended_length(root.absolute().with_name(f".{root.name}.part")))
-
-
 def _clear(root: Path) -> None:
-    staging = _staging(root)
-    remove(staging)
-    if os.path.lexists(root):
-        # On Windows this fails while the tool is in use, before any of it is deleted.
-        replace(root, staging)
+    # On Windows this fails while the tool is in use, before any of it is deleted.
+    discard(root)
     remove(_receipt(root))
-    remove(staging)

@@ -9,7 +9,7 @@ import stat
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path, PurePath
 
 from woa.errors import WoaError
@@ -52,11 +52,28 @@ def scratch_in(folder: Path) -> Iterator[Path]:
             remove(partial)
 
 
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """An empty folder in `parent`, for long work. It is deleted at the end, or after a kill."""
+    parent.mkdir(parents=True, exist_ok=True)
+    remove_abandoned(parent)
+    with new_partial(parent) as folder:
+        folder.mkdir()
+        try:
+            # Windows renames no folder with an open file, which shows that this one is in use.
+            with (folder / ".open").open("w") if os.name == "nt" else nullcontext():
+                yield folder
+        finally:
+            with suppress(PermissionError):  # A virus scanner may still hold a file.
+                remove(folder)
+
+
 def remove_abandoned(folder: Path) -> None:
     """Delete what a killed woa left half written in a folder. It can be gigabytes."""
     for path in abandoned_partials(folder):
-        with suppress(OSError):
-            remove(path)
+        with suppress(OSError), new_partial(folder) as doomed:
+            os.rename(path, doomed)
+            remove(doomed)
 
 
 @contextmanager
@@ -243,3 +260,7 @@ def link_or_copy(source: Path, target: Path) -> None:
         os.link(source, target)
     except OSError:
         shutil.copy(source, target)
+
+
+def short_id(path: PurePath) -> str:
+    return hashlib.sha256(os.fsencode(os.path.normcase(path))).hexdigest()[:6]

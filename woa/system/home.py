@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from woa.errors import UsageError, WoaError
-from woa.system.home_folder import home_folder
 from woa.system.process import Command, run
 
 
@@ -41,6 +40,7 @@ class Home:
     wheels = _Folder("wheels")
     wheelhouse = _Folder("wheelhouse")
     python = _Folder("python")
+    ccache = _Folder("ccache")
     # Builds
     workspaces = _Folder("work")
     patched = _Folder("patched")
@@ -83,10 +83,17 @@ class Home:
 
 
 def this_home() -> Home:
-    if folder := home_folder():
-        return Home(Path(folder))
-    fix = "Set WOA_HOME to a folder that you can write."
-    raise UsageError("no-home", "this account has no home folder", fix)
+    if setting := os.environ.get("WOA_HOME", "").strip().strip('"'):
+        return Home(Path(os.path.abspath(os.path.expanduser(setting))))
+    if sys.platform == "win32":
+        return Home(Path(os.environ.get("SYSTEMDRIVE", "C:") + "\\woa"))
+    cache = "~/Library/Caches"
+    if sys.platform != "darwin":
+        cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    if (cache := os.path.expanduser(cache)).startswith("~"):
+        fix = "Set WOA_HOME to a folder that you can write."
+        raise UsageError("no-home", "this account has no home folder", fix)
+    return Home(Path(os.path.abspath(cache), "woa"))
 
 
 def _keep_to_owner(folder: Path) -> None:

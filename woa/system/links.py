@@ -6,8 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from woa.advice import about_path
 from woa.errors import WoaError
+from woa.system.advice import about_path
 
 
 def is_link(path: Path) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_NAME = re.compile(r"\.woa-[0-9a-f]{8}\.(zip-)?part")
+_NAME = re.compile(r"\.woa-[0-9a-f]{8}\.part")
 # Windows cannot lock a folder. It deletes no open file, and age tells for the rest.
 _SECONDS_UNTIL_ABANDONED = 600
 _PAUSES = (0.001, 0.01, 0.1)

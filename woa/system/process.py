@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
-from woa.advice import about_os_error
 from woa.errors import CommandError, CommandTimeout, WoaError
+from woa.system.advice import about_os_error
 from woa.system.echo import echo
 from woa.system.orphans import Guard, breaking_away, ending_with_woa
 from woa.system.quoting import join, msys2_command_line

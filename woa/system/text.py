@@ -1,36 +1,41 @@
-"""Reads the text files that users hand to woa, as editors and shells save them."""
+"""Reads the text files that users hand to woa, and makes a program's text fit to show."""
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from woa.advice import about_os_error
 from woa.errors import UsageError
+from woa.system.advice import about_os_error
 
 LARGEST_TEXT_FILE = 16 << 20
 BLOCK = 1 << 18
 _TOO_LARGE = "A small text file belongs here. Is this the file that you meant?"
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_SAVE_AS_UTF8 = "Save the file as UTF-8."
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_BOMS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 
 
-def marked_encoding(start: bytes) -> str | None:
-    """The encoding that a file's first bytes give away: by a BOM, or by UTF-16's zeros."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    zeros = [byte == 0 for byte in start[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else None
+def bom_encoding(start: bytes) -> str | None:
+    """The encoding that a file's byte order mark (BOM) names, if the file has one."""
+    return next((encoding for bom, encoding in _BOMS.items() if start.startswith(bom)), None)
+
+
+def _encoding(start: bytes, path: Path) -> str:
+    encoding = bom_encoding(start)
+    if not encoding and b"\0" in start[:4]:
+        message = f"{path} is not UTF-8 text; it may be UTF-16 without a byte order mark"
+        raise UsageError("bad-encoding", message, _SAVE_AS_UTF8)
+    return encoding or "utf-8"
 
 
 def read_bytes(path: Path, limit: int, if_larger: str = _TOO_LARGE) -> bytes:
@@ -47,15 +52,11 @@ def read_bytes(path: Path, limit: int, if_larger: str = _TOO_LARGE) -> bytes:
     return data
 
 
-def open_text(file: io.BufferedReader | io.BytesIO, newline: str | None = None) -> io.TextIOWrapper:
-    """A file in the encoding that its start gives away, and otherwise in UTF-8.
-
-    Bytes that are not UTF-8 come as surrogates, and `encode_text` gives them back.
-    """
-    encoding = marked_encoding(file.read(4)) or "utf-8"
+def open_text(file: IO[bytes], path: Path, newline: str | None = None) -> io.TextIOWrapper:
+    """A file that may quote any bytes, as a patch does. `encode_text` gives those bytes back."""
+    encoding = _encoding(file.read(4), path)
     file.seek(0)
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
-    return io.TextIOWrapper(file, encoding, errors, newline)
+    return io.TextIOWrapper(file, encoding, "surrogateescape", newline)
 
 
 def encode_text(text: str) -> bytes:
@@ -63,9 +64,9 @@ def encode_text(text: str) -> bytes:
 
 
 def read_text(path: Path, limit: int = LARGEST_TEXT_FILE) -> str:
-    """A whole file, with LF line ends. It must be valid UTF-8, UTF-16 or UTF-32."""
+    """A whole file, with LF line ends. It must be UTF-8, or what its BOM says."""
     data = read_bytes(path, limit)
-    encoding = marked_encoding(data) or "utf-8"
+    encoding = _encoding(data, path)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -74,36 +75,34 @@ def read_text(path: Path, limit: int = LARGEST_TEXT_FILE) -> str:
             "bad-encoding",
             f"{path}, line {line}: this is not {encoding.removesuffix('-sig').upper()} text; "
             "it may be in a Windows code page (ANSI)",
-            "Save the file as UTF-8.",
+            _SAVE_AS_UTF8,
         ) from error
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def encode_like(text: str, model: bytes) -> bytes:
     """Text with the encoding, the BOM and the line ends of a file that `read_text` has read."""
-    encoding = marked_encoding(model) or "utf-8"
+    encoding = bom_encoding(model) or "utf-8"
     if "\r\n" in model.decode(encoding):
         text = text.replace("\n", "\r\n")
     return text.encode(encoding)
 
 
 def utf8_blocks(stream: IO[bytes], encoding: str | None = None) -> Iterator[bytes]:
-    """A stream of any size, in blocks of UTF-8. `encoding` is for one whose start names none."""
+    """A stream of any size, in blocks of UTF-8. `encoding` is for one without a BOM."""
     first = stream.read(BLOCK)
     blocks = chain([first], iter(lambda: stream.read(BLOCK), b""))
-    marked = marked_encoding(first)
-    if marked not in (None, "utf-8-sig"):
-        return _narrowed(blocks, str(marked))
-    if encoding and not marked:
-        return map(encode_text, codecs.iterdecode(blocks, encoding, "replace"))
-    return blocks
+    encoding = bom_encoding(first) or encoding
+    if encoding in (None, "utf-8-sig"):
+        return blocks
+    return map(encode_text, codecs.iterdecode(blocks, str(encoding), "replace"))
 
 
-def _narrowed(blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)("replace")
-    for block in blocks:
-        # cmd's >> adds narrow text to a log that PowerShell began in UTF-16.
-        wide = block.rfind(b"\0") + 1
-        if wide % 2 or block.find(b"\n", wide + 2) < 0 or block[:wide][-2:] not in (b"\n\0", b""):
-            wide = len(block)
-        yield decoder.decode(block[:wide]).encode() + block[wide:]
+def one_line(text: str) -> str:
+    """A test's text as one line that cannot act on the user's terminal."""
+    words = " ".join(without_colour(text).split())
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in words)
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)

@@ -5,11 +5,11 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from woa.builders.project import Project
+from woa.engine.facts import FIXED_WHEEL, WHEEL_SHA256
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import UsageError
-from woa.jobs.facts import FIXED_WHEEL, WHEEL_SHA256
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
 from woa.stages.python.installer import Installer
 from woa.system.files import write_file
 from woa.system.pip import pip

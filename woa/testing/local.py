@@ -2,8 +2,7 @@
 
 from woa.builders.project import Project
 from woa.pipeline.plan import Plan, make_plan
-from woa.pipeline.runner import StageReporter
-from woa.pipeline.uses import execute_with_used
+from woa.pipeline.run import StageReporter, execute_with_used
 from woa.pipeline.workspace import using_workspace
 from woa.reports.report import Report
 from woa.testing.device import choose_device

@@ -2,7 +2,7 @@
 
 from woa.errors import UsageError
 from woa.pipeline.plan import Plan
-from woa.pipeline.runner import StageReporter
+from woa.pipeline.run import StageReporter
 from woa.testing.local import LocalRun
 from woa.testing.remote.run import RemotePlan, RemoteRun, remote_project
 from woa.testing.request import TestRequest

@@ -1,6 +1,5 @@
 """Installs the wheel into a clean venv on the device, and runs the recipe's script there."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,17 +7,17 @@ from pathlib import Path, PurePath
 
 from woa.builders.suite import Suite
 from woa.devices.device import Device
+from woa.engine.facts import FIXED_WHEEL
+from woa.engine.session import Session
 from woa.errors import UsageError
-from woa.jobs.facts import FIXED_WHEEL
-from woa.jobs.session import Session
-from woa.python.base import base_python
-from woa.python.cache import scratch_folder
 from woa.python.context import PythonContext
-from woa.python.environment import PROGRAM, Packages, make_environment, on_device
+from woa.python.env.base import base_python
+from woa.python.env.cache import python_scratch
+from woa.python.env.environment import PROGRAM, Packages, make_environment, on_device
 from woa.python.interpreter import Interpreter, choose_interpreter
 from woa.recipes.toolset import Toolset
 from woa.stages.python.installer import wheel_folders
-from woa.system.files import copy_file, link_or_copy
+from woa.system.files import copy_file, link_or_copy, scratch_folder
 from woa.system.pip import Venv, index_options, pip_install
 from woa.system.process import Argv, Command
 from woa.testing.request import TestRequest
@@ -94,7 +93,7 @@ def _with_woas_python(
     links = [Path(folder) for folder in wheel_folders(toolset) if Path(folder).is_dir()]
     wheel = session.facts[FIXED_WHEEL]
     packages, script = Packages([wheel], find_links=links), Path(toolset.recipe.test.smoke)
-    with scratch_folder(toolset.host.home) as folder:
+    with python_scratch(toolset.host.home) as folder:
         base = base_python(interpreter, context)
         make_environment(folder / "venv", base, packages, device, context)
         copy_file(script, folder / script.name)
@@ -109,7 +108,7 @@ def _send(toolset: Toolset, wheel: Path, device: Device, folder: PurePath) -> No
         for file in Path(links).glob("*"):
             if file.name.endswith(_PACKAGES) and file.is_file():
                 files.setdefault(_LINKS / file.name, file)
-    with tempfile.TemporaryDirectory(dir=toolset.workspace.root) as staging:
+    with scratch_folder(Path(toolset.workspace.root)) as staging:
         Path(staging, _LINKS).mkdir()
         for name, file in files.items():
             link_or_copy(file.resolve(), Path(staging, name))

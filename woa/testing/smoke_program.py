@@ -8,8 +8,8 @@ from pathlib import Path, PurePath
 from woa.builders.project import Project
 from woa.builders.suite import Suite
 from woa.devices.device import Device
+from woa.engine.session import Session
 from woa.errors import UsageError
-from woa.jobs.session import Session
 from woa.recipes import prefixes
 from woa.stages.build import install_job
 from woa.system.files import link_or_copy, scratch_in, walk

@@ -9,12 +9,13 @@ from pathlib import PureWindowsPath
 from woa.builders.suite import TIMED_OUT, time_limit
 from woa.devices.device import Device
 from woa.devices.statuses import describe
+from woa.engine.session import Session
 from woa.errors import CommandError, CommandTimeout
-from woa.jobs.session import Session
-from woa.reports.logs import first_error
-from woa.reports.report import CaseResult, Report, one_line
+from woa.explain.logs import first_error
+from woa.reports.report import CaseResult, Report
 from woa.system.process import Command
 from woa.system.redact import redact
+from woa.system.text import one_line
 
 LABEL = "smoke"
 # The title of the test itself, which has a time limit. Other commands prepare it.

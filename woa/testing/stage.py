@@ -6,10 +6,10 @@ from pathlib import Path
 from woa.builders.project import Project
 from woa.builders.suite import Suite, SuiteInterrupted
 from woa.devices.device import Device
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import WoaError
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
 from woa.reports.report import Report
 from woa.runfiles.repair import repair_zip
 from woa.stages.zip_repair import runfiles_zip

@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 
-from woa.advice import about_path
 from woa.builders.project import Project
+from woa.engine.failure import StageFailed
 from woa.errors import UsageError, WoaError
-from woa.pipeline.failure import StageFailed
 from woa.recipes.testing import Reference
 from woa.reports.baseline import Comparison, compare, is_kept_in, read_baseline, write_baseline
 from woa.reports.junit import write_junit
 from woa.reports.report import Problem, Report
+from woa.system.advice import about_path
 from woa.system.progress import Reporter
 from woa.testing.outcome import RunOutcome
 from woa.testing.request import TestRequest

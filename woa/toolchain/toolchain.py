@@ -2,7 +2,7 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from woa.errors import UsageError, WoaError
@@ -43,8 +43,12 @@ class Toolchain:
     def wrappers(self) -> dict[str, Wrapper]:
         own = {name: own_tool(self.host.python, name, self.tool("cc")) for name in binutils.NAMES}
         if isinstance(self.compiler, Mingw):
-            return self.compiler.wrappers(self.folder, self.host.python) | own
-        return self.compiler.wrappers(self.folder, self.host.exe) | own
+            wrappers = self.compiler.wrappers(self.folder, self.host.python)
+        else:
+            wrappers = self.compiler.wrappers(self.folder, self.host.exe)
+        for name in wrappers.keys() & {"cc", "c++", "clang-cl"}:
+            wrappers[name] = replace(wrappers[name], is_compiler=True)
+        return wrappers | own
 
     def tool(self, name: str) -> PurePath:
         """The wrapper for cc, c++, ar, ranlib, rc, dlltool, nm, objdump or strip.

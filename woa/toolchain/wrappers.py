@@ -14,6 +14,13 @@ from woa.system.resources import PACKAGE
 # Isolated, so that the PYTHONPATH and PYTHONHOME of somebody's build cannot break the linker.
 _PYTHON_OPTIONS = ("-I", "-S")
 _IMPORT = "import sys; sys.path.append({root!a}); from woa.cli import cross_tools"
+CCACHE_VARIABLE = "WOA_CCACHE"
+# ccache calls the wrapper again, which then finds the variable unset.
+_THROUGH_CCACHE = f"""\
+ccache=${{{CCACHE_VARIABLE}-}}
+unset {CCACHE_VARIABLE}
+[ -z "$ccache" ] || exec "$ccache" "$0" "$@"
+"""
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,7 @@ class Wrapper:
 
     argv: Sequence[str | PurePath]
     env: Mapping[str, str] = field(default_factory=dict)
+    is_compiler: bool = False
 
     @property
     def own_arguments(self) -> list[str]:
@@ -61,7 +69,8 @@ def _main_line() -> str:
 def _script(wrapper: Wrapper) -> bytes:
     exports = [f"export {name}={shlex.quote(value)}" for name, value in wrapper.env.items()]
     command = shlex.join(map(str, wrapper.argv))
-    text = "\n".join(["#!/bin/sh", *exports, f'exec {command} "$@"', ""])
+    ccache = _THROUGH_CCACHE.splitlines() if wrapper.is_compiler else []
+    text = "\n".join(["#!/bin/sh", *ccache, *exports, f'exec {command} "$@"', ""])
     return text.encode("utf-8", "surrogateescape")
 
 
@@ -71,13 +80,15 @@ def _windows_program(wrapper: Wrapper, host: Host) -> bytes:
     import zipfile
 
     argv = [str(word) for word in wrapper.argv]
-    code = f"{_import_line()}; cross_tools.forward({argv!a} + sys.argv[1:], {dict(wrapper.env)!a})"
+    code = f"cross_tools.forward({argv!a} + sys.argv[1:], {dict(wrapper.env)!a})"
     if own := wrapper.own_arguments:
         # The launcher has started the Python that the tool needs.
-        code = f"{_import_line()}; cross_tools.main({own!a} + sys.argv[1:])"
+        code = f"cross_tools.main({own!a} + sys.argv[1:])"
+    if wrapper.is_compiler:
+        code = f"cross_tools.forward_to_ccache({CCACHE_VARIABLE!a}); {code}"
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as contents:
-        contents.writestr(zipfile.ZipInfo("__main__.py"), code)
+        contents.writestr(zipfile.ZipInfo("__main__.py"), f"{_import_line()}; {code}")
     interpreter = f'#!"{host.python}" {" ".join(_PYTHON_OPTIONS)}\n'
     return _launcher(host).read_bytes() + interpreter.encode() + archive.getvalue()
 

@@ -1,1 +1,1 @@
-"""Reads, writes, fixes and audits wheels."""
+"""Reads, writes and fixes wheels."""

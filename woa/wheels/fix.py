@@ -12,9 +12,9 @@ from woa.formats.pe import DamagedBinary
 from woa.formats.zip.content import Content
 from woa.formats.zip.layout import Member
 from woa.formats.zip.parallel import visit_members
+from woa.system.windows_names import clashes, escapes
 from woa.wheels.imports import with_optional_imports
 from woa.wheels.metadata import REQUIRES, Headers
-from woa.wheels.names import clashes, escapes
 from woa.wheels.record import MemberHashes, Record, record_findings
 from woa.wheels.requirements import edit_requirements
 from woa.wheels.wheel import Row, Wheel, record_hash, some_of
@@ -148,14 +148,14 @@ def _refuse_other_machines(wheel: Wheel, platform: str) -> None:
 
 
 def _refuse_uninstallable(wheel: Wheel) -> None:
-    def safe_name(member: Member) -> str:
-        if escapes(name := member.name):
+    def safe_name(name: str) -> str:
+        if escapes(name):
             raise wheel.damaged(f"{name} would be installed outside the target folder")
         return name
 
     if len(wheel.info_folders) > 1:
         raise wheel.damaged(f"it has several .dist-info folders: {', '.join(wheel.info_folders)}")
-    for name, _ in clashes(wheel, safe_name):
+    for name, _ in clashes(lambda: (member.name for member in wheel), safe_name):
         raise wheel.damaged(f"{name} is in it twice")
 
 

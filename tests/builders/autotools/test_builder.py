@@ -10,7 +10,7 @@ from tests.support.builds import statuses as stage_statuses
 from tests.support.cache import call
 from tests.support.cli import woa
 from tests.support.recordings import statuses
-from woa.builders.folders import files_in
+from woa.engine.folders import files_in
 from woa.formats.pe import exports_of, imports_of
 from woa.system.files import write_file
 

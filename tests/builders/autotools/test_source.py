@@ -1,34 +1,31 @@
+from tests.support.small_project import write_files
 from woa.builders.autotools.source import show_source
-from woa.builders.folders import files_in
-from woa.system.files import write_file
+from woa.engine.watch import SourceWatch
+from woa.system.host import this_host
 
 
-def test_a_copy_follows_the_tree_and_keeps_what_was_generated(tmp_path):
-    tree, copy = tmp_path / "tree", tmp_path / "tree/home/source"
-    for name in ("configure.ac", "a.c", "gone.c", ".git/HEAD", "../outside/b.c"):
-        write_file(tree / name, name)
-    (tree / "linked").symlink_to("../outside")
-    (tree / "loop").symlink_to(".")
-    (tmp_path / "outside/back").symlink_to(tree)
-    show_source(tree, copy, [tree / "home"])
-    write_file(copy / "configure", "generated")
-    write_file(tree / "a.c", "edited")
-    (tree / "gone.c").unlink()
-
-    show_source(tree, copy, [tree / "home"])
-
-    names = {name for name in files_in(copy) if not name.startswith(".woa")}
-    assert names == {"configure.ac", "configure", "a.c", "linked/b.c"}
-    assert (copy / "a.c").read_text() == "edited"
+def show(tree, place):
+    watch = SourceWatch(
+        this_host().home, place.with_name("r.json"), [tree], "", lambda: [tree / "z"]
+    )
+    show_source(place, watch)
+    watch.save()
+    watch.end()
 
 
-def test_changing_between_link_and_copy_leaves_the_tree_whole(tmp_path):
-    tree, place = tmp_path / "tree", tmp_path / "source"
-    write_file(tree / "configure.ac", "")
-    for has_script in (False, True, False):
-        (tree / "configure").unlink(missing_ok=True)
-        if has_script:
-            write_file(tree / "configure", "")
-        show_source(tree, place, [])
-        assert place.is_symlink() == has_script
-        assert len(files_in(tree)) == 1 + has_script
+def test_a_copy_gets_the_edits_and_keeps_what_was_generated(tmp_path):
+    tree, place = tmp_path / "tree", tmp_path / "place"
+    write_files(tree, {"configure.ac": "", "src/a.c": "one", "z": "delivered"})
+    (tree / "src/up").symlink_to("..")
+    show(tree, place)
+    (place / "configure").write_text("generated")
+    write_files(tree, {"src/a.c": "two"})
+    show(tree, place)
+    files = {path.name: path.read_text() for path in place.rglob("*") if path.is_file()}
+    assert files == {"configure.ac": "", "a.c": "two", "configure": "generated"}
+
+
+def test_a_tree_with_its_configure_is_linked(tmp_path):
+    write_files(tmp_path / "tree", {"configure": "", "configure.ac": ""})
+    show(tmp_path / "tree", tmp_path / "place")
+    assert (tmp_path / "place").resolve() == tmp_path / "tree"

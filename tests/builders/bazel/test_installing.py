@@ -8,7 +8,7 @@ import pytest
 from tests.support.builds import cleaning
 from tests.support.cli import woa, woa_here
 from tests.support.small_project import write_files
-from woa.builders.folders import files_in
+from woa.engine.folders import files_in
 
 FILES = {
     "WORKSPACE": "",

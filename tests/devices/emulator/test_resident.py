@@ -28,7 +28,7 @@ def warmed(wine):
     launcher = launcher_for("arm64", this_host(), SILENT, False)
     assert woa("run", probes() / "probe.exe", "a").out == "a\n"
     assert soon(lambda: is_resident(wine, launcher) and len(launchers(wine)) == 1)
-    assert stat.S_IMODE(wine.door(launcher).stat().st_mode) == 0o600
+    assert stat.S_IMODE(wine.fifo(launcher).stat().st_mode) == 0o600
     return launchers(wine).pop()
 
 

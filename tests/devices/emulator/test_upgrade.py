@@ -8,7 +8,7 @@ import pytest
 from tests.support.cache import SHARED_HOME
 from tests.support.probes import probes
 from tests.support.release import LAST_RELEASE, Installation
-from woa.devices.compiling import workbench
+from woa.devices.compiling import zig_compiler
 from woa.devices.emulator.wine import Wine
 from woa.system.host import this_host
 from woa.system.progress import SILENT
@@ -38,9 +38,9 @@ def test_it_gets_the_additions_offline_while_it_runs_and_keeps_its_files(
     (tmp_path / "a.c").write_text(NEEDS_THEM)
     with monkeypatch.context() as patch:
         patch.setenv("WOA_HOME", str(SHARED_HOME))
-        with workbench(tmp_path, this_host(), SILENT, False) as bench:
+        with zig_compiler(tmp_path, this_host(), SILENT, False) as compiler:
             how = (tmp_path / "a.c", ["-entry:entry", "-subsystem:console"], IMPORTS)
-            shutil.copy(bench.windows_binary("a.exe", "arm64", *how), program)
+            shutil.copy(compiler.windows_binary("a.exe", "arm64", *how), program)
     release = Installation(tmp_path / "installed", LAST_RELEASE)
     assert "vcruntime140_threads.dll" in release.woa("run", program, code=53).err
     release.woa("run", probe, "save", "C:/mine.txt")

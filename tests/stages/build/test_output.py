@@ -12,8 +12,8 @@ from tests.support.cache import call
 from tests.support.cli import woa_here
 from tests.support.pe import library_bytes, pe_bytes
 from woa.builders.choose import load_project
-from woa.builders.dlls import with_dlls
-from woa.builders.folders import files_in
+from woa.engine.folders import files_in
+from woa.prefix.dlls import with_dlls
 from woa.system.files import remove, write_file
 from woa.system.host import this_host
 

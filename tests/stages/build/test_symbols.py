@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.cache import call
 from tests.support.cli import woa
-from woa.builders.folders import files_in
+from woa.engine.folders import files_in
 from woa.formats.pe import imports_of
 from woa.stages.build.symbols import split_symbols
 from woa.system.files import write_file

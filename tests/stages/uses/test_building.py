@@ -8,7 +8,7 @@ import pytest
 from tests.support.builds import statuses as stage_statuses
 from tests.support.cli import woa
 from tests.support.recordings import statuses
-from woa.builders.folders import files_in
+from woa.engine.folders import files_in
 from woa.system.files import write_file
 
 pytestmark = pytest.mark.slow

@@ -1,6 +1,5 @@
 """A home whose compiler is set up: what starts quickly, and what is mended."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -32,19 +31,13 @@ def incomplete():
     return [each["message"] for each in findings if each["id"] == "runtime-incomplete"]
 
 
-def reads_the_pins(*arguments, **env):
-    said = woa("cc", *arguments, env={"PYTHONPROFILEIMPORTTIME": 1, **env}).err
-    assert "woa.cli.cc_shortcut" in said
-    return "woa.store.pins" in said
-
-
 @pytest.mark.parametrize("by", ["woa cc", "the wrapper"])
 def test_deleted_files_are_seen_and_built_again(sysroot, home, by):
     (cc,) = home.glob("cross/arm64-*/cc")
     assert incomplete() == []
     for name in ("libucrt.a", "crt2.o", "libkernel32.a"):
         (sysroot / "lib" / name).unlink()
-    (sysroot / "building-runtime-killed").mkdir()
+    (sysroot / ".woa-0123abcd.part").mkdir()
     (message,) = incomplete()
     assert "libucrt.a" in message and "crt2.o" in message
 
@@ -55,7 +48,7 @@ def test_deleted_files_are_seen_and_built_again(sysroot, home, by):
 
     assert Path("again.exe").read_bytes() == Path("first.exe").read_bytes()
     assert incomplete() == []
-    assert not list(sysroot.glob("building-*"))
+    assert not list(sysroot.glob(".woa-*"))
 
 
 def test_only_a_resource_builds_the_resource_compiler(sysroot):
@@ -63,26 +56,6 @@ def test_only_a_resource_builds_the_resource_compiler(sysroot):
     windres = next(sysroot.parent.glob("arm64-*/windres"))
     assert "GNU windres" in call(windres, "--version")
     assert not list(sysroot.glob("resinator*"))
-
-
-def test_the_shortcut_holds_only_while_nothing_changes(sysroot, home):
-    assert not reads_the_pins("hello.c", "-o", "quick.exe")
-    assert Path("quick.exe").read_bytes() == Path("first.exe").read_bytes()
-    assert "hello.c:2" in woa("cc", "hello.c", "-Dmain=", code=1).err
-    assert "clang-cl" in woa("cc", "hello.c", env={"WOA_FLAVOUR": "clang-cl"}, code=2).err
-    assert Path(woa("cc", "-print-prog-name=ar").out.strip()).is_file()
-
-    (record,) = home.glob("cross/shortcut-*")
-    for damage in (
-        lambda: os.remove(*home.glob("cross/arm64-*/ld")),
-        lambda: os.remove(sysroot / "include/intrin.h"),
-        lambda: os.remove(*sysroot.glob("*.hmap")),
-        lambda: record.write_bytes(record.read_bytes()[:200]),
-        lambda: record.write_bytes(b"N"),
-    ):
-        damage()
-        assert reads_the_pins("hello.c")
-        assert not reads_the_pins("hello.c")
 
 
 def test_a_home_that_has_moved_finds_headers_in_any_case(home, tmp_path):

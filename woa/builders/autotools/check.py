@@ -11,13 +11,14 @@ from woa.builders.autotools.harness import TIMED_OUT, Watchdog, limiting_tests
 from woa.builders.on_device import expected_failure, report_of, with_output
 from woa.builders.suite import SuiteInterrupted, time_limit
 from woa.devices.device import Device
+from woa.engine.session import Session
 from woa.errors import CommandError, CommandTimeout
-from woa.jobs.session import Session
-from woa.reports.logs import end_of, first_error
-from woa.reports.report import CaseResult, Problem, Report, Status, one_line
+from woa.explain.logs import end_of, first_error
+from woa.reports.report import CaseResult, Problem, Report, Status
 from woa.system.files import remove, walk
 from woa.system.process import Command
 from woa.system.progress import Reporter, Task
+from woa.system.text import one_line
 
 # The worst first.
 _STATUSES: dict[str, Status] = {

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from woa.engine.session import Follower
 from woa.errors import WoaError, fix_lines
-from woa.jobs.session import Follower
 from woa.system.files import walk
 from woa.system.progress import Reporter, Task
 

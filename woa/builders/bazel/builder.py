@@ -23,9 +23,9 @@ from woa.builders.builder import Builder, Demands
 from woa.builders.project import Project
 from woa.builders.suite import Suite
 from woa.devices.device import Device
+from woa.engine.job import Job
+from woa.engine.steps import Run, Step, Write
 from woa.errors import Finding
-from woa.jobs.job import Job
-from woa.jobs.steps import Run, Step, Write
 from woa.recipes.names import Profile
 from woa.recipes.templates import Values
 from woa.reports.labels import is_bazel_label

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
-from woa.builders import folders
 from woa.builders.bazel.command_line import build_command
 from woa.builders.bazel.events import Event, event_flags, event_text, paths_of
 from woa.builders.bazel.progress import follow
-from woa.builders.dlls import needed_by
 from woa.builders.project import Project
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Step
+from woa.engine import folders
+from woa.engine.session import Session
+from woa.engine.steps import Call, Step
+from woa.prefix.dlls import needed_by
 from woa.recipes import prefixes
 from woa.system.transient import transient_file
 

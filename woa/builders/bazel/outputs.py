@@ -4,8 +4,8 @@ from pathlib import Path
 
 from woa.builders.bazel.command_line import configuration_flags, main_command
 from woa.builders.project import Project
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Step
+from woa.engine.session import Session
+from woa.engine.steps import Call, Step
 from woa.sources.users_repository import exclude_from_status
 from woa.system.links import is_link, link_directory, remove_link
 

@@ -8,11 +8,11 @@ from woa.builders.bazel.progress import follow
 from woa.builders.bazel.version import bazel_major
 from woa.builders.project import Project
 from woa.devices.statuses import describe
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call, Run, Step, Write
 from woa.errors import CommandError, WoaError
 from woa.formats.pe import machine_of
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Run, Step, Write
 from woa.recipes.workspace import Workspace
 from woa.system.files import fingerprint
 from woa.system.process import Command

@@ -7,8 +7,8 @@ from woa.builders.bazel.command_line import own_flags, rc_file
 from woa.builders.bazel.offline import offline_flags, write_offline_rule
 from woa.builders.bazel.version import bazel_major, require_bazel, takes_rc_file
 from woa.builders.project import Project
+from woa.engine.steps import Call, Step, Write
 from woa.formats.bazelrc import rc_lines
-from woa.jobs.steps import Call, Step, Write
 from woa.system.redact import has_secret
 from woa.system.text import read_text
 from woa.toolchain.export.bazel import (

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from woa.builders.bazel.events import Events, TargetOutcome
 from woa.devices.device import log_says_device_lost
+from woa.explain.logs import end_of, error_line, first_error, new_test_log
 from woa.reports.gtest import gtest_counts
-from woa.reports.logs import end_of, error_line, first_error, new_test_log
-from woa.reports.report import CaseResult, one_line, sum_of
+from woa.reports.report import CaseResult, sum_of
 from woa.system.progress import Reporter
 from woa.system.redact import redact, redacted_lines
+from woa.system.text import one_line
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 

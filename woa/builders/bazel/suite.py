@@ -13,15 +13,16 @@ from woa.builders.bazel.uses import flags_for_tests
 from woa.builders.project import Project
 from woa.builders.suite import Suite, SuiteInterrupted
 from woa.devices.device import Device, DeviceLost
+from woa.engine.facts import WHEEL_SHA256
+from woa.engine.session import Session
+from woa.engine.steps import Write
 from woa.errors import CommandError, UsageError
-from woa.jobs.facts import WHEEL_SHA256
-from woa.jobs.session import Session
-from woa.jobs.steps import Write
 from woa.recipes.workspace import Workspace
-from woa.reports.report import NOTHING_RAN, Problem, Report, device_lost, one_line
+from woa.reports.report import NOTHING_RAN, Problem, Report, device_lost
 from woa.system.files import write_file
 from woa.system.process import Command
 from woa.system.redact import redact
+from woa.system.text import one_line
 from woa.system.transient import transient_file
 
 _BUILD_FAILED, _TESTS_FAILED, _NO_TESTS = 1, 3, 4

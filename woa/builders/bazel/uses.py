@@ -3,11 +3,11 @@
 import hashlib
 from pathlib import Path, PurePath
 
-from woa.builders.folders import files_in
 from woa.builders.project import Project
+from woa.engine.folders import files_in
+from woa.engine.session import Session
+from woa.engine.steps import Call, Step
 from woa.formats.bazelrc import rc_lines
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Step
 from woa.recipes import prefixes
 from woa.system.files import sha256_of, write_file
 

@@ -6,22 +6,23 @@ from functools import cached_property, partial
 from pathlib import Path, PurePath
 
 from woa.builders.build_command import BuildCommand
-from woa.builders.builder import Builder, Demands
+from woa.builders.builder import Demands
 from woa.builders.cmake import fetch_content, profiles
 from woa.builders.cmake.ctest import run_ctest
-from woa.builders.cross_files import cross_file_jobs, cross_file_steps, cross_placeholders
-from woa.builders.profiles import build_folder, choose_profile, named_profile, remove_build_folders
+from woa.builders.cross_files import cross_file_jobs, cross_file_steps
+from woa.builders.ninja_folder import NinjaFolder
+from woa.builders.out_of_tree import OutOfTreeBuilder
+from woa.builders.profiles import choose_profile, named_profile
 from woa.builders.project import Project
 from woa.builders.suite import Suite
 from woa.builders.targets import BuildTargets, folder_checks, project_folder
 from woa.devices.device import Device
-from woa.jobs.job import Job
-from woa.jobs.session import Follower, Session
-from woa.jobs.steps import Call, Run, Step, Write
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call, Run, Step, Write
 from woa.recipes.names import Profile
 from woa.recipes.prefixes import PREFIX
-from woa.recipes.templates import Values
-from woa.system.files import remove, sha256_of
+from woa.system.files import sha256_of
 from woa.system.process import Argv, Command
 from woa.toolchain.export.cmake import TOOLCHAIN_FILE
 from woa.toolchain.ninja import follow_ninja
@@ -29,21 +30,18 @@ from woa.toolchain.ninja import follow_ninja
 _PRESET_FILES = ("CMakePresets.json", "CMakeUserPresets.json")
 
 
-class CMakeBuilder(Builder):
+class CMakeBuilder(OutOfTreeBuilder):
     def __init__(self, project: Project) -> None:
         assert project.recipe.cmake
-        self._project = project
+        super().__init__(project)
         self._table = project.recipe.cmake
         self._source = project_folder(project.workspace, self._table.folder)
-        self._files = project.workspace.toolchain
 
     def profile(self) -> Profile | None:
         project = self._project
-        words = project.placeholders.words(self._table.options)
-        return choose_profile(project.recipe, project.options, words, profiles.sets_build_type)
-
-    def placeholders(self) -> Values:
-        return cross_placeholders(self._project.toolset)
+        return choose_profile(
+            project.recipe, project.options, self._options, profiles.sets_build_type
+        )
 
     def demands(self) -> Demands:
         return Demands(path_rules="cmake")
@@ -53,8 +51,6 @@ class CMakeBuilder(Builder):
 
     def configure_jobs(self) -> list[Job]:
         project, cache = self._project, self._folder / "CMakeCache.txt"
-        # CMake would keep an option that has left the recipe, and a compiler that has changed.
-        forget = Call(f"delete {cache}", lambda _: remove(Path(cache)))
         checks = folder_checks(
             project.workspace, "cmake.folder", self._table.folder, "CMakeLists.txt"
         )
@@ -68,23 +64,18 @@ class CMakeBuilder(Builder):
             # Their times say nothing: Ninja has CMake write both again when a list file changes.
             return Path(cache).is_file() and Path(self._folder, "build.ninja").is_file()
 
-        steps = [*checks, forget, self._configure_step()]
-        return [Job("cmake", steps, inputs, holds=is_configured, record_in=self._folder)]
+        job = Job("cmake", [*checks, self._configure_step()], inputs, holds=is_configured)
+        again = self._without_downloads(self._command("configuring", [self._cmake, self._folder]))
+        return NinjaFolder(project, self._folder, fetch_content.DOWNLOADS).jobs(job, again)
 
     def build_steps(self) -> list[Step]:
         return [self._build("building", "cmake.targets", self._table.targets)]
-
-    def output_folders(self) -> list[PurePath]:
-        return [self._folder]
 
     def compiler_advice(self) -> str:
         return (
             'Take flavour = "own" out of [toolchain], and any toolchain file or compiler out of '
             "the options."
         )
-
-    def installs(self) -> bool:
-        return True
 
     def install_steps(self, destdir: PurePath) -> list[Step]:
         if self._table.targets and self._project.recipe.install:
@@ -93,9 +84,6 @@ class CMakeBuilder(Builder):
         env = {**self._project.environment.variables(), "DESTDIR": str(destdir)}
         command = Command([self._cmake, "--install", self._folder], self._folder, env)
         return [Run("installing", command)]
-
-    def start_afresh(self) -> None:
-        remove_build_folders(self._project.workspace)
 
     def manual_command(self) -> list[str]:
         return self._build_words(self._project.placeholders.words(self._table.targets))
@@ -116,13 +104,9 @@ class CMakeBuilder(Builder):
         return self._project.toolset.program("cmake")
 
     @cached_property
-    def _folder(self) -> PurePath:
-        return build_folder(self._project.workspace, self._project.profile)
-
-    @cached_property
     def _users_words(self) -> list[str]:
         project, preset = self._project, self._table.preset
-        options = project.placeholders.words(self._table.options)
+        options = self._options
         return [*([f"--preset={preset}"] if preset else []), *options, *project.options.flags]
 
     @property
@@ -184,9 +168,6 @@ class CMakeBuilder(Builder):
         return [str(self._cmake), "--build", str(self._folder), *chosen]
 
     def _without_downloads(self, command: BuildCommand) -> BuildCommand:
-        return replace(command, offline_env=fetch_content.blocking_downloads(self._project.host))
-
-    def _command(self, title: str, words: Argv, follow: Follower | None = None) -> BuildCommand:
-        environment = self._project.environment
-        command = Command(words, self._project.workspace.tree, environment.variables())
-        return BuildCommand(environment, Run(title, command, follow=follow))
+        if not self._project.options.offline:
+            return command
+        return replace(command, extra_env=fetch_content.blocking_downloads(self._project.host))

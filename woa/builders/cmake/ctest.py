@@ -15,13 +15,14 @@ from woa.builders.on_device import driver_command, expected_failure, report_of, 
 from woa.builders.suite import SuiteInterrupted, time_limit
 from woa.devices.device import Device
 from woa.devices.runner import CTEST_VARIABLE
+from woa.engine.session import Session
 from woa.errors import CommandError
-from woa.jobs.session import Session
 from woa.recipes.testing import Testing
-from woa.reports.report import NOTHING_RAN, CaseResult, Report, Status, one_line
+from woa.reports.report import NOTHING_RAN, CaseResult, Report, Status
 from woa.system.files import remove, write_file
 from woa.system.process import Command
 from woa.system.progress import Reporter, Task
+from woa.system.text import one_line
 
 _ENDED = re.compile(r" *(\d+)/(\d+) Test +#\d+: (.*) \.+(?:.*\*\*\*| +)(\w+(?: Run)?)")
 _LISTED = re.compile(r"(?m)^ *Test +#(\d+): (.*?)(?: \(Disabled\))?$")
@@ -82,7 +83,7 @@ def _limit_options(folder: Path, table: Testing) -> list[str]:
 def _launcher_variables(copies: Path, session: Session) -> dict[str, str]:
     """What has the toolchain's woa-ctest.cmake start each test through launcher.py."""
     return {
-        "WOA_CTEST_PYTHON": session.toolset.host.python.as_posix(),
+        "WOA_CTEST_PYTHON": session.host.python.as_posix(),
         "WOA_CTEST_LAUNCHER": launcher.__file__,
         "WOA_CTEST_OUTPUT": copies.as_posix(),
     }

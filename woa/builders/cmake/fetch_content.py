@@ -5,6 +5,8 @@ from woa.system.host import Host
 from woa.toolchain.export.cmake import cmake_text
 
 STAND_INS_FILE = "sources.cmake"
+# Where FetchContent keeps its sources, and the notes by which it knows when to fetch them again.
+DOWNLOADS = ("_deps/*-src", "_deps/*-subbuild", "CMakeFiles/fc-*")
 # curl, which CMake and git both use, refuses this scheme before it opens any connection.
 _NO_PROXY = "offline://woa-was-run-with--offline"
 

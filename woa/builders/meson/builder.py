@@ -2,28 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path, PurePath
 
 from woa.builders.build_command import BuildCommand
-from woa.builders.builder import Builder, Demands
-from woa.builders.cross_files import cross_file_jobs, cross_file_steps, cross_placeholders
+from woa.builders.builder import Demands
+from woa.builders.cross_files import cross_file_jobs, cross_file_steps
 from woa.builders.meson import profiles
 from woa.builders.meson.files import DEFAULTS, LAUNCHER, meson_files
 from woa.builders.meson.mtest import run_meson_test
-from woa.builders.profiles import build_folder, choose_profile, remove_build_folders
+from woa.builders.ninja_folder import NinjaFolder
+from woa.builders.out_of_tree import OutOfTreeBuilder
+from woa.builders.profiles import choose_profile
 from woa.builders.project import Project
 from woa.builders.suite import Suite
 from woa.builders.targets import BuildTargets, folder_checks, project_folder
 from woa.devices.device import Device
-from woa.jobs.job import Job
-from woa.jobs.session import Follower
-from woa.jobs.steps import Call, Run, Step, Write
+from woa.engine.job import Job
+from woa.engine.steps import Step, Write
 from woa.recipes.names import PROFILES, Profile
 from woa.recipes.prefixes import PREFIX
-from woa.recipes.templates import Values
-from woa.system.files import remove
-from woa.system.process import Argv, Command
+from woa.system.process import Argv
 from woa.toolchain.export.meson import CROSS_FILE
 from woa.toolchain.ninja import follow_ninja
 
@@ -31,20 +30,17 @@ from woa.toolchain.ninja import follow_ninja
 _TIMEOUT_MULTIPLIER = 10
 
 
-class MesonBuilder(Builder):
+class MesonBuilder(OutOfTreeBuilder):
     def __init__(self, project: Project) -> None:
         assert project.recipe.meson
-        self._project = project
+        super().__init__(project)
         self._table = project.recipe.meson
-        self._files = project.workspace.toolchain
 
     def profile(self) -> Profile | None:
         project = self._project
-        words = project.placeholders.words(self._table.options)
-        return choose_profile(project.recipe, project.options, words, profiles.sets_build_type)
-
-    def placeholders(self) -> Values:
-        return cross_placeholders(self._project.toolset)
+        return choose_profile(
+            project.recipe, project.options, self._options, profiles.sets_build_type
+        )
 
     def variables(self) -> Mapping[str, str]:
         # The files say where the used recipes lie. These would mislead a `native: true` search.
@@ -58,8 +54,6 @@ class MesonBuilder(Builder):
 
     def configure_jobs(self) -> list[Job]:
         project, settings = self._project, self._folder / "meson-private"
-        # Meson would keep an option that has left the recipe, and a cross file that has changed.
-        forget = Call(f"delete {settings}", lambda _: remove(Path(settings)))
         words = self._setup_words()
         steps = [*cross_file_steps(project.toolset), *self._file_steps()]
         key = [step.key() for step in (*steps, self._command("configuring", words))]
@@ -70,9 +64,11 @@ class MesonBuilder(Builder):
             return Path(settings).is_dir() and Path(self._folder, "build.ninja").is_file()
 
         checks = folder_checks(project.workspace, "meson.folder", self._table.folder, "meson.build")
-        steps = [*checks, forget, self._command("configuring", words)]
+        steps = [*checks, self._command("configuring", words)]
         job = Job("meson", steps, lambda _: key, inputs_only=True, holds=is_configured)
-        return [replace(job, record_in=self._folder)]
+        source = project_folder(project.workspace, self._table.folder)
+        again = self._meson("setup", "--reconfigure", self._folder, source)
+        return NinjaFolder(project, self._folder).jobs(job, self._command("configuring", again))
 
     def build_steps(self) -> list[Step]:
         project = self._project
@@ -83,23 +79,14 @@ class MesonBuilder(Builder):
         command = self._command("building", words, follow_ninja)
         return [BuildTargets(command, "meson.targets", targets)]
 
-    def output_folders(self) -> list[PurePath]:
-        return [self._folder]
-
     def compiler_advice(self) -> str:
         return 'Take flavour = "own" out of [toolchain], and any cross file out of the options.'
-
-    def installs(self) -> bool:
-        return True
 
     def install_steps(self, destdir: PurePath) -> list[Step]:
         if self._table.targets and self._project.recipe.install:
             return []
         words = self._meson("install", "--no-rebuild", "-C", self._folder, "--destdir", destdir)
         return [self._command("installing", words)]
-
-    def start_afresh(self) -> None:
-        remove_build_folders(self._project.workspace)
 
     def manual_command(self) -> list[str]:
         return [str(self._project.toolset.program("ninja")), "-C", str(self._folder)]
@@ -116,10 +103,6 @@ class MesonBuilder(Builder):
         build = replace(self._ninja("building the tests", "meson-test-prereq"), device=device.name)
         return Suite(text, [test.step.command], run, [build])
 
-    @cached_property
-    def _folder(self) -> PurePath:
-        return build_folder(self._project.workspace, self._project.profile)
-
     def _file_steps(self) -> list[Step]:
         project, compiler = self._project, self._project.toolset.compiler
         files = meson_files(project.workspace, project.toolset.program("meson").parent)
@@ -129,7 +112,7 @@ class MesonBuilder(Builder):
 
     def _setup_words(self) -> Argv:
         project = self._project
-        names, options = [DEFAULTS], project.placeholders.words(self._table.options)
+        names, options = [DEFAULTS], self._options
         if project.profile:
             names.append(f"{project.profile}.ini")
             options = list(profiles.without_build_type(options))
@@ -152,8 +135,3 @@ class MesonBuilder(Builder):
     def _ninja(self, title: str, *targets: str) -> BuildCommand:
         words = [*self.manual_command(), f"-j{self._project.hardware.jobs}", *targets]
         return self._command(title, words, follow_ninja)
-
-    def _command(self, title: str, words: Argv, follow: Follower | None = None) -> BuildCommand:
-        environment = self._project.environment
-        command = Command(words, self._project.workspace.tree, environment.variables())
-        return BuildCommand(environment, Run(title, command, follow=follow))

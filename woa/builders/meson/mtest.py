@@ -13,12 +13,13 @@ from woa.builders.meson.log import read_log
 from woa.builders.on_device import driver_command, expected_failure, report_of, with_output
 from woa.builders.suite import SuiteInterrupted
 from woa.devices.device import Device
+from woa.engine.session import Session
 from woa.errors import CommandError
-from woa.jobs.session import Session
-from woa.reports.report import NOTHING_RAN, CaseResult, Report, Status, one_line
+from woa.reports.report import NOTHING_RAN, CaseResult, Report, Status
 from woa.system.files import remove, write_file
 from woa.system.process import Command
 from woa.system.progress import Reporter, Task
+from woa.system.text import one_line
 
 _ENDED = re.compile(r" *(\d+)/(\d+) (.*?) +([A-Z]+) +[\d.]+s\b")
 _STATUSES: dict[str, Status] = {

@@ -1,6 +1,6 @@
 """The launcher that stays in the emulator between runs, as starting one takes as long as a program.
 
-It reads a FIFO, the door, that only its user can open. A caller writes there the names under /proc
+It reads a FIFO that only its user can open. A caller writes there the names under /proc
 of two pipes of its own, and the usual conversation goes through those. It ends when Wine does.
 """
 
@@ -23,50 +23,50 @@ def start_resident(wine: Wine, launcher: Path) -> None:
     """Start it for later runs, without waiting. Of two that start at once, one leaves."""
     if is_resident(wine, launcher):
         return
-    door = wine.door(launcher)
+    fifo = wine.fifo(launcher)
     try:
-        os.mkfifo(door, 0o600)
+        os.mkfifo(fifo, 0o600)
     except FileExistsError:
         pass
     except OSError:  # Not every file system has FIFOs.
         return
     command = wine.command(launcher)
-    env = {**(command.env or {}), "WOA_DOOR": str(wine.windows_path(door))}
+    env = {**(command.env or {}), "WOA_FIFO": str(wine.windows_path(fifo))}
     start_detached(replace(command, env=env))
 
 
 def is_resident(wine: Wine, launcher: Path) -> bool:
-    if (door := _open_door(wine, launcher)) is not None:
-        os.close(door)
-    return door is not None
+    if (fifo := _open_fifo(wine, launcher)) is not None:
+        os.close(fifo)
+    return fifo is not None
 
 
 def call_resident(wine: Wine, launcher: Path) -> Channel | None:
     """A channel to it, if it is there."""
-    if (door := _open_door(wine, launcher)) is None:
+    if (fifo := _open_fifo(wine, launcher)) is None:
         return None
     (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
     channel = ResidentChannel(requests, replies)
     names = [rf"Z:\proc\{os.getpid()}\fd\{end}" for end in (their_input, their_output)]
     events = select.poll()
     events.register(replies, select.POLLIN)
-    events.register(door, 0)  # An error comes if its reader goes.
+    events.register(fifo, 0)  # An error comes if its reader goes.
     try:
         with suppress(OSError):
-            os.write(door, b"".join(n.encode("utf-16-le").ljust(_NAME_BYTES, b"\0") for n in names))
+            os.write(fifo, b"".join(n.encode("utf-16-le").ljust(_NAME_BYTES, b"\0") for n in names))
             if replies in dict(events.poll(_MILLISECONDS_TO_ANSWER)):
                 return channel
     finally:
-        for descriptor in (door, their_input, their_output):
+        for descriptor in (fifo, their_input, their_output):
             os.close(descriptor)
     channel.close()
     return None
 
 
-def _open_door(wine: Wine, launcher: Path) -> int | None:
-    """The door's descriptor. A FIFO opens in this way only while it has a reader."""
+def _open_fifo(wine: Wine, launcher: Path) -> int | None:
+    """The FIFO's descriptor. A FIFO opens in this way only while it has a reader."""
     try:
-        return os.open(wine.door(launcher), os.O_WRONLY | os.O_NONBLOCK)
+        return os.open(wine.fifo(launcher), os.O_WRONLY | os.O_NONBLOCK)
     except OSError:
         return None
 

@@ -12,7 +12,7 @@ from woa.devices.device import with_output
 from woa.devices.emulator import processes, wine_data
 from woa.devices.emulator.additions import install as additions
 from woa.errors import CommandError, UsageError, WoaError
-from woa.system.files import locked, remove, write_file
+from woa.system.files import discard, locked, remove, unused_name, write_file
 from woa.system.home import Home
 from woa.system.process import Command, run
 from woa.system.progress import SILENT, Reporter
@@ -59,19 +59,18 @@ class Wine:
             path = link / path.relative_to(fitting[-1])
         return PureWindowsPath(f"Z:{path}")
 
-    def door(self, launcher: Path) -> Path:
+    def fifo(self, launcher: Path) -> Path:
         """The FIFO at which that launcher takes calls, from this side of any sandbox."""
-        return self._prefix / f"{launcher.stem}-{os.stat(_NAMESPACE).st_ino}.door"
+        return self._prefix / f"{launcher.stem}-{os.stat(_NAMESPACE).st_ino}.fifo"
 
     def install(self) -> None:
         booted = self._prefix / "booted"
-        is_whole = wine_data.is_complete(self._root) and additions.are_installed(self._prefix)
+        is_whole = wine_data.is_installed(self._root) and additions.are_installed(self._prefix)
         if is_whole and booted.is_file():
             return
         with self._lock():
-            if not self._programs.is_dir():
+            if not wine_data.is_installed(self._root):
                 self._download()
-            wine_data.complete(self._root)
             if not booted.is_file():
                 self._create_prefix()
                 booted.touch()
@@ -179,6 +178,11 @@ class Wine:
                 "the emulator is not installed, and --offline forbids downloading it",
                 "Run this once without --offline, or use --device ssh://HOST.",
             )
+        if self._root.is_dir() and self._prefix.is_dir():
+            self.stop()
+            self._prefix.rename(saved := unused_name(self.folder / "prefix.orig"))
+            self._reporter.note(f"The files of the old emulator's drive C: are now in {saved}")
+        discard(self._root)
         wine_packages.install(self._root, self._environ, self._reporter)
 
     def _create_prefix(self) -> None:
@@ -202,7 +206,6 @@ class Wine:
         script = 'exec >"$1" 2>&1; "$WINESERVER" -p"$2"; shift 2; "$WINELOADER" "$@"; exit'
         argv = ["/bin/sh", "-c", script, "sh", str(log), str(idle_seconds), *program]
         remove(self._prefix / "server")
-        wine_data.forget_hosts_fonts(self._prefix)
         try:
             with processes.watchdog(lambda: processes.kill_leftovers(self._prefix)):
                 run(Command(argv, self.folder, self._variables()), timeout=_SECONDS_TO_BOOT)

@@ -1,17 +1,17 @@
 """Makes a tree in which Debian's ARM64 Wine runs on x64, with no root and no binfmt entry."""
 
-import itertools
 import shutil
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from woa.devices.emulator import wine_data
 from woa.devices.emulator.debian import Apt
 from woa.errors import UsageError, WoaError
-from woa.system.files import remove, replace, write_file
+from woa.system.files import remove, staged, write_file
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
+from woa.system.threads import in_parallel
 
 _BYTES_NEEDED = 2_000_000_000
 _LOADER = "ld-linux-aarch64.so.1"
@@ -32,15 +32,26 @@ def install(root: Path, environ: Mapping[str, str], reporter: Reporter) -> None:
 
     `root` appears once it is whole. An interrupted run keeps what it has downloaded.
     """
-    downloads, tree = root.with_name("downloads"), root.with_name("unpacking")
+    downloads = root.with_name("downloads")
     apt = Apt(downloads, environ, reporter)
-    remove(tree)
     _check_place(root.parent)
     reporter.note(f"Installing the emulator, ARM64 Wine on QEMU, in {root.parent}")
     apt.update()
     packages = apt.download_with_dependencies("wine64")
     # One program is taken from the first of these, and one locale from the second.
     extras = [apt.download_for_host(package) for package in ("qemu-user", "libc-bin")]
+    with staged(root) as tree:
+        _lay_out(tree, packages, extras, environ, reporter)
+    remove(downloads)
+
+
+def _lay_out(
+    tree: Path,
+    packages: Iterable[Path],
+    extras: Iterable[Path],
+    environ: Mapping[str, str],
+    reporter: Reporter,
+) -> None:
     extra = tree / "extra"
     _unpack(dict.fromkeys(extras, extra) | dict.fromkeys(packages, tree), environ, reporter)
     programs = tree / "usr/lib/wine"
@@ -53,8 +64,7 @@ def install(root: Path, environ: Mapping[str, str], reporter: Reporter) -> None:
         (programs / real).rename(programs / f"{real}.arm64")
     for name, real in _STAND_INS.items():
         write_file(programs / name, _STAND_IN.replace("REAL", f"{real}.arm64"), executable=True)
-    replace(tree, root)
-    remove(downloads)
+    wine_data.install(tree)
 
 
 def _check_place(folder: Path) -> None:
@@ -73,12 +83,9 @@ def _check_place(folder: Path) -> None:
 
 
 def _unpack(places: dict[Path, Path], environ: Mapping[str, str], reporter: Reporter) -> None:
-    done = itertools.count(1)
-
     def unpack(package: Path) -> None:
         places[package].mkdir(parents=True, exist_ok=True)
         run(Command(["dpkg-deb", "-x", package, places[package]], env=environ))
-        task.update(next(done))
 
-    with reporter.task("Unpacking", len(places)) as task, ThreadPoolExecutor(2) as pool:
-        list(pool.map(unpack, places))
+    with reporter.task("Unpacking", len(places)) as task:
+        in_parallel([partial(unpack, package) for package in places], 2, task)

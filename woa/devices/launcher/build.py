@@ -28,11 +28,11 @@ def launcher_for(machine: str, host: Host, reporter: Reporter, offline: bool) ->
 
 
 def _compile(machine: str, folder: Path, host: Host, reporter: Reporter, offline: bool) -> None:
-    from woa.devices.compiling import workbench
+    from woa.devices.compiling import zig_compiler
 
-    with workbench(folder, host, reporter, offline) as bench:
+    with zig_compiler(folder, host, reporter, offline) as compiler:
         for name, source, options in (
             (AGENT_NAME, _AGENT, ["-entry:agent", "-dll"]),
             (NAME, _LAUNCHER, ["-entry:launcher", "-subsystem:console"]),
         ):
-            replace(bench.windows_binary(name, machine, source, options), folder / name)
+            replace(compiler.windows_binary(name, machine, source, options), folder / name)

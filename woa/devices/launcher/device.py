@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
-from woa.advice import about_path
 from woa.devices import program
 from woa.devices.backtrace.reports import ABORTED
 from woa.devices.device import Device, Launch, ProgramExit, echo_command
@@ -15,6 +14,7 @@ from woa.devices.launcher.files import contents
 from woa.devices.launcher.session import LauncherSession
 from woa.devices.launcher.streams import Lines, abandon_stalled_errors, write_to
 from woa.errors import CommandError, CommandTimeout, UsageError, WoaError
+from woa.system.advice import about_path
 from woa.system.process import Argv, Result
 from woa.system.progress import Reporter
 

@@ -122,15 +122,15 @@ static DWORD WINAPI serve_caller(void *argument) {
     return leave(s);
 }
 
-static DWORD WINAPI admit_callers(void *door) {
-    for (WCHAR pipes[2][LONGEST_PIPE_NAME]; receive(door, pipes, sizeof pipes);) {
+static DWORD WINAPI admit_callers(void *fifo) {
+    for (WCHAR pipes[2][LONGEST_PIPE_NAME]; receive(fifo, pipes, sizeof pipes);) {
         Session *s = new_session(open_path(pipes[0], GENERIC_READ), open_path(pipes[1], GENERIC_WRITE));
         close_handle(CreateThread(NULL, 0, serve_caller, s, 0, NULL));
     }
     ExitProcess(1);
 }
 
-static void reside(const WCHAR *door_path, const WCHAR *name) {
+static void reside(const WCHAR *fifo_path, const WCHAR *name) {
     HANDLE shutdown;
     CreateEventW(NULL, TRUE, FALSE, name);
     if (GetLastError() == ERROR_ALREADY_EXISTS) return;
@@ -138,19 +138,19 @@ static void reside(const WCHAR *door_path, const WCHAR *name) {
     if (NtSetInformationProcess(GetCurrentProcess(), WINE_MAKE_SYSTEM_PROCESS, &shutdown,
                                 sizeof shutdown))
         return;
-    // As a writer too, so that the door's input never ends.
-    HANDLE door = open_path(door_path, GENERIC_READ | GENERIC_WRITE);
-    CreateThread(NULL, 0, admit_callers, door, 0, NULL);
+    // As a writer too, so that the FIFO's input never ends.
+    HANDLE fifo = open_path(fifo_path, GENERIC_READ | GENERIC_WRITE);
+    CreateThread(NULL, 0, admit_callers, fifo, 0, NULL);
     WaitForSingleObject(shutdown, INFINITE);
 }
 
 void launcher(void) {
-    static WCHAR door[LONGEST_PATH];
+    static WCHAR fifo[LONGEST_PATH];
     // The program inherits this: nobody is there to close a box about a crash or a missing DLL.
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
-    WCHAR *name = door + GetEnvironmentVariableW(L"WOA_DOOR", door, LONGEST_PATH);
-    while (name > door && name[-1] != '\\') name--;
-    if (door[0]) reside(door, name);
+    WCHAR *name = fifo + GetEnvironmentVariableW(L"WOA_FIFO", fifo, LONGEST_PATH);
+    while (name > fifo && name[-1] != '\\') name--;
+    if (fifo[0]) reside(fifo, name);
     else converse(new_session(GetStdHandle(STD_INPUT_HANDLE), GetStdHandle(STD_OUTPUT_HANDLE)));
     ExitProcess(0);
 }

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path, PureWindowsPath
 
-from woa.advice import BLOCKED_BY_POLICY, POLICY_ERRORS
 from woa.devices.backtrace.reports import Crash, CrashReports
 from woa.devices.device import timed_out
 from woa.devices.launcher.channel import Channel
 from woa.devices.launcher.streams import Sink, read_input
-from woa.devices.launcher.waiting import Background
 from woa.errors import UsageError, WoaError
 from woa.formats.pe import machine_name
+from woa.system.advice import BLOCKED_BY_POLICY, POLICY_ERRORS
 from woa.system.files import staged
+from woa.system.threads import Batch, result_of
 
 # The replies to this many requests fit in a pipe, so neither side waits for the other for ever.
 _BATCH = 256
@@ -166,11 +166,11 @@ class LauncherSession(AbstractContextManager["LauncherSession"]):
 
         if timeout is None:
             return relay()
-        relaying = Background(relay)
-        if relaying.ends_within(timeout):
-            return relaying.result()
+        relaying = Batch([relay])
+        for _, outcome in relaying.outcomes(timeout):
+            return result_of(outcome)
         self.channel.send("K")
-        relaying.ends_within(_SECONDS_FOR_LAST_OUTPUT)
+        list(relaying.outcomes(_SECONDS_FOR_LAST_OUTPUT))
         raise timed_out(name, timeout)
 
     def take_backtraces(self) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from woa.devices.compiling import COMPILE, workbench
+from woa.devices.compiling import COMPILE, zig_compiler
 from woa.devices.runner import SYNC_VARIABLE, runner
 from woa.system import files
 from woa.system.host import Host
@@ -68,15 +68,15 @@ def _library(folder: Path, host: Host, reporter: Reporter, offline: bool) -> Pat
         return library
     host.home.create()
     folder.mkdir(parents=True, exist_ok=True)
-    with workbench(folder, host, reporter, offline) as bench:
+    with zig_compiler(folder, host, reporter, offline) as compiler:
         options = [f"--target={TARGETS[host.arch].cpu}-linux-gnu", "-fPIC", *COMPILE]
-        (bench.folder / "empty.c").touch()
-        bench.zig("clang", *options, _SOURCE, "-o", "a.o")
-        bench.zig("clang", *options, "empty.c", "-o", "empty.o")
+        (compiler.folder / "empty.c").touch()
+        compiler.zig("clang", *options, _SOURCE, "-o", "a.o")
+        compiler.zig("clang", *options, "empty.c", "-o", "empty.o")
         # Before glibc 2.34, dlsym is in a library that shells do not load.
-        bench.zig("ld.lld", "-shared", "-soname=libdl.so.2", "empty.o", "-o", "dl.so")
-        bench.zig("ld.lld", "-shared", "-Bsymbolic", "a.o", "dl.so", "-o", "a.so")
-        files.replace(bench.folder / "a.so", library)
+        compiler.zig("ld.lld", "-shared", "-soname=libdl.so.2", "empty.o", "-o", "dl.so")
+        compiler.zig("ld.lld", "-shared", "-Bsymbolic", "a.o", "dl.so", "-o", "a.so")
+        files.replace(compiler.folder / "a.so", library)
     return library
 
 

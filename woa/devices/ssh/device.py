@@ -14,7 +14,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePath, PureWindowsPath
 
-from woa.advice import BLOCKED_BY_POLICY
 from woa.devices import program, under_bazel
 from woa.devices.device import Launch, ProgramExit, echo_command, with_output
 from woa.devices.launcher import build as launcher
@@ -28,6 +27,7 @@ from woa.devices.ssh.layout import Layout
 from woa.devices.ssh.openssh import SSH_FAILED, OpenSsh
 from woa.devices.ssh.python import python_on, woa_home_on
 from woa.errors import WoaError
+from woa.system.advice import BLOCKED_BY_POLICY
 from woa.system.files import sha256_of
 from woa.system.host import Host
 from woa.system.process import Argv, run

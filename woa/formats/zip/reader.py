@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from woa.advice import about_os_error, about_path
 from woa.errors import UsageError
 from woa.formats.zip import layout
 from woa.formats.zip.layout import CENTRAL, END, END64, FULL_32, LOCAL, LOCATOR, Member
+from woa.system.advice import about_os_error, about_path
 
 MOST_MEMBERS = 1_000_000
 PIECE = 1 << 20

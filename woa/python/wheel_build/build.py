@@ -1,57 +1,88 @@
 """Builds a project's wheels, tests them, and hands over those that pass."""
 
+import os
 import re
+import tempfile
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from woa.devices.device import Device
-from woa.errors import Finding, UsageError, WoaError
+from woa.engine.runner import Stages
+from woa.errors import UsageError, WoaError
 from woa.formats.pe import machine_of
-from woa.python.cache import scratch_folder
+from woa.python.build.keys import left_out_of_copies
+from woa.python.build.sdist import Sdist
 from woa.python.context import PythonContext
-from woa.python.environment import check_device
-from woa.python.interpreter import is_free_threaded
+from woa.python.env.cache import python_scratch
+from woa.python.env.environment import check_device
+from woa.python.interpreter import is_free_threaded, short_version
 from woa.python.wheel_build import selection
 from woa.python.wheel_build.model import VersionResult, WheelBuildRequest, as_report
-from woa.python.wheel_build.parallel import in_parallel
 from woa.python.wheel_build.settings import VersionSettings
 from woa.python.wheel_build.source import take_source
 from woa.python.wheel_build.version import VersionBuild
 from woa.reports.junit import write_junit
 from woa.store.pins import load_pins
 from woa.system.host import this_host
+from woa.system.pip import Venv
 from woa.system.progress import Reporter
-from woa.wheelhouse.sdist import Sdist
-from woa.wheelhouse.written import write_wheel
+from woa.system.threads import ThreadReporter, in_parallel
 
 _BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _STABLE_ABI = re.compile(rb"limited[-_]api|py-api", re.IGNORECASE)
 
-Built = dict[str, Path | VersionResult]
+# For each version's name, the version whose wheel it takes, or why it has none.
+Built = dict[str, VersionBuild | VersionResult]
 
 
 def build_wheels(request: WheelBuildRequest, reporter: Reporter) -> list[VersionResult]:
     """One result for each version of Python. Only bad input is raised."""
-    request.check()
-    pins = load_pins(*filter(None, [request.pins]))
-    context = PythonContext(this_host(), pins, reporter, request.offline, request.require_pins)
-    with scratch_folder(context.host.home) as work:
-        versions = _plan(request, work, context)
+    context = _context(request, reporter)
+    with ExitStack() as held:
+        scratch = held.enter_context(python_scratch(context.host.home))
+        versions = _plan(request, scratch, context, held)
         device = _open_device(request, versions, context)
+        for version in versions:
+            held.enter_context(version.plan.locked())
         results = _build_and_test(versions, device, request.jobs or context.host.cores, context)
     if request.junit:
         write_junit(request.junit, request.source.resolve().name, as_report(results), {})
     return results
 
 
-def _plan(request: WheelBuildRequest, work: Path, context: PythonContext) -> list[VersionBuild]:
+def describe_builds(request: WheelBuildRequest, reporter: Reporter) -> dict[str, Stages]:
+    """The stages of each version of Python, for a dry run."""
+    context = _context(request, reporter)
+    # Only a source archive has to be unpacked, for its settings.
+    with ExitStack() as held, tempfile.TemporaryDirectory() as scratch:
+        first, *others = _plan(request, Path(scratch), context, held, dry_run=True)
+        rest = {it.name: {k: v for k, v in it.stages.items() if k != "before-all"} for it in others}
+        return {first.name: first.stages, **rest}
+
+
+def _context(request: WheelBuildRequest, reporter: Reporter) -> PythonContext:
+    request.check()
+    pins = load_pins(*filter(None, [request.pins]))
+    return PythonContext(this_host(), pins, reporter, request.offline, request.require_pins)
+
+
+def _plan(
+    request: WheelBuildRequest,
+    work: Path,
+    context: PythonContext,
+    held: ExitStack,
+    dry_run: bool = False,
+) -> list[VersionBuild]:
     interpreters = selection.named_interpreters(request.versions, request.roots, context.pins)
     host = context.host
     with context.reporter.task("Reading the project") as task:
-        skip = [Path(host.home.root), *request.out.glob("*.whl")]
-        snapshot, table = take_source(request.source, work / "source", skip, host.environ, task)
+        skip = left_out_of_copies(host.home, request.out)
+        snapshot, table = take_source(
+            request.source, work / "source", skip, host.environ, task, dry_run
+        )
     required = selection.required_python(Sdist.at(snapshot.package), host.environ)
     selection.check_supported(interpreters, required)
     if not interpreters:
@@ -64,7 +95,13 @@ def _plan(request: WheelBuildRequest, work: Path, context: PythonContext) -> lis
     versions = []
     for interpreter in interpreters:
         settings = VersionSettings(request, snapshot, table, interpreter, host)
-        versions.append(VersionBuild(interpreter, settings, request, work, context))
+        if settings.plan.before_all:
+            programs = Venv(work / "before-all/env", os.name == "nt").python.parent
+            settings.plan = replace(settings.plan, more_path=[Path(programs)])
+        prefix = f"Python {short_version(interpreter.version)}: " if interpreters[1:] else ""
+        reporter = held.enter_context(closing(ThreadReporter(context.reporter, prefix)))
+        own = replace(context, reporter=reporter)
+        versions.append(VersionBuild(interpreter, settings, request, work, own))
     for warning in dict.fromkeys(text for it in versions for text in it.settings.warnings):
         context.reporter.warn(warning)
     return versions
@@ -98,21 +135,18 @@ def _open_device(
 def _build_and_test(
     versions: list[VersionBuild], device: Device | None, cores: int, context: PythonContext
 ) -> list[VersionResult]:
-    first, reporter, more_path = versions[0], context.reporter, []
-    if first.settings.plan.before_all:
-        programs = first.before_all(reporter)
-        if isinstance(programs, VersionResult):
-            return [replace(programs, python=it.name) for it in versions]
-        more_path.append(programs)
+    first, reporter = versions[0], context.reporter
+    if failed := first.before_all():
+        return [replace(failed, python=it.name) for it in versions]
     snapshot = first.settings.plan.snapshot
     shared = snapshot.shared_files()
-    built = _build(versions, cores, more_path, reporter)
+    built = _build(versions, cores)
     if unbuilt := [it.name for it in versions if it.name not in built]:
         reporter.warn(
             f"no wheel is built for Python {', '.join(unbuilt)}, which cannot load the project's "
             "abi3 wheel. To build one, name the version with --python"
         )
-    results = _test([it for it in versions if it.name in built], built, device, cores, reporter)
+    results = _test([it for it in versions if it.name in built], built, device, cores)
     changed = [
         path for path, now in snapshot.shared_files().items() if shared.get(path, now) != now
     ]
@@ -122,25 +156,21 @@ def _build_and_test(
             f"a build or a test wrote to its {changed[0]}, which is so large that all share it",
             "Delete that file if the build makes it. Or build for one --python at a time.",
         )
-    return _deliver(results, built, first.request.out, context)
+    return _deliver(versions, results, context)
 
 
-def _build(
-    versions: list[VersionBuild], cores: int, more_path: list[Path], reporter: Reporter
-) -> Built:
-    """Each version's wheel, which is the oldest version's that it can install."""
+def _build(versions: list[VersionBuild], cores: int) -> Built:
+    """Build the wheels. A version takes that of the oldest version that it can install."""
     built: Built = {}
     # Whether a wheel serves later versions shows only when it is built.
     rounds = [[it] for it in versions] if _may_use_stable_abi(versions[0]) else [versions]
     for group in rounds:
-        needed = [it for it in group if not _wheel_for(it, built) and _is_wanted(it, built)]
+        needed = [it for it in group if not _builder_for(it, built) and _is_wanted(it, built)]
         at_once = max(1, min(len(needed), cores))
-        work = {
-            f"Python {it.name}": partial(it.build, cores // at_once, more_path) for it in needed
-        }
-        results = in_parallel(work, at_once, reporter)
-        built |= {it.name: result for it, result in zip(needed, results, strict=True)}
-    return built | {it.name: wheel for it in versions if (wheel := _wheel_for(it, built))}
+        results = in_parallel([partial(it.build, cores // at_once) for it in needed], at_once)
+        for version, result in zip(needed, results, strict=True):
+            built[version.name] = version if isinstance(result, Path) else result
+    return built | {it.name: builder for it in versions if (builder := _builder_for(it, built))}
 
 
 def _may_use_stable_abi(version: VersionBuild) -> bool:
@@ -151,48 +181,44 @@ def _may_use_stable_abi(version: VersionBuild) -> bool:
     return any(map(_STABLE_ABI.search, texts))
 
 
-def _wheel_for(version: VersionBuild, built: Built) -> Path | None:
-    wheels = (wheel for wheel in built.values() if isinstance(wheel, Path))
-    return next(filter(version.installs, wheels), None)
+def _builders(built: Built) -> list[VersionBuild]:
+    return [it for it in built.values() if isinstance(it, VersionBuild)]
+
+
+def _builder_for(version: VersionBuild, built: Built) -> VersionBuild | None:
+    return next((it for it in _builders(built) if version.installs(it.wheel)), None)
 
 
 def _is_wanted(version: VersionBuild, built: Built) -> bool:
     """A stable-ABI project gets a free-threaded wheel only on request, as that ABI has none."""
-    has_abi3 = any(isinstance(it, Path) and "-abi3-" in it.name for it in built.values())
+    has_abi3 = any("-abi3-" in it.wheel.name for it in _builders(built))
     is_named = bool(version.request.versions or version.request.roots)
     return is_named or not (has_abi3 and is_free_threaded(version.name))
 
 
 def _test(
-    versions: list[VersionBuild],
-    built: Built,
-    device: Device | None,
-    cores: int,
-    reporter: Reporter,
+    versions: list[VersionBuild], built: Built, device: Device | None, cores: int
 ) -> list[VersionResult]:
-    def test(version: VersionBuild, line: Reporter) -> VersionResult:
-        wheel = built[version.name]
-        return version.test(wheel, device, line) if isinstance(wheel, Path) else wheel
+    def test(version: VersionBuild) -> VersionResult:
+        if isinstance(builder := built[version.name], VersionResult):
+            return builder
+        version.builder = builder
+        return version.test(device)
 
-    return in_parallel({f"Python {it.name}": partial(test, it) for it in versions}, cores, reporter)
+    return in_parallel([partial(test, version) for version in versions], cores)
 
 
 def _deliver(
-    results: list[VersionResult], built: Built, out: Path, context: PythonContext
+    versions: list[VersionBuild], results: list[VersionResult], context: PythonContext
 ) -> list[VersionResult]:
-    """Copy each wheel that no version found fault with."""
+    """Hand over each wheel that no version found fault with."""
     rejected = {result.wheel for result in results if result.problem}
     changes: dict[str | None, dict[str, Any]] = {}
-    for wheel in dict.fromkeys(it for it in built.values() if isinstance(it, Path)):
-        target = out.absolute() / wheel.name
-        if wheel.name in rejected:
-            if target.exists():
-                context.reporter.warn(f"{target} is from an earlier run")
-        elif wheel.name not in changes:
-            try:
-                write_wheel(context.host.home, wheel, target)
-                changes[wheel.name] = {"path": target}
-            except WoaError as error:
-                fix = "Move or delete that file, or give -o another folder."
-                changes[wheel.name] = {"problem": Finding(error.id, "error", error.message, fix)}
+    for result in results:
+        version = next(it for it in versions if it.name == result.python)
+        if result.wheel in rejected:
+            for wheel in version.earlier_wheels():
+                context.reporter.warn(f"{wheel} is from an earlier run, and not from this one")
+        elif result.wheel not in changes:
+            changes[result.wheel] = version.builder.deliver()
     return [replace(result, **changes.get(result.wheel, {})) for result in results]

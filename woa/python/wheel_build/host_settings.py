@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from woa.errors import UsageError
+from woa.python.build.command_text import windows_only_part
+from woa.python.build.project_plan import ProjectCommand, ProjectPlan
+from woa.python.build.snapshot import Snapshot
 from woa.python.interpreter import Interpreter
+from woa.python.model import BuildOptions, parse_config_settings
 from woa.python.wheel_build.cibuildwheel import Cibuildwheel
 from woa.python.wheel_build.keys import DEFAULTS
 from woa.python.wheel_build.variables import evaluate, given_to_builds, identifier_of
 from woa.system.host import Host
 from woa.system.redact import learn_secrets
-from woa.wheelhouse.command_text import windows_only_part
-from woa.wheelhouse.model import BuildOptions, parse_config_settings
-from woa.wheelhouse.project_plan import ProjectCommand, ProjectPlan
-from woa.wheelhouse.snapshot import Snapshot
 
 _NO_ISOLATION = ("-n", "--no-isolation", "--no-build-isolation")
 _CONFIG_SETTING = re.compile(r"(?:-C|--config-settings?(?:=|$))(.*)", re.DOTALL)

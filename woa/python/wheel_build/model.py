@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from woa.advice import about_path
 from woa.errors import Finding, UsageError
+from woa.python.model import BuildOptions
 from woa.reports.report import CaseResult, Report, Status
-from woa.wheelhouse.model import BuildOptions
+from woa.system.advice import about_path
 
 _LONGEST_TIMEOUT = 1_000_000
 
@@ -32,6 +32,7 @@ class WheelBuildRequest:
     pins: Path | None = None
     require_pins: bool = False
     offline: bool = False
+    remote_cache: str = ""
 
     def check(self) -> None:
         """Refuse now what would otherwise fail after the builds."""
@@ -67,6 +68,7 @@ class VersionResult:
     status: Status
     wheel: str | None = None
     path: Path | None = None
+    manifest: Path | None = None
     summary: str = ""
     seconds: float = 0
     log: Path | None = None

@@ -12,6 +12,7 @@ from pathlib import Path
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from woa.errors import UsageError
+from woa.python.build.sdist import Sdist
 from woa.python.interpreter import (
     Interpreter,
     choose_interpreter,
@@ -19,12 +20,11 @@ from woa.python.interpreter import (
     short_version,
     version_order,
 )
+from woa.python.root import version_of
 from woa.python.wheel_build.cibuildwheel import Cibuildwheel
 from woa.python.wheel_build.variables import identifier_of
 from woa.store.pins import Pins
 from woa.system.text import read_text
-from woa.wheelhouse.python_root import version_of
-from woa.wheelhouse.sdist import Sdist
 
 # What cibuildwheel 4.4 builds for ARM64 Windows.
 CIBUILDWHEELS_BUILDS = [

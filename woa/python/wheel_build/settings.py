@@ -10,16 +10,16 @@ from typing import Any
 from packaging.utils import canonicalize_name
 
 from woa.errors import UsageError
-from woa.python.environment import Packages
+from woa.python.build.sdist import Sdist
+from woa.python.build.snapshot import Snapshot
+from woa.python.env.environment import Packages
 from woa.python.interpreter import Interpreter
+from woa.python.resolve.install_options import SWITCHES, WITH_VALUE, InstallOptions
 from woa.python.wheel_build.cibuildwheel import Cibuildwheel
 from woa.python.wheel_build.host_settings import HostSettings, filled
 from woa.python.wheel_build.model import WheelBuildRequest
 from woa.python.wheel_build.variables import describing, evaluate, given_to_builds, identifier_of
 from woa.system.host import Host
-from woa.wheelhouse.install_options import SWITCHES, WITH_VALUE, InstallOptions
-from woa.wheelhouse.sdist import Sdist
-from woa.wheelhouse.snapshot import Snapshot
 
 _OPTION = re.compile(r"--([\w-]+)(?:=(.*))?|-(\w)(.*)")
 _LONG_NAMES = {

@@ -4,29 +4,39 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from woa.errors import UsageError, WoaError
+from woa.python.build.sdist import Sdist
+from woa.python.build.snapshot import Snapshot
 from woa.python.wheel_build.cibuildwheel import Cibuildwheel
+from woa.sources.project_copy import ProjectFiles
+from woa.sources.work_tree import WorkTree
+from woa.system.files import sha256_of
 from woa.system.progress import Task
-from woa.wheelhouse.project_copy import copy_project
-from woa.wheelhouse.sdist import Sdist
-from woa.wheelhouse.snapshot import Snapshot
-from woa.wheelhouse.work_tree import WorkTree
 
 
 def take_source(
-    source: Path, into: Path, skip: Iterable[Path], environ: Mapping[str, str], task: Task
+    source: Path,
+    into: Path,
+    skip: Iterable[Path],
+    environ: Mapping[str, str],
+    task: Task,
+    dry_run: bool = False,
 ) -> tuple[Snapshot, Cibuildwheel]:
+    """The snapshot in `into`, and the settings. A dry run reads a folder where it lies."""
     if not source.is_dir():
         try:
             Sdist.obtain(source, into, task)
         except WoaError as error:
             raise UsageError(error.id, error.message, error.fix) from error
-        return Snapshot(into, into, into), Cibuildwheel.at(into, source, environ)
+        return Snapshot(into, into, into, sha256_of(source)), Cibuildwheel.at(into, source, environ)
     Sdist.of_folder(source)
     table = Cibuildwheel.at(source, source, environ)
     package = source.resolve()
     project = _project_of(package, table)
-    copy = copy_project(project, into, skip)
-    return Snapshot(into, copy, copy / package.relative_to(project)), table
+    if dry_run:
+        return Snapshot(project, project, package), table
+    files = ProjectFiles(project, skip)
+    digest, copy = files.digest(), files.copy(into)
+    return Snapshot(into, copy, copy / package.relative_to(project), digest), table
 
 
 def _project_of(package: Path, table: Cibuildwheel) -> Path:

@@ -8,20 +8,20 @@ from pathlib import Path, PurePath
 
 from woa.devices.device import Device
 from woa.errors import WoaError
-from woa.python.base import BasePython
+from woa.python.build.command_text import fill_for_cmd
+from woa.python.build.snapshot import Snapshot
 from woa.python.context import PythonContext
-from woa.python.environment import PROGRAM, make_environment, on_device
+from woa.python.env.base import BasePython
+from woa.python.env.environment import PROGRAM, make_environment, on_device
 from woa.python.wheel_build.settings import WheelTests
 from woa.python.wheel_build.variables import evaluate
+from woa.sources.project_copy import clone
 from woa.system.files import copy_file, remove, write_file
 from woa.system.links import is_link
 from woa.system.redact import redact
-from woa.wheelhouse.command_text import fill_for_cmd
-from woa.wheelhouse.project_copy import clone
-from woa.wheelhouse.snapshot import Snapshot
 from woa.wheels.wheel import Wheel
 
-_GUEST = Path(__file__).parents[1] / "guest"
+_GUEST = Path(__file__).parent / "guest"
 # Time for Python to start, and to say where it hangs.
 _SECONDS_OF_GRACE = 10
 _LONGEST_DETAIL = 36

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from woa.errors import UsageError
 from woa.python.interpreter import Interpreter, short_version
+from woa.python.resolve.install_options import InstallOptions
+from woa.python.root import version_of
 from woa.python.wheel_build import values
 from woa.system.redact import learn_secrets
-from woa.wheelhouse.install_options import InstallOptions
-from woa.wheelhouse.python_root import version_of
 
 _CONSTRAINTS = ("PIP_CONSTRAINT", "UV_CONSTRAINT")
 

@@ -1,109 +1,173 @@
-"""One version of Python's part in the work: building its wheel, and testing one."""
+"""One version of Python's part in the work, as jobs: building its wheel, and testing one."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from packaging.utils import parse_wheel_filename
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
+from woa.devices import statuses
 from woa.devices.device import Device
+from woa.engine.facts import DELIVERED_WHEEL, FIXED_WHEEL, SOURCES
+from woa.engine.job import Job
+from woa.engine.manifest import write_manifest
+from woa.engine.records import read_record
+from woa.engine.runner import Stages
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import CommandTimeout, Finding, WoaError
-from woa.python.base import base_python, root_of
-from woa.python.cache import digest
+from woa.explain import pytest_log
+from woa.python.build.choose import BuildTools
+from woa.python.build.delivery import write_wheel
+from woa.python.build.plan import WheelPlan
 from woa.python.context import PythonContext
+from woa.python.env.base import base_python
+from woa.python.env.cache import digest
 from woa.python.interpreter import Interpreter, short_version
-from woa.python.wheel_build import diagnosis, testing
+from woa.python.model import Failure, WheelhouseRequest
+from woa.python.wheel_build import testing
 from woa.python.wheel_build.model import VersionResult, WheelBuildRequest
 from woa.python.wheel_build.settings import VersionSettings, WheelTests
+from woa.python.wheel_context import WheelContext
 from woa.reports.report import Status
-from woa.system.progress import Reporter
-from woa.wheelhouse.building import KEPT_SOURCE
-from woa.wheelhouse.model import Failure, Provided, WheelhouseRequest
-from woa.wheelhouse.project import build_wheel, run_before_all
-from woa.wheelhouse.project_plan import ProjectPlan
-from woa.wheelhouse.target import PythonTarget
+from woa.system.redact import redact
 
 
-@dataclass(frozen=True)
 class VersionBuild:
-    """`work` is a folder that lasts as long as the command."""
+    """`scratch` is a folder that lasts as long as the command."""
 
-    interpreter: Interpreter
-    settings: VersionSettings
-    request: WheelBuildRequest
-    work: Path
-    context: PythonContext
+    def __init__(
+        self,
+        interpreter: Interpreter,
+        settings: VersionSettings,
+        request: WheelBuildRequest,
+        scratch: Path,
+        context: PythonContext,
+    ) -> None:
+        self.interpreter, self.settings, self.request = interpreter, settings, request
+        self.name = short_version(interpreter.version)
+        self._scratch, self._context = scratch, context
+        wanted = WheelhouseRequest(
+            python=interpreter.version,
+            python_root=interpreter.source if isinstance(interpreter.source, Path) else None,
+            out=request.out,
+            find_links=request.find_links,
+            offline=context.offline,
+            remote_cache=request.remote_cache,
+            build=settings.build,
+        )
+        host, pins, reporter = context.host, context.pins, context.reporter
+        self._tools = BuildTools(WheelContext.open(wanted, host, context.store(), pins, reporter))
+        self._target = self._tools.context.target
+        self.plan = WheelPlan(self._tools, request.source, project=settings.plan)
+        # The version that built the wheel which this one tests. It is another's under abi3.
+        self.builder = self
+        self._device: Device | None = None
+        self._result = VersionResult(python=self.name, status="skipped")
 
     @property
-    def name(self) -> str:
-        return short_version(self.interpreter.version)
+    def stages(self) -> Stages:
+        """All its jobs. Only the first version runs before-all."""
+        return {**self._before_all, **self.plan.stages, **self._testing, **self._delivery}
 
-    @cached_property
-    def _target(self) -> PythonTarget:
-        return PythonTarget.parse(self.interpreter.version, "win_arm64")
+    @property
+    def wheel(self) -> Path:
+        return Path(self.builder.plan.session.facts[FIXED_WHEEL])
 
     def installs(self, wheel: Path) -> bool:
-        return self._target.rank(parse_wheel_filename(wheel.name)[3]) is not None
+        with suppress(InvalidWheelFilename):
+            return self._target.rank(parse_wheel_filename(wheel.name)[3]) is not None
+        return False
 
-    def before_all(self, reporter: Reporter) -> Path | VersionResult:
-        """Run before-all. The result is the folder of the programs that it has installed."""
-        return self._do(run_before_all, self.settings.plan, None, reporter)
+    def before_all(self) -> VersionResult | None:
+        """Run before-all. There is a result only if that fails."""
+        failure = self.plan.run(self._before_all)
+        return self._failed("failed-to-build", failure) if failure else None
 
-    def build(
-        self, jobs: int, more_path: Sequence[Path], reporter: Reporter
-    ) -> Path | VersionResult:
+    def build(self, jobs: int) -> Path | VersionResult:
         """The audited wheel, or the result that says why there is none."""
-        plan = replace(self.settings.plan, more_path=more_path)
-        return self._do(build_wheel, plan, jobs, reporter)
+        self._tools.jobs = jobs
+        wheel = self.plan.build()
+        return self._failed("failed-to-build", wheel) if isinstance(wheel, Failure) else wheel
 
-    def _do(
-        self,
-        step: Callable[..., Path | Provided | Failure],
-        plan: ProjectPlan,
-        jobs: int | None,
-        reporter: Reporter,
-    ) -> Path | VersionResult:
-        context = replace(self.context, reporter=reporter)
-        try:
-            root = root_of(self.interpreter, context)
-        except WoaError as error:
-            fix = f"{error.fix}\nOr give --python-root the folder of a Windows CPython {self.name}."
-            return self._failed("failed-to-build", WoaError(error.id, error.message, fix))
-        request = WheelhouseRequest(
-            python=self.interpreter.version,
-            python_root=root,
-            out=self.work / f"wheel-{self.name}",
-            find_links=self.request.find_links,
-            offline=context.offline,
-            jobs=jobs,
-            build=self.settings.build,
-        )
-        source, store = self.request.source, context.store()
-        done = step(source, request, context.host, store, context.pins, reporter, plan)
-        if isinstance(done, Failure):
-            cause = WoaError(done.id, done.first_error, done.fix)
-            return replace(self._failed("failed-to-build", cause), log=done.log)
-        return done.path if isinstance(done, Provided) else done
+    def test(self, device: Device | None) -> VersionResult:
+        self._device, start = device, time.monotonic()
+        failure = self.plan.run(self._testing)
+        if failure and not self._result.problem:
+            self._result = self._failed("not-run", failure)
+        seconds = round(time.monotonic() - start, 3) if self.settings.tests else 0
+        return replace(self._result, wheel=self.wheel.name, seconds=seconds)
 
-    def test(self, wheel: Path, device: Device | None, reporter: Reporter) -> VersionResult:
-        if not (device and self.settings.tests):
-            return VersionResult(python=self.name, status="skipped", wheel=wheel.name)
-        start, context = time.monotonic(), replace(self.context, reporter=reporter)
-        try:
-            result = self._test(wheel, self.settings.tests, device, context)
-        except WoaError as error:
-            result = self._failed("not-run", error)
-        return replace(result, wheel=wheel.name, seconds=round(time.monotonic() - start, 3))
+    def deliver(self) -> dict[str, Any]:
+        """Hand over the wheel with its manifest. Returns the fields of a result that this sets."""
+        if failure := self.plan.run(self._delivery):
+            return {"problem": Finding(failure.id, "error", failure.first_error, failure.fix)}
+        session = self.plan.session
+        project = parse_wheel_filename(self.wheel.name)[0]
+        subject = {"project": project, "python": self.name, "target": self._target.host_name}
+        ran = [name for name in self.stages if read_record(self.plan.work, name).jobs]
+        manifest = write_manifest(self.plan.work, ran, session, subject)
+        return {"path": Path(session.facts[DELIVERED_WHEEL]), "manifest": manifest}
+
+    def earlier_wheels(self) -> list[Path]:
+        """The project's wheels for this version in the output folder."""
+        job = read_record(self.plan.work, "deliver").jobs.get("wheel")
+        names = {Path(job.facts[DELIVERED_WHEEL.key]).name.partition("-")[0]} if job else set()
+        names |= {name.replace("-", "_") for name in self.plan.session.facts.group(SOURCES)}
+        wheels = (it for name in names for it in self.request.out.absolute().glob(f"{name}-*.whl"))
+        return sorted(filter(self.installs, wheels))
+
+    @property
+    def _before_all(self) -> Stages:
+        if not (command := self.settings.plan.before_all):
+            return {}
+
+        def run(_: Session) -> None:
+            self.plan.before_all(self._scratch / "before-all")
+
+        step = Call(f"run {command.origin}, once for all versions: {command.text}", run)
+        return {"before-all": [Job("command", [step], always=True)]}
+
+    @property
+    def _testing(self) -> Stages:
+        if not (tests := self.settings.tests):
+            return {}
+
+        def run(session: Session) -> None:
+            assert self._device
+            session.trace.commands += filter(None, map(redact, [tests.before, tests.command]))
+            self._result = self._test(self.wheel, tests, self._device, self._context)
+            if problem := self._result.problem:
+                raise WoaError(problem.id, problem.message)
+
+        packages = ", ".join(["the wheel", *tests.packages.requirements])
+        commands = filter(None, [tests.before, tests.command])
+        lines = [
+            f"install {packages} in a clean venv",
+            *(f"run on the device: {it}" for it in commands),
+        ]
+        return {"test": [Job("tests", [Call("\n".join(lines), run)], always=True)]}
+
+    @property
+    def _delivery(self) -> Stages:
+        out = self.request.out.absolute()
+
+        def copy(session: Session) -> None:
+            write_wheel(session.host.home, self.wheel, out / self.wheel.name)
+            session.learn(DELIVERED_WHEEL, str(out / self.wheel.name))
+
+        step = Call(f"copy the wheel to {out}, and write its manifest beside it", copy)
+        return {"deliver": [Job("wheel", [step], always=True)]}
 
     def _test(
         self, wheel: Path, tests: WheelTests, device: Device, context: PythonContext
     ) -> VersionResult:
-        folder, base = self.work / self.name, base_python(self.interpreter, context)
+        folder, base = self._scratch / self.name, base_python(self.interpreter, context)
         snapshot = self.settings.plan.snapshot
-        if (prepared := wheel.with_name(KEPT_SOURCE)).is_dir():
-            snapshot = snapshot.at(prepared)
+        if self.builder.settings.plan.before_build:  # The tests may need what that has made.
+            snapshot = snapshot.at(self.builder.plan.work / "src")
         testing.lay_out(folder, wheel, tests, base, device, context)
         testing.copy_sources(folder, snapshot, self.request.source, tests)
         mark = digest(self.request.source.resolve(), device.name)[:6]
@@ -113,13 +177,14 @@ class VersionBuild:
         try:
             status = testing.run_command(folder, wheel, snapshot, tests, device, log, context)
         except CommandTimeout:
-            found = diagnosis.of_timeout(log, tests.timeout)
+            found = pytest_log.of_timeout(log, tests.timeout)
             return VersionResult(python=self.name, status="timed-out", log=log, **found._asdict())
         passed = VersionResult(python=self.name, status="passed", log=log)
         if status == 0:
-            return replace(passed, summary=diagnosis.summary_of(log))
-        return replace(passed, status="failed", **diagnosis.of_failure(log, status)._asdict())
+            return replace(passed, summary=pytest_log.summary_of(log))
+        found = pytest_log.of_failure(log, status, statuses.describe(status))
+        return replace(passed, status="failed", **found._asdict())
 
-    def _failed(self, status: Status, error: WoaError) -> VersionResult:
-        problem = Finding(error.id, "error", error.message, error.fix)
-        return VersionResult(python=self.name, status=status, problem=problem)
+    def _failed(self, status: Status, failure: Failure) -> VersionResult:
+        problem = Finding(failure.id, "error", failure.first_error, failure.fix)
+        return VersionResult(python=self.name, status=status, problem=problem, log=failure.log)

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from woa.builders.project import Project
-from woa.jobs.job import Job
-from woa.jobs.steps import Call, Step
+from woa.engine.job import Job
+from woa.engine.steps import Call, Step
 from woa.recipes import prefixes
 from woa.stages.build import output
 from woa.stages.build.binaries import NewBinaries

@@ -15,9 +15,6 @@ from woa.recipes.workspace import Workspace
 from woa.system.files import extended_length, fingerprint
 from woa.system.links import is_link
 
-# January 1980: a zip file can hold no earlier time.
-_LONG_AGO = 315_700_000
-
 
 class NewBinaries:
     """The binaries that a build writes.
@@ -56,22 +53,12 @@ class NewBinaries:
             for path, platform in foreign.items()
             if path not in helpers
         }
-        made = sorted({*past.get("made", ()), *new}) if self._workspace.recipe.uses else []
-        write_stored(self._record, {"helpers": sorted(helpers), "refused": refused, "made": made})
+        write_stored(self._record, {"helpers": sorted(helpers), "refused": refused})
         self._start.unlink()
         if refused:
             # The shortest path is more often the program than one of its objects.
             example = min(refused, key=len)
             raise self._refusal(example, foreign[example])
-
-    def backdate(self) -> None:
-        """Age those that builds have written, so that Make takes them for stale."""
-        paths = read_stored(self._record).get("made", [])
-        if self._start.exists():
-            paths += [path for path, _ in self._since(self._start.stat().st_mtime_ns)]
-        for path in paths:
-            with suppress(OSError):
-                os.utime(extended_length(path), (_LONG_AGO, _LONG_AGO))
 
     def _fit(self, platforms: Iterable[str]) -> bool:
         return any(map(self._workspace.recipe.target.startswith, platforms))

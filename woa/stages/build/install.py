@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from woa.builders import folders
 from woa.builders.project import Project
-from woa.jobs.session import Session
+from woa.engine import folders
+from woa.engine.session import Session
+from woa.prefix.relocation import relocated
 from woa.recipes import prefixes
 from woa.recipes.workspace import Workspace
 from woa.stages.build.patterns import with_named_files
-from woa.stages.build.relocation import relocated
 from woa.system.files import scratch_in, write_file
 
 _MANUALS = ("share/doc/", "share/info/", "share/man/")

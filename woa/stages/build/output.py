@@ -5,18 +5,18 @@ import re
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from woa.builders import folders
-from woa.builders.dlls import with_dlls
 from woa.builders.project import Project
 from woa.builders.used_projects import used_projects
-from woa.jobs.facts import INSTALLED
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
+from woa.engine import folders
+from woa.engine.delivery.folder import deliver, origin_key
+from woa.engine.facts import INSTALLED
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
+from woa.prefix.dlls import with_dlls
+from woa.prefix.relocation import is_description
 from woa.recipes import prefixes
-from woa.stages.build.delivery import deliver, origin_key
 from woa.stages.build.install import used_files
-from woa.stages.build.relocation import is_description
 from woa.stages.build.symbols import split_symbols, symbols_folder
 from woa.stages.preflight import stop_on_errors
 from woa.system.files import scratch_in

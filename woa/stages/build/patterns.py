@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from woa.builders.folders import Files, same_content
 from woa.builders.project import Project
+from woa.engine.folders import Files, same_content
 from woa.errors import UsageError, WoaError
 from woa.stages.build.symbols import symbols_folder
 from woa.system.links import is_link

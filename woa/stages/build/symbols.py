@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path, PurePath, PurePosixPath
 
-from woa.builders.folders import Files, same_content
+from woa.engine.folders import Files, same_content
 from woa.errors import WoaError
 from woa.formats import ar
 

@@ -1,7 +1,7 @@
 """Gets the main source ready: its own script, links, the builder's part, and edits."""
 
 from woa.builders.project import Project
-from woa.jobs.job import Job
+from woa.engine.job import Job
 from woa.stages.configure import edits, links, named_bazel, script, take_back
 
 

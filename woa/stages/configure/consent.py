@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path, PurePath
 
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.recipes.workspace import Workspace
 
 

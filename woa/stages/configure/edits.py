@@ -9,15 +9,15 @@ from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path, PurePath
 
-from woa.advice import about_path
 from woa.builders.project import Project
+from woa.engine.job import Job
 from woa.errors import WoaError
-from woa.jobs.job import Job
 from woa.recipes.model import Edit
 from woa.recipes.templates import names_in
 from woa.sources.edits import MadeEdits
 from woa.stages.configure import consent
-from woa.system.text import LARGEST_TEXT_FILE, marked_encoding
+from woa.system.advice import about_path
+from woa.system.text import LARGEST_TEXT_FILE, bom_encoding
 from woa.system.versions import numbers
 
 
@@ -125,7 +125,7 @@ def _read(file: Path, name: str) -> bytes:
         )
     with file.open("rb") as opened:
         data = opened.read(LARGEST_TEXT_FILE + 1)
-    if len(data) > LARGEST_TEXT_FILE or b"\0" in data or marked_encoding(data) == "utf-16":
+    if len(data) > LARGEST_TEXT_FILE or b"\0" in data or bom_encoding(data) == "utf-16":
         raise WoaError(
             "bad-encoding",
             f"{file} is binary, UTF-16 or larger than {LARGEST_TEXT_FILE >> 20} MiB",

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path, PurePath
 
+from woa.engine.job import Job
 from woa.errors import WoaError
-from woa.jobs.job import Job
 from woa.recipes.placeholders import Placeholders
 from woa.recipes.workspace import Workspace
 from woa.sources.edits import MadeEdits

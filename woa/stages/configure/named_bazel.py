@@ -4,10 +4,10 @@ import shutil
 from dataclasses import asdict
 from pathlib import Path
 
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call, Install
 from woa.errors import WoaError
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Install
 from woa.recipes.tools import official_bazel_named_in
 from woa.recipes.toolset import Toolset
 from woa.store.pins import Pin

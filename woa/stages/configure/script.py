@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from woa.builders.project import Project
-from woa.formats.stored import read_stored, write_stored
-from woa.jobs.facts import PATCHES, SOURCES
-from woa.jobs.inputs import declared_inputs, named_files, state_of
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Run
+from woa.builders.watching import watch_sources
+from woa.engine.facts import PATCHES, SOURCES
+from woa.engine.inputs import declared_inputs, named_files
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call, Run
 from woa.sources.users_repository import head_of
 from woa.system.process import Command
 
@@ -34,13 +34,8 @@ def plan(project: Project) -> Job:
     if configure.inputs:
         return Job(NAME, steps, inputs)
 
-    # The script may read any file. What changes during a run is taken for the build's own output.
-    record = Path(project.workspace.root, "records/tree.json")
-
-    def is_as_left() -> bool:
-        return read_stored(record).get("state") == state_of(home, Path(tree))
-
-    def note_state() -> None:
-        write_stored(record, {"state": state_of(home, Path(tree))})
-
-    return Job(NAME, steps, inputs, holds=is_as_left, after_run=note_state)
+    # The script may read any file.
+    record = project.workspace.root / "records/script-sources.json"
+    watch = watch_sources(project, record, None, writes_in=[])
+    note = Call("note what the sources hold", lambda _: watch.save())
+    return Job(NAME, [note, *steps], inputs, holds=lambda: not watch.changes, after_run=watch.end)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from pathlib import Path, PurePath
 
-from woa.jobs.job import Job
+from woa.engine.job import Job
 from woa.recipes.workspace import Workspace
 from woa.sources.edits import MadeEdits
 from woa.stages.configure import consent

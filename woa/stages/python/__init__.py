@@ -4,13 +4,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from woa.builders.project import Project
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call, Run, Step
 from woa.errors import CommandError, fix_lines
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Run, Step
+from woa.migrations import m001_venv_key
 from woa.recipes.toolset import Toolset
 from woa.stages.python.compiled import compiled_step, offered_wheels
-from woa.stages.python.former import former_text
 from woa.stages.python.installer import Installer
 from woa.system.files import copy_file, write_file
 from woa.system.process import Command
@@ -47,7 +47,7 @@ def _venv(toolset: Toolset, installer: Installer) -> Job:
         steps,
         inputs=lambda _: [program, contents, offered()],
         inputs_only=True,
-        former_inputs=lambda _: [program, former_text(python), offered()],
+        former_inputs=lambda _: [program, m001_venv_key.text_of(asdict(python)), offered()],
     )
 
 

@@ -6,17 +6,17 @@ from pathlib import Path, PurePath
 
 from packaging.requirements import Requirement
 
+from woa.engine.facts import BUILT, BuiltFile
+from woa.engine.session import Session
+from woa.engine.steps import Call, Step
 from woa.errors import CommandError
-from woa.jobs.facts import BUILT, BuiltFile
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Step
+from woa.python.resolve.local_wheels import fitting_wheels
 from woa.recipes.model import Compiled, Recipe
 from woa.recipes.toolset import Toolset
 from woa.stages.python.installer import Installer, wheel_folders, wheelhouse_request
 from woa.system.environment import network_environment
 from woa.system.files import fingerprint
 from woa.system.visual_studio import vcvars_environment
-from woa.wheelhouse.local_wheels import fitting_wheels
 
 
 def compiled_step(installer: Installer, name: str, entry: Compiled) -> Step:
@@ -31,7 +31,7 @@ def compiled_step(installer: Installer, name: str, entry: Compiled) -> Step:
         session.learn(BUILT[name], BuiltFile(wheel=wheel.name))
 
     def provide(session: Session) -> None:
-        from woa.wheelhouse.tagging import is_cross_built
+        from woa.python.build.cross.tagging import is_cross_built
 
         at_hand = _wheels_in(wheel_folders(toolset), toolset.recipe, entry)
         wheel = (
@@ -70,9 +70,9 @@ def _wheels_in(folders: Iterable[PurePath], recipe: Recipe, entry: Compiled) -> 
 def _obtain(
     session: Session, installer: Installer, name: str, entry: Compiled, from_source: bool
 ) -> Path:
-    from woa.wheelhouse.fill import fill_wheelhouse
+    from woa.python.wheelhouse.fill import fill_wheelhouse
 
-    toolset, host = session.toolset, session.toolset.host
+    toolset, host = session.toolset, session.host
     env = {**network_environment(host), **installer.env}
     if toolset.vc:
         env = vcvars_environment(host, toolset.vc, installer.environment.vcvars, env)

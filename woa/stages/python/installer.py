@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from woa.jobs.session import Session
+from woa.engine.session import Session
+from woa.python.model import WheelhouseRequest
 from woa.recipes.environment import Environment
 from woa.recipes.hardware import Hardware
 from woa.recipes.toolset import Toolset
 from woa.system.pip import index_options, pip_install
 from woa.system.process import Argv, Command
-from woa.wheelhouse.model import WheelhouseRequest
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from woa.advice import about_path
 from woa.builders.project import Project
 from woa.doctor.checks import diagnose_tools
+from woa.engine.facts import SOURCES, SourceOrigin
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import UsageError, WoaError
-from woa.jobs.facts import SOURCES, SourceOrigin
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
 from woa.recipes.model import Source
 from woa.recipes.workspace import Workspace
 from woa.sources.archive import unpack_source
@@ -22,6 +21,7 @@ from woa.sources.patch_stack import PatchStack
 from woa.stages.preflight import stop_on_errors
 from woa.stages.sources.archives import debian_or_upstream, fetch_archive, local_archive
 from woa.store.pins import Pin
+from woa.system.advice import about_path
 from woa.system.files import sha256_of
 from woa.system.redact import redact
 
@@ -123,7 +123,8 @@ def _place(workspace: Workspace, name: str, source: Source) -> Job:
         text = f"unpack {_debian_name(source)} into {tree}"
         if upstream := source.url or source.archive:
             text += f"; without apt, take {upstream}"
-        return Job(name, [Call(text, from_debian)], lambda _: [debian.sha256, tree, source.expect])
+        versions = [debian.sha256, source.commit, source.branch, source.sha256]
+        return Job(name, [Call(text, from_debian)], lambda _: [versions, tree, source.expect])
     if source.archive:
         step = Call(f"unpack {source.archive} into {tree}", unpack)
         return Job(name, [step], lambda _: [_archive_key(source), tree, source.expect])

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from woa.advice import about_path
+from woa.engine.session import Session
 from woa.errors import WoaError
-from woa.jobs.session import Session
 from woa.recipes.model import DebianSource, Source
 from woa.store import locations
 from woa.store.debian import NoMirror, NotInDebian, original_tarball
 from woa.store.pins import Pin
+from woa.system.advice import about_path
 
 T = TypeVar("T")
 _BUNDLE = "Or import a bundle of this recipe, made on a host that has its sources."
@@ -66,7 +66,7 @@ def _stored_tarball(session: Session, debian: DebianSource) -> Pin:
         return pin
     if session.toolset.options.offline:
         raise NotInDebian("Debian is not tried under --offline", "Run without --offline.")
-    host, reporter = session.toolset.host, session.reporter
+    host, reporter = session.host, session.reporter
     with original_tarball(debian.package, debian.suite, debian.sha256, host, reporter) as tarball:
         session.store.adopt(pin, tarball)
     return pin

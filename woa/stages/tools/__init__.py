@@ -2,11 +2,11 @@
 
 from woa import __version__
 from woa.builders.project import Project
+from woa.engine.facts import TOOLS, ToolOrigin
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call, Install
 from woa.errors import WoaError
-from woa.jobs.facts import TOOLS, ToolOrigin
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call, Install
 from woa.recipes.tools import Tool
 from woa.stages.tools import hardware, msys2
 from woa.toolchain.mingw.compiler import Mingw

@@ -1,9 +1,9 @@
 """Says which processor and GPU the build is for, where the recipe asks."""
 
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import WoaError
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
 from woa.recipes.hardware import Hardware
 from woa.recipes.templates import names_in, templates_of
 from woa.system.cpu import FEATURES

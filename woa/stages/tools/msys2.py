@@ -2,11 +2,11 @@
 
 from pathlib import Path, PurePath
 
+from woa.engine.job import Job
+from woa.engine.session import Session
+from woa.engine.steps import Call
 from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
-from woa.jobs.job import Job
-from woa.jobs.session import Session
-from woa.jobs.steps import Call
 from woa.recipes.environment import Environment
 from woa.recipes.tools import Tool
 from woa.store.msys2 import fetched_packages, packages_folder

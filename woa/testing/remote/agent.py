@@ -18,7 +18,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from woa.errors import Interrupted, WoaError, from_os_error
-from woa.pipeline.runner import StageReporter
+from woa.pipeline.run import StageReporter
 from woa.system.files import locked, remove
 from woa.system.host import Host, this_host
 from woa.system.process import Command, start_detached

@@ -11,10 +11,10 @@ from pathlib import Path
 from woa.devices.device import Device, DeviceLost
 from woa.devices.ssh.python import answer_of, woa_home_on
 from woa.errors import CommandError, Interrupted, WoaError
-from woa.reports.report import one_line
 from woa.system.pip import Venv
 from woa.system.process import Argv
 from woa.system.progress import Reporter
+from woa.system.text import one_line
 from woa.testing.outcome import RunOutcome
 from woa.testing.remote.packing import unpack
 from woa.testing.remote.protocol import AgentCall

@@ -7,10 +7,10 @@ from dataclasses import asdict, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from woa.engine.failure import StageFailed
 from woa.errors import Finding, Interrupted, UsageError, WoaError
 from woa.formats.plain import plain
 from woa.formats.stored import read_stored, write_stored
-from woa.pipeline.failure import StageFailed
 from woa.reports.report import Report, report_from
 from woa.system.redact import redact
 from woa.testing.outcome import RunOutcome

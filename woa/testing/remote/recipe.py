@@ -11,8 +11,8 @@ from woa.errors import UsageError
 from woa.formats.toml import build, read_toml
 from woa.recipes.load import BUILT_IN, find_recipe
 from woa.recipes.model import Recipe
-from woa.recipes.workspace import Workspace, short_id
-from woa.system.files import sha256_of
+from woa.recipes.workspace import Workspace
+from woa.system.files import sha256_of, short_id
 from woa.system.home import Home
 from woa.system.resources import PATCHES, TOOLCHAINS
 

@@ -12,11 +12,10 @@ from functools import cache
 from pathlib import Path, PurePath
 
 from woa.errors import UsageError
-from woa.toolchain.mingw.layout import ZIG13_SYSROOT
 from woa.toolchain.targets import Target
 from woa.toolchain.wrappers import Wrapper, own_tool, quietly
 
-_ZIG_SERIES = ("0.13", "0.17")
+_ZIG_SERIES = "0.17"
 # Beside zig, these files of woa's decide what a sysroot holds.
 _SYSROOT_INPUTS = """
     include/*.h support/*.[chS] support/*.cpp builtins.py compiler.py headers.py
@@ -29,12 +28,6 @@ _LIBCXX_SETTINGS = (
     "-D_LIBCPP_DISABLE_VISIBILITY_ANNOTATIONS",
     "-D_LIBCPP_HARDENING_MODE_DEFAULT=_LIBCPP_HARDENING_MODE_NONE",
     "-D_LIBCXXABI_DISABLE_VISIBILITY_ANNOTATIONS",
-)
-_LIBCXX_18 = (
-    "-D_LIBCPP_HAS_NO_VENDOR_AVAILABILITY_ANNOTATIONS",
-    "-D_LIBCPP_PSTL_CPU_BACKEND_SERIAL",
-)
-_LIBCXX_22 = (
     "-D_LIBCPP_ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_HARDENING_DEPENDENT",
     "-D_LIBCPP_PSTL_BACKEND_STD_THREAD",
     *(f"-D_LIBCPP_HAS_{part}=1" for part in ("FILESYSTEM", "LOCALIZATION", "MONOTONIC_CLOCK")),
@@ -48,14 +41,12 @@ _LIBCXX_22 = (
 def sysroot_name(target: str, zig_version: str, *, live: bool) -> str:
     """A name that changes with the contents. A plan for another machine has a stand-in digest."""
     series = ".".join(zig_version.split(".")[:2])
-    if series not in _ZIG_SERIES:
+    if series != _ZIG_SERIES:
         raise UsageError(
             "bad-pin",
             f"woa cannot build a runtime from zig {zig_version}",
-            f"Take zig out of your pins, or pin a release of {' or '.join(_ZIG_SERIES)}.",
+            f"Take zig out of your pins, or pin a release of {_ZIG_SERIES}.",
         )
-    if series == "0.13":
-        return f"{ZIG13_SYSROOT}{target}-{zig_version}"
     return f"sysroot.{_inputs_digest() if live else '0' * 8}-{target}-{zig_version}"
 
 
@@ -80,10 +71,6 @@ class Mingw:
     target: Target
     zig: PurePath
     sysroot: PurePath
-
-    @property
-    def is_zig13(self) -> bool:
-        return self.sysroot.name.startswith(ZIG13_SYSROOT)
 
     @property
     def triple(self) -> str:
@@ -120,7 +107,7 @@ class Mingw:
 
     @property
     def include_folders(self) -> tuple[PurePath, ...]:
-        return (self.sources,) if self.is_zig13 else (self.sources, self.own_headers)
+        return (self.sources, self.own_headers)
 
     def preprocessor(self) -> list[str]:
         """clang's options for the target and its headers."""
@@ -131,12 +118,11 @@ class Mingw:
             f"--sysroot={self.sysroot}",
             f"-resource-dir={self.sources}",
             "-nostdlibinc",
-            *([] if self.is_zig13 else [f"-stdlib++-isystem{self.own_cxx_headers}"]),
+            f"-stdlib++-isystem{self.own_cxx_headers}",
             f"-stdlib++-isystem{self.sources / 'libcxx/include'}",
             f"-stdlib++-isystem{self.sources / 'libcxxabi/include'}",
-            *(f"-idirafter{at}" for at in ([self.windows_headers] if self.is_zig13 else headers)),
+            *(f"-idirafter{at}" for at in headers),
             *_LIBCXX_SETTINGS,
-            *(_LIBCXX_18 if self.is_zig13 else _LIBCXX_22),
             "-stdlib=libc++",
         ]
 

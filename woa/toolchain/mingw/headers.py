@@ -11,8 +11,6 @@ _OWN = Path(__file__).with_name("include")
 
 
 def install_headers(mingw: Mingw) -> None:
-    if mingw.is_zig13:
-        return
     own = os.listdir(_OWN)
     for name in own:
         write_file(Path(mingw.own_headers, name), (_OWN / name).read_bytes())

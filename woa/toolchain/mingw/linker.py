@@ -21,20 +21,16 @@ _STAND_INS = {
     **{name: (name,) for name in ("mingw32", "mingwex", "c++abi")},
     "gcc": ("woa", "gcc"),
 }
-_ZIG13_STAND_INS = {
-    **dict.fromkeys(("c++", "stdc++", "supc++"), _CXX),
-    **dict.fromkeys(("m", "mingwex", "mingwthrd", "moldname", "pthread", "uuid"), ()),
-    **dict.fromkeys(("gcc", "gcc_eh", "gcc_s", "ssp", "ssp_nonshared"), ()),
-    # zig's libgcc has slow copies of memcpy, sin and more, so Windows' own must come first.
-    **dict.fromkeys(("msvcrt", "ucrt"), ("ucrt", "ntdll", "gcc")),
-    "mingw32": ("mingw32",),
-}
 # Longer command lines go in a response file.
 _LONGEST_LINE = 30_000
 
 
 def link(tool: ToolContext, arguments: list[str]) -> int:
     wanted = read_link(arguments)
+    if log := os.environ.get(layout.LINK_LOG_VARIABLE):
+        outputs = [option[5:] for option in wanted.options if option.startswith("-out:")]
+        with open(log, "ab") as file:
+            file.writelines(os.fsencode(os.path.abspath(path)) + b"\n" for path in outputs[-1:])
     files = [(item, _find(tool, item, wanted.folders)) for item in wanted.inputs]
     named = (path for _, paths in files for path in paths or ())
     own = [path for path in named if not path.startswith(tool.libraries)]
@@ -98,8 +94,7 @@ def _words(tool: ToolContext, wanted: Link, files: list[tuple[LinkInput, list[st
     words += [f"-def:{path}" for path in wanted.definitions]
     # These are for the libraries that objects name.
     words += [f"-libpath:{folder}" for folder in (*wanted.folders, tool.libraries)]
-    if not tool.is_zig13:
-        words.append(f"-vfsoverlay:{tool.runtime_file(layout.LIBRARY_OVERLAY)}")
+    words.append(f"-vfsoverlay:{tool.runtime_file(layout.LIBRARY_OVERLAY)}")
     for item, paths in files:
         # lld-link would take /opt/x.o or /lib/x.a for one of its options.
         names = [f"/.{path}" if path.startswith("/") else path for path in paths]
@@ -108,7 +103,6 @@ def _words(tool: ToolContext, wanted: Link, files: list[tuple[LinkInput, list[st
 
 
 def _find(tool: ToolContext, item: LinkInput, folders: list[str]) -> list[str] | None:
-    stand_ins = _ZIG13_STAND_INS if tool.is_zig13 else _STAND_INS
     if not item.searched:
         # clang gives only the name of a file that it could not find.
         if item.name in layout.STARTUP_OBJECTS and not os.path.exists(item.name):
@@ -118,8 +112,8 @@ def _find(tool: ToolContext, item: LinkInput, folders: list[str]) -> list[str] |
 
             raise no_runtime(item.name)
         return [] if item.name in layout.EMPTY_OBJECTS else [item.name]
-    if item.name in stand_ins:
-        return [tool.runtime_file(f"lib{name}.a") for name in stand_ins[item.name]]
+    if item.name in _STAND_INS:
+        return [tool.runtime_file(f"lib{name}.a") for name in _STAND_INS[item.name]]
     names = _file_names(item)
     candidates = [os.path.join(at, name) for at in (*folders, tool.libraries) for name in names]
     candidates.append(os.path.join(tool.libraries, f"lib{item.name.lower()}.a"))

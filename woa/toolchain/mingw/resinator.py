@@ -2,10 +2,9 @@
 
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
-from woa.system.files import locked, replace
+from woa.system.files import locked, replace, scratch_folder
 from woa.system.process import Argv, Command, run
 from woa.system.progress import Reporter
 from woa.toolchain.mingw.compiler import Mingw, build_environment
@@ -16,8 +15,7 @@ def run_resinator(tool: ToolContext, arguments: Argv) -> int:
     mingw = tool.mingw()
     if not os.path.exists(mingw.resinator):
         tool.build("rc", str(mingw.resinator))
-    sources = mingw.sources if mingw.is_zig13 else f"--zig-lib={mingw.sources}"
-    command = Command([mingw.resinator, sources, *arguments])
+    command = Command([mingw.resinator, f"--zig-lib={mingw.sources}", *arguments])
     return run(command, attached=True, check=False).returncode
 
 
@@ -31,7 +29,7 @@ def build_resinator(mingw: Mingw, reporter: Reporter) -> None:
             return
         reporter.note(f"Building {name}. This happens once.")
         with (
-            tempfile.TemporaryDirectory(dir=mingw.sysroot) as scratch,
+            scratch_folder(Path(mingw.sysroot)) as scratch,
             reporter.task(f"Building {name}"),
         ):
             program = Path(scratch, mingw.resinator.name)
@@ -41,13 +39,11 @@ def build_resinator(mingw: Mingw, reporter: Reporter) -> None:
 
 def _compile(mingw: Mingw, program: Path) -> None:
     folder = program.parent
-    root: str | Path = "lib/compiler/resinator/main.zig"
-    if not mingw.is_zig13:
-        # It imports a file from the folder above, which zig allows only below the root's own.
-        shutil.copytree(mingw.sources / "compiler/resinator", folder / "source")
-        shutil.copyfile(mingw.sources / "compiler/util.zig", folder / "util.zig")
-        root = folder / "root.zig"
-        root.write_text('pub const main = @import("source/main.zig").main;\n')
+    # main.zig imports a file from the folder above, which zig allows only below the root's own.
+    shutil.copytree(mingw.sources / "compiler/resinator", folder / "source")
+    shutil.copyfile(mingw.sources / "compiler/util.zig", folder / "util.zig")
+    root = folder / "root.zig"
+    root.write_text('pub const main = @import("source/main.zig").main;\n')
     modules = ["--dep", "aro", f"-Mroot={root}", "-Maro=lib/compiler/aro/aro.zig"]
     options = ["-fstrip", "-fsingle-threaded", "-mcpu=baseline", f"-femit-bin={program}"]
     cache = dict.fromkeys(("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"), str(folder))

@@ -17,16 +17,17 @@ def expand_response_files(arguments: list[str], depth: int = 0) -> list[str]:
 
             raise UsageError("bad-option", f"the response file {argument[1:]} includes itself")
         else:
-            with open(argument[1:], "rb") as file:
-                data = file.read()
-            wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-            text = (
-                data.decode("utf-16", "replace")
-                if wide
-                else data.decode("utf-8-sig", "surrogateescape")
-            )
-            words += expand_response_files(split_words(text), depth + 1)
+            words += expand_response_files(split_words(_read(argument[1:])), depth + 1)
     return words
+
+
+def _read(name: str) -> str:
+    from pathlib import Path
+
+    from woa.system.text import open_text
+
+    with open(name, "rb") as file:
+        return open_text(file, Path(name), newline="").read()
 
 
 def split_words(text: str) -> list[str]:

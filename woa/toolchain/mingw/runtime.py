@@ -5,21 +5,19 @@ Each file is written whole or not at all, and only those that are missing are bu
 
 import os
 import sys
-import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path, PurePath
 
-from woa.system.files import locked, remove, replace, write_file
+from woa.system.files import locked, replace, scratch_folder, write_file
 from woa.system.process import Command, run
 from woa.system.progress import Reporter, Task
-from woa.toolchain.mingw import builtins, import_libraries, sources, zig13
+from woa.system.threads import in_parallel
+from woa.toolchain.mingw import builtins, import_libraries, sources
 from woa.toolchain.mingw.compiler import Mingw, build_environment
 from woa.toolchain.mingw.layout import CXX_LIBRARIES, LIBRARY_OVERLAY
 from woa.toolchain.mingw.letter_case import library_overlay
 
-_SCRATCH = "building-runtime-"
 _C_LIBRARIES = ("libunwind.a", "libmingwex.a", "libmingw32.a", "libwoa.a", "libgcc.a")
 # Projects ask for these by name. What they hold elsewhere is in every link here.
 _EMPTY = """
@@ -34,8 +32,6 @@ _EMPTY_LIBRARIES = tuple(f"lib{name}.a" for name in _EMPTY.split())
 
 def runtime_files(mingw: Mingw, *, cxx: bool) -> list[str]:
     """What a complete runtime has in `mingw.libraries`."""
-    if mingw.is_zig13:
-        return [*zig13.C_FILES, *(zig13.CXX_FILES if cxx else ())]
     windows = [f"lib{name}.a" for name in import_libraries.usual_names(mingw)]
     c = [*sources.startup_objects(), *_C_LIBRARIES, *windows, *_EMPTY_LIBRARIES, LIBRARY_OVERLAY]
     return [*(CXX_LIBRARIES if cxx else ()), *c]
@@ -57,16 +53,11 @@ def build_runtime(mingw: Mingw, reporter: Reporter, *, cxx: bool) -> None:
         name = "the C runtime" if set(CXX_LIBRARIES).isdisjoint(missing) else "the C++ runtime"
         reporter.note(f"Building {name} for {mingw.target.name} Windows. This happens once.")
         Path(mingw.libraries).mkdir(exist_ok=True)
-        for left_by_a_kill in Path(mingw.sysroot).glob(f"{_SCRATCH}*"):
-            remove(left_by_a_kill)
         with (
-            tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=mingw.sysroot) as scratch,
+            scratch_folder(Path(mingw.sysroot)) as scratch,
             reporter.task(f"Building {name}") as task,
         ):
-            if mingw.is_zig13:
-                zig13.build_files(mingw, missing, Path(scratch), task)
-            else:
-                _build_files(mingw, missing, Path(scratch), task)
+            _build_files(mingw, missing, scratch, task)
 
 
 def _build_files(mingw: Mingw, names: list[str], scratch: Path, task: Task) -> None:
@@ -91,7 +82,8 @@ def _build_files(mingw: Mingw, names: list[str], scratch: Path, task: Task) -> N
         elif name != "libgcc.a":
             stem = name.removeprefix("lib").removesuffix(".a")
             work.append(partial(import_libraries.make_import_library, mingw, stem, scratch))
-    _on_every_core(work, task)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    in_parallel(work, cores or 1, task)
     for name in sorted(names, key=lambda name: name == "libgcc.a"):
         if name == "libgcc.a":
             members[name] = builtins.yield_to_others(mingw, scratch)
@@ -109,14 +101,3 @@ def _compile(mingw: Mingw, unit: sources.Unit, output: Path) -> None:
     options = [*mingw.preprocessor(), *unit.options, f"-ffile-prefix-map={mingw.sources}=."]
     argv: list[str | PurePath] = [mingw.zig, "clang", *options, "-c", unit.path, "-o", output]
     run(Command(argv, mingw.sources, build_environment()))
-
-
-def _on_every_core(work: list[Callable[[], object]], task: Task) -> None:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    pool = ThreadPoolExecutor(cores)
-    try:
-        for done, future in enumerate(as_completed([pool.submit(job) for job in work]), 1):
-            future.result()
-            task.update(done, len(work))
-    finally:
-        pool.shutdown(cancel_futures=True)

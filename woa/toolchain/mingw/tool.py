@@ -16,7 +16,14 @@ class ToolContext:
         self.zig = zig
         self.sysroot = sysroot
         self.libraries = os.path.join(sysroot, "lib")
-        self.is_zig13 = os.path.basename(sysroot).startswith(layout.ZIG13_SYSROOT)
+        if os.path.basename(sysroot).startswith("sysroot1-"):
+            from woa.errors import UsageError
+
+            raise UsageError(
+                "old-compiler",
+                "this toolchain was exported with zig 0.13, which miscompiles",
+                "Run 'woa toolchain export' again, and start a new build folder.",
+            )
 
     def mingw(self) -> "Mingw":
         from pathlib import Path
@@ -41,8 +48,7 @@ class ToolContext:
         """The path of one of the runtime's files, which is built first if it is missing."""
         path = os.path.join(self.libraries, name)
         if not os.path.exists(path):
-            cxx = name in layout.CXX_LIBRARIES or (self.is_zig13 and name == "libunwind.a")
-            self.build("c++" if cxx else "cc", path)
+            self.build("c++" if name in layout.CXX_LIBRARIES else "cc", path)
         return path
 
     def build(self, part: str, path: str) -> None:

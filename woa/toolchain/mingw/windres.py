@@ -33,10 +33,6 @@ OPTIONS = tuple(_SHORT)
 
 
 def compile_resources(tool: ToolContext, arguments: list[str]) -> int:
-    """Do what windres would.
-
-    From zig 0.13 the output is a .res file under any name. lld-link takes that for an object.
-    """
     mingw = tool.mingw()
     try:
         given, files = getopt.gnu_getopt(arguments, "i:o:I:D:U:c:l:J:O:F:v", list(_LONG))
@@ -67,10 +63,8 @@ def compile_resources(tool: ToolContext, arguments: list[str]) -> int:
     preprocess.append("-fuse-line-directives")
     translate: list[str | PurePath] = ["/:no-preprocess"]
     translate += ["/:auto-includes", "none", "/i", Path(source).parent]
-    if not mingw.is_zig13:
-        form = last.get("-O", "res" if output.lower().endswith(".res") else "coff")
-        translate += ["/:input-format", "rcpp", "/:output-format", form]
-        translate += ["/:target", mingw.target.name]
+    form = last.get("-O", "res" if output.lower().endswith(".res") else "coff")
+    translate += ["/:input-format", "rcpp", "/:output-format", form, "/:target", mingw.target.name]
     for name, value in options:
         if name in ("-I", "-D", "-U"):
             # GNU's windres passes these through a shell, so its callers escape quotes.

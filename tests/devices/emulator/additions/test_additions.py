@@ -13,7 +13,7 @@ import pytest
 from tests.support.cache import call
 from tests.support.cli import woa
 from tests.support.wine import windows_python, wine
-from woa.devices.compiling import workbench
+from woa.devices.compiling import zig_compiler
 from woa.devices.emulator.wine import Wine
 from woa.formats.pe import exports_of
 from woa.system.host import this_host
@@ -90,9 +90,9 @@ def test_a_program_imports_complex_maths_as_microsofts_compiler_links_it(tmp_pat
         "int entry(void) { return cimag(csqrtl(_Cbuild(-49, 0))); }"
     )
     imports = {"api-ms-win-crt-math-l1-1-0.dll": ["_Cbuild", "csqrtl", "cimag"]}
-    with workbench(tmp_path, this_host(), SILENT, False) as bench:
+    with zig_compiler(tmp_path, this_host(), SILENT, False) as compiler:
         options = ["-entry:entry", "-subsystem:console"]
-        woa("run", bench.windows_binary("a.exe", "arm64", source, options, imports), code=7)
+        woa("run", compiler.windows_binary("a.exe", "arm64", source, options, imports), code=7)
 
 
 def test_c11_threads_behave_as_microsofts(tmp_path):
@@ -100,11 +100,11 @@ def test_c11_threads_behave_as_microsofts(tmp_path):
     microsofts = windows_python() / name
     functions = [export.name for export in exports_of(microsofts)]
     assert [export.name for export in exports_of(system32() / name)] == functions
-    with workbench(tmp_path, this_host(), SILENT, False) as bench:
+    with zig_compiler(tmp_path, this_host(), SILENT, False) as compiler:
         how = (HERE / "threads.c", ["-entry:entry", "-subsystem:console"], {name: functions})
-        woa("run", bench.windows_binary("ours.exe", "arm64", *how))
-        shutil.copy(microsofts, bench.folder)
-        wine(bench.windows_binary("theirs.exe", "x64", *how))
+        woa("run", compiler.windows_binary("ours.exe", "arm64", *how))
+        shutil.copy(microsofts, compiler.folder)
+        wine(compiler.windows_binary("theirs.exe", "x64", *how))
 
 
 def test_each_processor_is_described():

@@ -47,7 +47,7 @@ def install(root: Path, prefix: Path, home: Home, reporter: Reporter, offline: b
 
 
 def _compile(built: Path, home: Home, reporter: Reporter, offline: bool) -> None:
-    from woa.devices.compiling import workbench
+    from woa.devices.compiling import zig_compiler
 
     maths = {"ucrtbase.dll": _REAL_MATHS.split()}
     registry = {
@@ -59,7 +59,7 @@ def _compile(built: Path, home: Home, reporter: Reporter, offline: bool) -> None
         _PROCESSORS: ("processors.c", ["-entry:entry", "-subsystem:console"], registry),
     }
     host = replace(this_host(), home=home)
-    with staged(built) as folder, workbench(built.parent, host, reporter, offline) as bench:
+    with staged(built) as folder, zig_compiler(built.parent, host, reporter, offline) as compiler:
         for name, (source, options, imports) in parts.items():
-            binary = bench.windows_binary(name, "arm64", _HERE / source, options, imports)
+            binary = compiler.windows_binary(name, "arm64", _HERE / source, options, imports)
             copy_file(binary, folder / name)

@@ -1,1 +1,0 @@
-"""Jobs, their steps, and the records of those that are done."""

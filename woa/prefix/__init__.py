@@ -1,0 +1,1 @@
+"""Installed C libraries, as `uses` and --library offer them to a build."""

@@ -1,0 +1,21 @@
+"""maturin and setuptools-rust, which woa does not cross-build."""
+
+from woa.errors import WoaError
+from woa.python.build.backends.backend import Backend
+from woa.python.build.sdist import Sdist
+
+RUST_FIX = (
+    "Run the same command on a Windows on Arm machine that has Rust and Visual Studio's C++ tools. "
+    "Or build the wheel yourself, with 'maturin build --target aarch64-pc-windows-msvc' (which "
+    "downloads Microsoft's CRT, under its licence), and give its folder with --find-links."
+)
+
+
+class Rust(Backend):
+    def fits(self, source: Sdist) -> bool:
+        return source.backend == "maturin" or source.builds_with("maturin", "setuptools-rust")
+
+    def check(self, source: Sdist) -> None:
+        raise WoaError(
+            "needs-rust", "it is written in Rust, which woa cannot cross-build", RUST_FIX
+        )

@@ -1,0 +1,1 @@
+"""Reads requirements, and has uv choose versions and files for the target."""

@@ -1,0 +1,1 @@
+"""woa wheelhouse: fills a folder with the wheels that a device needs."""

@@ -1,0 +1,206 @@
+"""Gets one resolved package's wheel into the folder: found, downloaded or built."""
+
+import hashlib
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from threading import Lock
+
+from packaging.utils import parse_wheel_filename
+
+from woa.engine.folders import same_content
+from woa.errors import WoaError
+from woa.python.build.choose import BuildTools
+from woa.python.build.delivery import is_woas, write_wheel
+from woa.python.build.plan import WheelPlan
+from woa.python.model import Failure, Missing, Origin, Provided
+from woa.python.resolve.files import File, ResolvedPackage, best_wheel, local_files
+from woa.python.resolve.hashes import FOR_ALL, wrong_hash
+from woa.python.resolve.unusable import UnusableWheels, check_wheel
+from woa.python.resolve.wanted import Wanted
+from woa.python.wheelhouse.provenance import provenance_of, record
+from woa.store.download import fetch
+from woa.system.advice import about_path
+from woa.system.files import remove
+from woa.system.progress import SILENT, Reporter
+from woa.system.threads import in_parallel
+
+Outcome = Provided | Missing | Failure
+_AT_ONCE = 6
+
+
+def build_into_folder(
+    tools: BuildTools, origin: Path, name: str = "", version: str = ""
+) -> Provided | Failure:
+    """Build an archive or a project's folder, unless nothing has changed, and deliver the wheel."""
+    context, plan = tools.context, WheelPlan(tools, origin, name, version)
+    with plan.locked():
+        if isinstance(wheel := plan.build(), Failure):
+            return wheel
+        project, built_version = parse_wheel_filename(wheel.name)[:2]
+        version = version or str(built_version)
+        try:
+            write_wheel(context.host.home, wheel, context.out / wheel.name)
+        except WoaError as error:
+            return Failure.of(project, version, error)
+        how: Origin = "built-natively" if tools.is_native else "cross-built"
+        return Provided(project, version, context.out / wheel.name, how, (), plan.reads)
+
+
+class Provider:
+    def __init__(self, tools: BuildTools, wanted: Wanted, unusable: UnusableWheels) -> None:
+        self.unusable = unusable
+        self._lock = Lock()
+        self._tools = tools
+        self._context = tools.context
+        self._wanted = wanted
+
+    def provide_all(self, packages: list[ResolvedPackage]) -> list[Outcome]:
+        """Downloads come first, side by side: they are quick, and a build may need them."""
+        allowed = [replace(package, files=self._allowed(package)) for package in packages]
+        ready = [package for package in allowed if self._wheel_for(package)]
+        outcomes = dict(zip(ready, self._side_by_side(ready), strict=True))
+        left = [pair for pair in zip(allowed, packages, strict=True) if pair[0] not in outcomes]
+        # A single build has its own line of progress, and needs no count.
+        counter = self._context.reporter if len(left) > 1 else SILENT
+        with counter.task("Building wheels", len(left)) as task:
+            for done, (package, original) in enumerate(left):
+                task.update(done, detail=package.name)
+                outcomes[package] = self._without_wheel(package, original)
+        return [outcomes[package] for package in allowed]
+
+    def _allowed(self, package: ResolvedPackage) -> tuple[File, ...]:
+        """Its files without those that the user's hashes rule out."""
+        hashes, name = self._wanted.hashes, package.name
+        if hashes.lacks(name):
+            return ()
+        if hashes and name not in hashes and package.required_by:
+            self._context.reporter.warn(f"no hash was given for {name}")
+
+        def is_allowed(file: File) -> bool:
+            if file.path is None or not file.path.is_file():
+                return hashes.may_allow(name, file.sha256)
+            if hashes.allows_file(name, file.path):
+                return True
+            made = provenance_of(self._context, file.path)
+            return made is not None and hashes.allows(name, made.source)
+
+        return tuple(filter(is_allowed, package.files))
+
+    def _wheel_for(self, package: ResolvedPackage) -> File | None:
+        local = [file for file in package.files if file.path]
+        target = self._context.target
+        if self._wanted.from_source(package.name):
+            return None
+        return best_wheel(local, target) or best_wheel(package.files, target)
+
+    def _side_by_side(self, packages: list[ResolvedPackage]) -> list[Outcome]:
+        reporter = self._context.reporter
+        if len(packages) < 2:
+            return [self._take_wheel(package, reporter) for package in packages]
+        with reporter.task("Getting wheels", len(packages)) as task:
+            work = [partial(self._take_wheel, package, SILENT) for package in packages]
+            return in_parallel(work, _AT_ONCE, task)
+
+    def _take_wheel(self, package: ResolvedPackage, reporter: Reporter) -> Outcome:
+        name, version, wheel = package.name, package.version, self._wheel_for(package)
+        assert wheel
+        path = self._context.out / wheel.name
+        if wheel.path and self._is_in_place(wheel.path, path):
+            return Provided(name, version, path, "found", ())
+        if self._context.request.check:
+            return Missing(name, version, "copy" if wheel.path else "download", ())
+        try:
+            obtained = self._obtain(name, wheel, reporter)
+            check_wheel(obtained)
+            self._set_aside(package)
+            write_wheel(self._context.host.home, obtained, path)
+        except WoaError as error:
+            return Failure.of(name, version, error)
+        return Provided(name, version, path, "found" if wheel.path else "downloaded", ())
+
+    def _is_in_place(self, wheel: Path, path: Path) -> bool:
+        if path in self.unusable.releases or not (wheel.is_file() and path.is_file()):
+            return False
+        return wheel.samefile(path) or same_content(wheel, path)
+
+    def _set_aside(self, package: ResolvedPackage) -> None:
+        with self._lock:
+            self.unusable.set_aside(package.name, package.version)
+
+    def _without_wheel(self, package: ResolvedPackage, original: ResolvedPackage) -> Outcome:
+        name, version, context = package.name, package.version, self._context
+        archive = next((file for file in package.files if not file.is_wheel), None)
+        ruled_out = self._wheel_for(original)
+        try:
+            if archive is None:
+                raise self._no_source(original, ruled_out)
+            if context.request.check:
+                return Missing(name, version, "build", ())
+            if ruled_out:
+                context.reporter.warn(f"no given hash fits {ruled_out.name}, so it is built")
+            source = self._obtain(name, archive, context.reporter)
+            self._set_aside(package)
+        except WoaError as error:
+            return Failure.of(name, version, error)
+        result = build_into_folder(self._tools, source, name, version)
+        if isinstance(result, Provided):
+            record(context, result.path, source, name, version)
+            if self._wanted.from_source(name):
+                self._remove_rivals(result)
+        return result
+
+    def _no_source(self, package: ResolvedPackage, wheel: File | None) -> WoaError:
+        """Why a package is left with no file."""
+        if self._wanted.hashes.lacks(package.name):
+            return WoaError("missing-hash", "--require-hashes is set, and it has none", FOR_ALL)
+        if not package.files and (damaged := self.unusable.of(package.name, package.version)):
+            if damaged[0] in self.unusable.outdated:
+                message = f"{damaged[0]} was built with other settings, and its source is not here"
+                return WoaError("no-wheel", message, "Give its source's folder with --find-links.")
+            fix = "Delete it, or give a folder that has a whole one with --find-links."
+            return WoaError("damaged-zip", f"{damaged[0]} is damaged, and there is no other", fix)
+        if files := [file for file in package.files if file == wheel or not file.is_wheel]:
+            return wrong_hash(str(file.path or file.name) for file in files)
+        fix = "Make a wheel of it, and give its folder with --find-links."
+        if package.name in self._wanted.locked:
+            fix = "Make the lock file for every platform, as 'uv export --format pylock.toml' does."
+        return WoaError("no-wheel", "it has neither a wheel that fits nor a source archive", fix)
+
+    def _obtain(self, package: str, file: File, reporter: Reporter) -> Path:
+        """The file on this machine. A download is kept for later runs."""
+        if file.path:
+            if not file.path.is_file():
+                raise WoaError(
+                    "no-such-file", f"there is no file {file.path}", about_path(file.path, "file")
+                )
+            return file.path
+        uv = self._context.uv
+        key = hashlib.sha256((file.sha256 or file.location).encode()).hexdigest()
+        path = self._context.home / "downloads" / key[:16] / file.name
+        try:
+            fetch(
+                [uv.settings.with_login(file.location)],
+                path,
+                file.sha256,
+                offline=uv.offline,
+                reporter=reporter,
+                connection=uv.settings.connection,
+            )
+        except WoaError as error:
+            if error.id == "wrong-hash":
+                error.fix = "The file is not the one that its index or the lock file describes."
+            raise
+        if not self._wanted.hashes.allows_file(package, path):
+            remove(path)
+            raise wrong_hash([file.name])
+        return path
+
+    def _remove_rivals(self, built: Provided) -> None:
+        """Delete the other wheels of this version that woa wrote, as pip might prefer one."""
+        context = self._context
+        _, version, _, _ = parse_wheel_filename(built.path.name)
+        held = local_files([context.out], context.target).get((built.package, version), [])
+        for path in (Path(file.location) for file in held if file.is_wheel):
+            if path != built.path and is_woas(context.host.home, path):
+                remove(path)
