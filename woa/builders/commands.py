@@ -12,7 +12,7 @@ from woa.builders.cross_files import cross_file_jobs, cross_placeholders, cross_
 from woa.builders.in_tree import age_outputs
 from woa.builders.project import Project
 from woa.builders.suite import Suite
-from woa.builders.watching import make_follows, watch_sources
+from woa.builders.watching import header_log, logged_headers, make_follows, watch_sources
 from woa.devices.device import Device
 from woa.engine.job import Job
 from woa.engine.session import Session
@@ -116,7 +116,8 @@ class CommandBuilder(Builder):
         settings += [recipe.build.commands, recipe.configure.command, recipe.configure.env]
         folders = [self._folder, *(root / name for name in sorted(names_under_work(recipe)))]
         folders = [it for it in folders if it not in (root, prefixes.destdir(project.workspace))]
-        watch = watch_sources(project, root / _RECORD, settings, writes_in=folders)
+        read = partial(logged_headers, project, root / "records", self._folder)
+        watch = watch_sources(project, root / _RECORD, settings, also_read=read, writes_in=folders)
         changes = watch.changes
         # MSBuild notes by itself all that its tools read.
         is_followed = recipe.visual_studio.year and not (changes.is_new or changes.is_backdated)
@@ -144,7 +145,8 @@ class CommandBuilder(Builder):
         project, folder = self._project, self._folder
         log = project.placeholders.text(project.recipe.build.log)
         placed = replace(run, command=replace(run.command, cwd=folder))
-        linked = {LINK_LOG_VARIABLE: str(project.workspace.root / _LINKED)}
+        root = project.workspace.root
+        logs = {LINK_LOG_VARIABLE: str(root / _LINKED), **header_log(root / "records")}
         return BuildCommand(
-            project.environment, placed, folder / log if log else None, extra_env=linked
+            project.environment, placed, folder / log if log else None, extra_env=logs
         )

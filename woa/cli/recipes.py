@@ -1,17 +1,27 @@
 """woa recipes."""
 
+from typing import Annotated
+
 import typer
 
 from woa.cli import options, output
-from woa.recipes.load import built_in_names, load_recipe
+from woa.recipes.load import BUILT_IN, built_in_names, load_recipe
 from woa.system.host import HOSTS
 
 commands = typer.Typer()
 
 
 @commands.command()
-def recipes(as_json: options.Json = False) -> None:
+def recipes(
+    schema: Annotated[
+        bool, typer.Option("--schema", help="Print the JSON schema of woa.toml, for editors.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
     """List the built-in recipes, their hosts, and how far each is verified."""
+    if schema:
+        output.say_verbatim((BUILT_IN / "woa.schema.json").read_text("utf-8").rstrip())
+        return
     listed = [
         {
             "name": recipe.name,

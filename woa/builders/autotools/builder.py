@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePath
 
 from woa.builders.autotools import profiles
@@ -18,7 +19,7 @@ from woa.builders.out_of_tree import OutOfTreeBuilder
 from woa.builders.profiles import choose_profile
 from woa.builders.project import Project
 from woa.builders.suite import Suite
-from woa.builders.watching import make_follows, watch_sources
+from woa.builders.watching import header_log, logged_headers, make_follows, watch_sources
 from woa.devices.device import Device
 from woa.devices.scripts.variables import script_variables
 from woa.engine.job import Job
@@ -87,7 +88,10 @@ class AutotoolsBuilder(OutOfTreeBuilder):
         ]
         autoreconf = self._in_folder("autoreconf", ["sh", "-c", "autoreconf -i"], self._source)
 
-        watch = watch_sources(self._project, self._folder / "woa-sources.json", None)
+        read = partial(logged_headers, self._project, self._folder, self._folder)
+        watch = watch_sources(
+            self._project, self._folder / "woa-sources.json", None, also_read=read
+        )
 
         def start_afresh(_: Session) -> None:
             remove(Path(self._folder))
@@ -184,7 +188,8 @@ class AutotoolsBuilder(OutOfTreeBuilder):
         return replace(command, env=env)
 
     def _make(self, title: str, *words: str) -> BuildCommand:
-        return self._in_folder(title, ["make", f"-j{self._project.hardware.jobs}", *words])
+        make = self._in_folder(title, ["make", f"-j{self._project.hardware.jobs}", *words])
+        return replace(make, extra_env=header_log(self._folder))
 
     def _in_folder(self, title: str, words: Argv, folder: PurePath | None = None) -> BuildCommand:
         environment, separator = self._project.environment, self._project.host.path_separator

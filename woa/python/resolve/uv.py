@@ -7,8 +7,10 @@ from pathlib import Path, PurePath
 
 from uv import find_uv_bin
 
+from woa.engine.job import digest_of
 from woa.python.resolve.pip_settings import PipSettings
 from woa.store import locations
+from woa.system.files import fingerprint
 from woa.system.process import Command
 from woa.system.redact import has_secret
 from woa.system.secret_places import without_login
@@ -51,6 +53,7 @@ class Uv:
         connection = self.settings.connection
         main = self.places("index-url") or (self._indexes() if self.offline else [])
         links = [folder.as_uri() for folder in self.folders] + self.places("find-links")
+        links = list(map(_with_state, links))
         chosen = {
             "UV_NO_CONFIG": "1",
             "UV_CACHE_DIR": str(self.cache),
@@ -76,3 +79,11 @@ class Uv:
         }
         inherited = {name: value for name, value in os.environ.items() if name[:3] != "UV_"}
         return inherited | {name: value for name, value in chosen.items() if value}
+
+
+def _with_state(address: str) -> str:
+    """A folder's address that changes with its files. uv's cache knows a file by its name alone."""
+    if locations.is_remote(address) or not (folder := locations.local_path(address)).is_dir():
+        return address
+    files = [[path.name, fingerprint(path)] for path in sorted(folder.iterdir())]
+    return f"{address}#{digest_of(files)[:16]}"
