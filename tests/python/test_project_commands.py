@@ -25,6 +25,7 @@ from woa.python.build.plan import WheelPlan
 from woa.python.build.project_plan import ProjectCommand, ProjectPlan
 from woa.python.build.snapshot import Snapshot
 from woa.python.model import BuildOptions, WheelhouseRequest
+from woa.python.resolve.pip_settings import PipSettings
 from woa.python.wheel_context import WheelContext
 from woa.sources.project_copy import SHARED_FROM
 from woa.store.pins import load_pins
@@ -230,7 +231,9 @@ def test_a_native_build_runs_them_too(isolated, tmp_path, monkeypatch):
         python_root=tmp_path / "python",
         find_links=[tmp_path / "links"],
     )
-    context = WheelContext.open(request, host, Store(host.home, offline=True), load_pins(), SILENT)
+    context = WheelContext.open(
+        request, host, Store(host.home, offline=True), load_pins(), SILENT, PipSettings.read()
+    )
     jobs = WheelPlan(tools := BuildTools(context), folder, project=plan)
     with jobs.locked():
         assert tools.is_native and jobs.build().name == wheel.name

@@ -175,7 +175,9 @@ def write_project(folder, files):
 
 def build(source, out, reporter=SILENT, **options):
     host, request = this_host(), WheelhouseRequest(out=Path(out), **options)
-    context = WheelContext.open(request, host, Store(host.home), load_pins(), reporter)
+    context = WheelContext.open(
+        request, host, Store(host.home), load_pins(), reporter, PipSettings.read()
+    )
     return build_into_folder(BuildTools(context.with_out()), source)
 
 

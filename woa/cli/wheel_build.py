@@ -71,6 +71,11 @@ def build(
     as_json: options.Json = False,
 ) -> None:
     """Build a project's win_arm64 wheels, and run its tests against them on a device."""
+    from woa.python.resolve.pip_settings import PipSettings
+    from woa.system.threads import Batch, result_of
+
+    # pip takes as long to answer as the rest of woa takes to load.
+    asking_pip = Batch([PipSettings.read])
     from woa.python.model import BuildOptions, parse_config_settings
     from woa.python.wheel_build.build import build_wheels, describe_builds
     from woa.python.wheel_build.model import WheelBuildRequest
@@ -96,10 +101,11 @@ def build(
         remote_cache=remote_cache,
     )
     console = Console()
+    ((_, answer),) = asking_pip.outcomes()
     if dry_run:
-        _show_plans(describe_builds(request, console), console.warnings, as_json)
+        _show_plans(describe_builds(request, result_of(answer), console), console.warnings, as_json)
         return
-    results = build_wheels(request, console)
+    results = build_wheels(request, result_of(answer), console)
     ok = not any(result.problem for result in results)
     if as_json:
         output.print_json({"ok": ok, "results": results, "warnings": console.warnings})

@@ -1,7 +1,7 @@
 """A request whose options have been checked, with the tools that serve it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -50,12 +50,12 @@ class WheelContext:
         store: Store,
         pins: Pins,
         reporter: Reporter,
-        pip_settings: Iterable[tuple[str, str]] = (),
+        settings: PipSettings,
         addresses: Sequence[str] = (),
     ) -> "WheelContext":
         """Refuse bad options. Nothing is written.
 
-        `pip_settings` add to pip's own, and `addresses` are those that requirements name.
+        `addresses` are those that requirements name.
         """
         target, options, out = target_of(request), request.build, request.out.absolute()
         if out.exists() and not out.is_dir():
@@ -77,7 +77,6 @@ class WheelContext:
         ccache.warn_if_not_shared(host, request.remote_cache, reporter)
         home = Path(host.home.wheelhouse)
         folders = [folder.absolute() for folder in request.find_links]
-        settings = PipSettings.read().updated(pip_settings)
         uv = Uv(settings, home / "uv", folders, request.offline, addresses)
         return cls(request, target, host, store, pins, reporter, libraries, uv)
 

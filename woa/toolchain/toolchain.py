@@ -15,9 +15,10 @@ from woa.system.resources import PACKAGE
 from woa.toolchain import binutils
 from woa.toolchain.clang_cl.compiler import ClangCl, find_clang_cl
 from woa.toolchain.clang_cl.sdk import case_overlay
-from woa.toolchain.mingw import runtime
+from woa.toolchain.mingw import driver, runtime
 from woa.toolchain.mingw.compiler import Mingw, sysroot_name
 from woa.toolchain.mingw.headers import install_headers
+from woa.toolchain.mingw.tool import ToolContext
 from woa.toolchain.targets import TARGETS, Target
 from woa.toolchain.wrappers import Wrapper, own_tool, write_wrapper
 
@@ -48,6 +49,9 @@ class Toolchain:
             wrappers = self.compiler.wrappers(self.folder, self.host.exe)
         for name in wrappers.keys() & {"cc", "c++", "clang-cl"}:
             wrappers[name] = replace(wrappers[name], is_compiler=True)
+            if arguments := wrappers[name].own_arguments:
+                quick = driver.preprocessing(ToolContext(*arguments[1:4]), arguments[4:])
+                wrappers[name] = replace(wrappers[name], preprocessor=quick)
         return wrappers | own
 
     def tool(self, name: str) -> PurePath:

@@ -21,6 +21,11 @@ ccache=${{{CCACHE_VARIABLE}-}}
 unset {CCACHE_VARIABLE}
 [ -z "$ccache" ] || exec "$ccache" "$0" "$@"
 """
+_PREPROCESS = """\
+preprocess=
+for word; do case $word in -E) preprocess=1 ;; {unless}) preprocess= && break ;; esac; done
+[ -z "$preprocess" ] || exec {command} "$@"
+"""
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Wrapper:
     argv: Sequence[str | PurePath]
     env: Mapping[str, str] = field(default_factory=dict)
     is_compiler: bool = False
+    # A quicker command for -E, which ccache asks of each file, and the words that rule it out.
+    preprocessor: tuple[Sequence[str], Sequence[str]] | None = None
 
     @property
     def own_arguments(self) -> list[str]:
@@ -69,8 +76,11 @@ def _main_line() -> str:
 def _script(wrapper: Wrapper) -> bytes:
     exports = [f"export {name}={shlex.quote(value)}" for name, value in wrapper.env.items()]
     command = shlex.join(map(str, wrapper.argv))
-    ccache = _THROUGH_CCACHE.splitlines() if wrapper.is_compiler else []
-    text = "\n".join(["#!/bin/sh", *ccache, *exports, f'exec {command} "$@"', ""])
+    ccache = _THROUGH_CCACHE if wrapper.is_compiler else ""
+    if wrapper.preprocessor:
+        argv, unless = wrapper.preprocessor
+        ccache += _PREPROCESS.format(unless="|".join(unless), command=shlex.join(argv))
+    text = f"#!/bin/sh\n{ccache}" + "\n".join([*exports, f'exec {command} "$@"', ""])
     return text.encode("utf-8", "surrogateescape")
 
 

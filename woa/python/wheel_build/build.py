@@ -19,6 +19,7 @@ from woa.python.context import PythonContext
 from woa.python.env.cache import python_scratch
 from woa.python.env.environment import check_device
 from woa.python.interpreter import is_free_threaded, short_version
+from woa.python.resolve.pip_settings import PipSettings
 from woa.python.wheel_build import selection
 from woa.python.wheel_build.model import VersionResult, WheelBuildRequest, as_report
 from woa.python.wheel_build.settings import VersionSettings
@@ -38,12 +39,14 @@ _STABLE_ABI = re.compile(rb"limited[-_]api|py-api", re.IGNORECASE)
 Built = dict[str, VersionBuild | VersionResult]
 
 
-def build_wheels(request: WheelBuildRequest, reporter: Reporter) -> list[VersionResult]:
+def build_wheels(
+    request: WheelBuildRequest, pip_settings: PipSettings, reporter: Reporter
+) -> list[VersionResult]:
     """One result for each version of Python. Only bad input is raised."""
     context = _context(request, reporter)
     with ExitStack() as held:
         scratch = held.enter_context(python_scratch(context.host.home))
-        versions = _plan(request, scratch, context, held)
+        versions = _plan(request, pip_settings, scratch, context, held)
         device = _open_device(request, versions, context)
         for version in versions:
             held.enter_context(version.plan.locked())
@@ -53,12 +56,14 @@ def build_wheels(request: WheelBuildRequest, reporter: Reporter) -> list[Version
     return results
 
 
-def describe_builds(request: WheelBuildRequest, reporter: Reporter) -> dict[str, Stages]:
+def describe_builds(
+    request: WheelBuildRequest, pip_settings: PipSettings, reporter: Reporter
+) -> dict[str, Stages]:
     """The stages of each version of Python, for a dry run."""
     context = _context(request, reporter)
     # Only a source archive has to be unpacked, for its settings.
     with ExitStack() as held, tempfile.TemporaryDirectory() as scratch:
-        first, *others = _plan(request, Path(scratch), context, held, dry_run=True)
+        first, *others = _plan(request, pip_settings, Path(scratch), context, held, dry_run=True)
         rest = {it.name: {k: v for k, v in it.stages.items() if k != "before-all"} for it in others}
         return {first.name: first.stages, **rest}
 
@@ -71,6 +76,7 @@ def _context(request: WheelBuildRequest, reporter: Reporter) -> PythonContext:
 
 def _plan(
     request: WheelBuildRequest,
+    pip_settings: PipSettings,
     work: Path,
     context: PythonContext,
     held: ExitStack,
@@ -101,7 +107,7 @@ def _plan(
         prefix = f"Python {short_version(interpreter.version)}: " if interpreters[1:] else ""
         reporter = held.enter_context(closing(ThreadReporter(context.reporter, prefix)))
         own = replace(context, reporter=reporter)
-        versions.append(VersionBuild(interpreter, settings, request, work, own))
+        versions.append(VersionBuild(interpreter, settings, request, work, own, pip_settings))
     for warning in dict.fromkeys(text for it in versions for text in it.settings.warnings):
         context.reporter.warn(warning)
     return versions

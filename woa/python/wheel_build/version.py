@@ -27,6 +27,7 @@ from woa.python.env.base import base_python
 from woa.python.env.cache import digest
 from woa.python.interpreter import Interpreter, short_version
 from woa.python.model import Failure, WheelhouseRequest
+from woa.python.resolve.pip_settings import PipSettings
 from woa.python.wheel_build import testing
 from woa.python.wheel_build.model import VersionResult, WheelBuildRequest
 from woa.python.wheel_build.settings import VersionSettings, WheelTests
@@ -45,6 +46,7 @@ class VersionBuild:
         request: WheelBuildRequest,
         scratch: Path,
         context: PythonContext,
+        pip_settings: PipSettings,
     ) -> None:
         self.interpreter, self.settings, self.request = interpreter, settings, request
         self.name = short_version(interpreter.version)
@@ -59,7 +61,8 @@ class VersionBuild:
             build=settings.build,
         )
         host, pins, reporter = context.host, context.pins, context.reporter
-        self._tools = BuildTools(WheelContext.open(wanted, host, context.store(), pins, reporter))
+        opened = WheelContext.open(wanted, host, context.store(), pins, reporter, pip_settings)
+        self._tools = BuildTools(opened)
         self._target = self._tools.context.target
         self.plan = WheelPlan(self._tools, request.source, project=settings.plan)
         # The version that built the wheel which this one tests. It is another's under abi3.

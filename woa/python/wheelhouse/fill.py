@@ -14,6 +14,7 @@ from woa.python.model import (
 )
 from woa.python.resolve.files import best_wheel, local_files
 from woa.python.resolve.local_project import LocalProject
+from woa.python.resolve.pip_settings import PipSettings
 from woa.python.resolve.resolver import Resolver
 from woa.python.resolve.unusable import UnusableWheels, is_damaged
 from woa.python.resolve.wanted import Wanted
@@ -35,8 +36,9 @@ def fill_wheelhouse(
     A package that cannot be had is in the outcome. Bad input and conflicts are raised.
     """
     wanted = Wanted.read(request, target_of(request))
+    settings = PipSettings.read().updated(wanted.pip_settings)
     context = WheelContext.open(
-        request, host, store, pins, reporter, wanted.pip_settings, wanted.addresses
+        request, host, store, pins, reporter, settings, wanted.addresses
     ).with_out()
     tools, unusable = BuildTools(context), UnusableWheels(context, outdated_wheels(context))
     with scratch_folder(context.home) as scratch:

@@ -41,6 +41,14 @@ def compile_sources(tool: ToolContext, arguments: list[str]) -> int:
     return become_with_params(tool, "clang", [*settings, *given])
 
 
+def preprocessing(tool: ToolContext, settings: list[str]) -> tuple[list[str], list[str]]:
+    """The command that -E comes down to, unless a word fits one of the shell's patterns."""
+    end = settings.index(_END_OF_SETTINGS)
+    command = [tool.zig, "clang", *_fitted(tool, settings[:end], ["-E"]), *settings[end:]]
+    fitted = ("@", "--target", "-target", "-undef", "-m32", *_NO_HEADERS, *_REFUSED)
+    return command, [f"{start}*" for start in sorted(fitted)]
+
+
 def _fitted(tool: ToolContext, settings: list[str], words: list[str]) -> list[str]:
     """The wrapper's options, without those that would defeat one of the caller's."""
     is_arm64 = tool.target == "arm64"

@@ -9,10 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from woa.python.build.cross.msvc import tables
+from woa.python.build.cross.msvc.words import CXX, links, sources_among
 
-_C = (".c", ".s", ".S")
-_CXX = (".C", ".cc", ".cp", ".cpp", ".CPP", ".cxx", ".c++")
-_NO_LINK = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}
 # The word after one of these is its value, whatever it looks like.
 _GCC_WITH_VALUE = {
     *("-o", "-x", "-B", "-D", "-F", "-I", "-L", "-T", "-U", "-e", "-l", "-u", "-z", "-MF", "-MJ"),
@@ -22,7 +20,7 @@ _GCC_WITH_VALUE = {
 _MSVC_WITH_VALUE = r"/[DIU]|[/-](FI|external:I|w[deo1-4])"
 # With a dash, these mean much the same to both compilers, or do no harm in GCC's sense.
 _GCC_OWN = r"-(MD|MP|O[12gs]|Wall|w|D(?!\w+#).*|[IU].*)"
-# Most of a command line. Passing these by saves compiling the tables' patterns on every run.
+# GCC's options, which the tables need not be asked about.
 _PLAINLY_GCC = (
     r"-([cg]|O\d|M?MD|W[a-z][^:]*|[fm][a-z]+[-=].*|fcommon|fwrapv|(-|isystem|std=).*|I[./].*"
     r"|DNDEBUG|D\w+=.*)"
@@ -49,11 +47,11 @@ class CompilerCall:
     def __init__(self, words: list[str], machine: str, *, cxx: bool = False) -> None:
         self._words = words
         self._machine = machine
-        self.sources = [word for word in words if word.endswith(_C + _CXX) and os.path.isfile(word)]
-        self.links = _NO_LINK.isdisjoint(words)
+        self.sources = sources_among(words)
+        self.links = links(words)
         forced = [word[2] for word in words if word in ("/TP", "-TP", "/TC", "-TC")]
         self._language = {"P": "c++", "C": "c"}[forced[-1]] if forced else ""
-        is_cxx = cxx or "c++" in words or any(name.endswith(_CXX) for name in self.sources)
+        is_cxx = cxx or "c++" in words or any(name.endswith(CXX) for name in self.sources)
         self._is_cxx = self._language == "c++" if forced else is_cxx
 
     def for_clang(self) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from woa.python.build.cross.msvc.translate import CompilerCall, UnsupportedOption
+from woa.python.build.cross.msvc.words import is_plainly_gcc, links, sources_among
 from woa.system.handover import hand_over
 from woa.toolchain.mingw.response_files import expand_response_files, join_words
 
@@ -14,26 +14,25 @@ USED = "used"
 def main(name: str, compiler: str, machine: str, folder: str, *arguments: str) -> int:
     """Run `compiler`, the toolchain's own cc or c++, with MSVC's options translated."""
     given = expand_response_files(list(arguments))
-    run = CompilerCall(given, machine, cxx=name == "c++")
-    before = _variable("CL") if run.sources else []
-    after = _variable("_CL_") if run.sources else []
-    if run.links and "-o" in given:
+    sources = sources_among(given)
+    before, after = (_variable("CL"), _variable("_CL_")) if sources else ([], [])
+    if links(given) and "-o" in given:
         before, after = before + _variable("LINK"), after + _variable("_LINK_")
-    if run.sources and "-E" not in given:
+    if sources and "-E" not in given:
         with open(os.path.join(folder, USED), "a"):
             pass
     if log := os.environ.get("WOA_READ_LOG"):
         paths = (word.removeprefix("-L") for word in given)
         with open(log, "ab") as reads:
             reads.writelines(os.fsencode(path) + b"\n" for path in paths if _is_input(path, given))
-    if before or after:
-        run = CompilerCall(
-            expand_response_files(before + given + after), machine, cxx=name == "c++"
-        )
-    try:
-        words = run.for_clang()
-    except UnsupportedOption as error:
-        sys.exit(f"{name}: error: {error}")
+    words = expand_response_files(before + given + after)
+    if not all(map(is_plainly_gcc, words)):
+        from woa.python.build.cross.msvc.translate import CompilerCall, UnsupportedOption
+
+        try:
+            words = CompilerCall(words, machine, cxx=name == "c++").for_clang()
+        except UnsupportedOption as error:
+            sys.exit(f"{name}: error: {error}")
     if words == given:
         return hand_over([compiler, *arguments])
     if given == list(arguments):
