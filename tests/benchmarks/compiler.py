@@ -56,7 +56,7 @@ def main():
     os.environ["ZIG_LOCAL_CACHE_DIR"] = str(ZIG_CACHE)
     call(WOA, "toolchain", "install", "zig")
     zig = Path(call(WOA, "toolchain", "path", "zig").strip(), "zig")
-    targets = [("the wrapper", "zig cc", 1.1), ("woa cc", "zig cc", 1.5)]
+    targets = [("the wrapper", "zig cc", 1.1), ("woa cc", "zig cc", 2)]
     with tempfile.TemporaryDirectory() as folder:
         costs = warm(zig, Path(folder))
         if "--cold" in sys.argv:

@@ -41,6 +41,7 @@ def write_log(path, pattern, encoding):
     """The failure lies in the middle, where only a real search finds it."""
     noise = "".join(pattern.format(n=n) for n in range(1000)).encode(encoding)
     with path.open("wb") as log:
+        log.write("\ufeff".encode(encoding))
         for after in (FAILURE, END):
             for _ in range(SIZE // 2 // len(noise)):
                 log.write(noise)

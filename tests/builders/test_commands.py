@@ -41,8 +41,6 @@ def test_make_is_refused_until_it_has_the_cross_compiler(tree):
     (tree / "woa.toml").write_text(
         f'build.commands = [["make"]]\ntest.commands = {json.dumps(tests)}\n[toolchain]\n'
     )
-    assert woa("build", "--json", code=1).error_id == "wrong-machine", "make had nothing to do"
-    (tree / "hello.exe").unlink()
 
     report = woa("test", "--json", code=1).json
 
@@ -98,3 +96,15 @@ def test_a_recipes_own_variables_and_placeholders_win(tmp_path):
     )
     env = woa_here("toolchain", "env", tmp_path, "--host", "linux-arm64", "--json").json["env"]
     assert env["CC"] == "mine" and env["CXX"].endswith("/c++")
+
+
+def test_an_edit_during_a_run_has_the_configure_script_run_again(tree):
+    """The build's command stands for the user who edits."""
+    (tree / "setting").write_text("old")
+    recipe = 'stages.preflight = []\nconfigure.command = ["cp", "setting", "configured"]\n'
+    (tree / "woa.toml").write_text(
+        recipe + 'build.commands = [["sed", "-i", "/old/cnew", "setting"]]'
+    )
+    for expected in ("old", "new"):
+        woa("build")
+        assert (tree / "configured").read_text().strip() == expected

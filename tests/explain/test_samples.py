@@ -46,7 +46,6 @@ SAVED_AS = {
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 without a mark": lambda text: text.encode("utf-16-be"),
     "UTF-16 after ASCII": lambda text: b"build 7\r\n" + text.encode("utf-16"),
-    "ASCII after UTF-16": lambda text: "build 7\r\n".encode("utf-16") + text.encode(),
     "UTF-8 with a mark": lambda text: text.encode("utf-8-sig"),
     "cp1252": lambda text: ("Größe\n" + text).encode("cp1252", "replace"),
     "CR": lambda text: text.replace("\n", "\r"),

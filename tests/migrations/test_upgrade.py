@@ -1,4 +1,4 @@
-"""What the first release stored, carried on by today's code."""
+"""What earlier releases stored, carried on by today's code."""
 
 import shutil
 
@@ -6,16 +6,16 @@ import pytest
 
 from tests.support.builds import statuses
 from tests.support.bundles import serve_kit, serve_msys2
-from tests.support.release import Installation
+from tests.support.release import FIRST_RELEASE, LAST_RELEASE, Installation
 from tests.support.upstreams import WHEEL, numpy_wheel
 
 pytestmark = pytest.mark.slow
 HOURS_OF_WORK = {"build-bazel", "venv", "pip-wheel"}
 
 
-@pytest.fixture
-def release(tmp_path):
-    return Installation(tmp_path / "installed")
+@pytest.fixture(params=[FIRST_RELEASE, LAST_RELEASE], ids=["first", "last"])
+def release(tmp_path, request):
+    return Installation(tmp_path / "installed", request.param)
 
 
 def with_the_release(release, upstreams, command, *arguments):

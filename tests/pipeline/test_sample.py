@@ -5,12 +5,10 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
 import zipfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -18,46 +16,19 @@ import pytest
 from tests.support.builds import cleaning, statuses, warm_home
 from tests.support.cache import call, pip
 from tests.support.cli import ROOT, woa
+from tests.support.http_cache import http_cache
 from tests.support.upstreams import commit
 from woa.formats.pe import machine_of
 from woa.wheels.metadata import requirements_of
 
 pytestmark = pytest.mark.slow
 WHEEL = "dist/woa_sample-1.0.0-py3-none-win_arm64.whl"
-NGINX = """\
-daemon off; master_process off; pid nginx.pid; error_log stderr crit;
-events {}
-http {
-  access_log access.log;
-  client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t;
-  uwsgi_temp_path t; scgi_temp_path t;
-  server {
-    listen 127.0.0.1:PORT;
-    root cache; dav_methods PUT; create_full_put_path on; client_max_body_size 0;
-  }
-}
-"""
 
 
 def wait_for(condition, process):
     while not condition():
         assert process.poll() is None
         time.sleep(0.05)
-
-
-@contextmanager
-def http_cache(folder):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    (folder / "cache").mkdir(parents=True)
-    (folder / "nginx.conf").write_text(NGINX.replace("PORT", str(port)))
-    argv = ["/usr/sbin/nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"]
-    with subprocess.Popen(argv) as nginx:
-        try:
-            wait_for((folder / "nginx.pid").exists, nginx)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            nginx.terminate()
 
 
 def build_log(report):

@@ -1,6 +1,7 @@
 """woa wheel build, with the real compiler and real ARM64 Pythons."""
 
 import os
+import re
 import signal
 import zipfile
 from pathlib import Path
@@ -14,6 +15,7 @@ from tests.support.cli import woa
 from tests.support.probes import processes_with, soon, start_woa
 from tests.support.wheelhouse import write_project
 from tests.support.wine import windows_python
+from woa.system.files import sha256_of
 
 pytestmark = pytest.mark.slow
 
@@ -184,7 +186,7 @@ def test_a_stable_abi_project_gets_one_wheel_from_its_oldest_version(arm64, tmp_
         ("3.11", "skipped", wheel),
         ("3.14", "passed", wheel),
     ]
-    assert os.listdir(folder / "dist") == [wheel]
+    assert sorted(os.listdir(folder / "dist")) == [wheel.replace(".whl", ".manifest.json"), wheel]
     refusal = woa("wheel", "build", *roots, "--test-command", "x", "--json", cwd=folder, code=2)
     assert refusal.error_id == "wrong-machine"
 
@@ -218,3 +220,31 @@ def test_ctrl_c_ends_the_builds(arm64, tmp_path):
         running.send_signal(signal.SIGINT)
         running.communicate(timeout=60)
     assert running.returncode == 130 and soon(lambda: not processes_with(str(started)))
+
+
+def test_a_dry_run_touches_nothing(tmp_path, home):
+    folder, python = project(tmp_path), ("--python-root", arm64_python())
+    before = sorted(folder.rglob("*"))
+    plan = woa("wheel", "build", *python, "--dry-run", "--test-command", "pytest", cwd=folder).out
+    assert re.findall(r"== Python 3.14: (\w+)", plan) == ["sources", "build", "test", "deliver"]
+    assert sorted(folder.rglob("*")) == before and not list(home.rglob("*"))
+
+
+def test_the_manifest_a_second_run_and_a_failed_one(tmp_path, shared_home):
+    folder, count = project(tmp_path), tmp_path / "count"
+    with (folder / "setup.py").open("a") as setup:
+        setup.write(f"open({str(count)!r}, 'a').write('.')")
+    command = ("wheel", "build", "--python-root", arm64_python(), "--json")
+    (result,) = woa(*command, cwd=folder).json["results"]
+    manifest = Path(result["manifest"])
+    assert manifest == folder / "dist" / WHEEL.replace(".whl", ".manifest.json")
+    assert sha256_of(folder / "dist" / WHEEL) in manifest.read_text()
+    runs = count.read_text()
+
+    (folder / "dist" / WHEEL).unlink()
+    woa(*command, cwd=folder)
+    assert (folder / "dist" / WHEEL).is_file() and count.read_text() == runs
+
+    (folder / "c.c").write_text("#error broken")
+    (warning,) = woa(*command, cwd=folder, code=1).json["warnings"]
+    assert WHEEL in warning

@@ -1,4 +1,4 @@
-"""Runs the first release's command line on a made-up host: HOST_AS_JSON HOME ARGUMENTS..."""
+"""Runs a release's command line on a made-up host: HOST_AS_JSON HOME ARGUMENTS..."""
 
 import json
 import os
@@ -11,7 +11,8 @@ from pathlib import Path
 hosts = import_module("woa.system.host")
 assert Path(hosts.__file__).is_relative_to(os.environ["PYTHONPATH"])
 fields, home, *arguments = sys.argv[1:]
-host = replace(hosts.this_host(), home=Path(home), **json.loads(fields))
+os.environ["WOA_HOME"] = home
+host = replace(hosts.this_host(), **json.loads(fields))
 hosts.this_host = lambda: host
 
 sys.path.append(str(Path(__file__).parents[2]))

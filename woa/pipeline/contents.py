@@ -30,8 +30,8 @@ LISTING, RESCUED, HELD = "contents.json", "rescued", "held"
 _OWN_NAMES = """
     bin binaries.json build build-checked build-debug build-events.json build-started destdir
     distdir failed-tests.txt installed last-tests.json logs manifest.json offline.cfg output
-    packaged prefix probe records run-failure.json run_test.sh source stub-rules test-events.json
-    toolchain unfixed uses venv wheel woa.bazelrc
+    packaged prefix probe records run-failure.json run_test.sh source source-checked source-debug
+    stub-rules test-events.json toolchain unfixed uses venv wheel woa.bazelrc
 """.split()  # noqa: SIM905
 # The user may run the build system or pip by hand. A file that changes in here is no edit.
 _OF_TOOLS = re.compile(r"(build(-\w+)?|venv|records)/")

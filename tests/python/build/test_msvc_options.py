@@ -12,6 +12,7 @@ from tests.support.wheelhouse import build, built, extension_module, write_proje
 from woa.formats.pe import exports_of
 from woa.python.build.cross.msvc.tables import COMPILER
 from woa.python.build.cross.msvc.translate import CompilerCall, UnsupportedOption
+from woa.python.build.cross.msvc.words import is_plainly_gcc
 from woa.python.model import BuildOptions
 
 
@@ -215,3 +216,15 @@ def test_a_build_that_goes_on_in_silence_fails(tmp_path, setup, said):
     failure = build(project, tmp_path / "out", python_root=arm64_python())
     assert (failure.id, said in failure.first_error) == ("extension-missing", True)
     assert zipfile.is_zipfile(failure.fix.rpartition(": ")[2])
+
+
+def test_the_wrappers_shortcut_skips_only_what_needs_no_translation():
+    chance = random.Random(23)
+    words = [f"{sign}{name}" for sign in "-/" for name in ("c", "J", "O2", "MD", "DA=1", "DEBUG")]
+    words += ["-Wall", "-g", "-I/usr/x", "-I.", "-std=c11", "-fno-common", "--target=x", "-fwrapv"]
+    words += ["a.c", "a.o", "here.lib", "KERNEL32.LIB", "-DA#1", "-DNDEBUG", "-Wno-error"]
+    plain = list(filter(is_plainly_gcc, words))
+    assert {"-J", "/c", "here.lib", "KERNEL32.LIB", "-DA#1"}.isdisjoint(plain)
+    for _ in range(200):
+        line = " ".join(["a.c", *chance.sample(plain, 5)])
+        assert for_clang(line) == line

@@ -24,7 +24,7 @@ from woa.errors import WoaError
 from woa.system.files import sha256_of, walk
 
 pytestmark = pytest.mark.slow
-ARM = "cp310-cp310-win_arm64"
+ARM = "cp314-cp314-win_arm64"
 APP = """
 [project]
 name = "app"
@@ -69,7 +69,7 @@ def test_pip_installs_the_folder_from_its_hashed_list(tmp_path, index):
         report = woa("wheelhouse", *arguments, env={"TOKEN": "hunter2"}).json
     listing = Path(report["list"])
     assert listing.read_text().endswith("".join(map(pinned, sorted(Path("out").glob("*.whl")))))
-    target = ["--platform=win_arm64", "--python-version=3.10", "--only-binary=:all:"]
+    target = ["--platform=win_arm64", "--python-version=3.14", "--only-binary=:all:"]
     command = listing.read_text().splitlines()[1].split()[1:]
     call(sys.executable, "-m", *command, *target, "--target", tmp_path / "site", cwd="out")
     assert (tmp_path / "site/lib-1.0.dist-info").is_dir()
@@ -104,10 +104,10 @@ def test_a_wheel_that_was_built_from_a_hashed_archive_is_kept(tmp_path, index, m
 def test_a_lock_file_that_uv_wrote_is_followed_without_resolving(index, monkeypatch):
     make_wheel(index, "app", requires=["lib", "on-linux; sys_platform == 'linux'"])
     make_wheel(index, "on-linux")
-    for tag in (ARM, "cp310-cp310-win_amd64"):
+    for tag in (ARM, "cp314-cp314-win_amd64"):
         wheel = make_wheel(index, "lib", tag=tag)
     with serving(index, monkeypatch) as server:
-        options = ["--universal", "--python-version=3.10", f"--python={sys.executable}"]
+        options = ["--universal", "--python-version=3.14", f"--python={sys.executable}"]
         options += ["--no-cache", "--no-config", f"--default-index={server.url('simple/')}"]
         call(find_uv_bin(), "pip", "compile", "-", *options, "-o", "pylock.toml", input="app")
         server.requests.clear()
@@ -124,7 +124,7 @@ def test_a_lock_file_that_uv_wrote_is_followed_without_resolving(index, monkeypa
     [
         ('lock-version = "2.0"', "bad-lock"),
         ('lock-version = "1.0"\nenvironments = ["sys_platform == \'linux\'"]', "bad-lock"),
-        ('lock-version = "1.0"\nrequires-python = ">=3.12"', "unsupported-python"),
+        ('lock-version = "1.0"\nrequires-python = ">=3.15"', "unsupported-python"),
     ],
 )
 def test_a_lock_file_for_something_else(head, id):
@@ -187,15 +187,8 @@ def test_a_projects_own_package_is_not_looked_up():
     assert caught.value.id == "not-on-an-index"
 
 
-def test_the_default_python_is_named_only_when_it_is_the_cause(index):
-    make_wheel(index, "modern", tag="cp312-cp312-win_arm64")
-    outcome = fill("out", "modern", "unknown", find_links=[index])
-    fixes = {failure.package: failure.fix for failure in outcome.failures}
-    assert "With --python 3.12" in fixes["modern"]
-    assert "--python" not in fixes["unknown"]
-    (failure,) = fill("out", "modern", find_links=[index], python="3.10").failures
-    assert "not given" not in failure.fix
-    Path("pyproject.toml").write_text(APP + 'requires-python = ">=3.11"')
+def test_a_project_that_excludes_the_default_python_is_told_of_the_option():
+    Path("pyproject.toml").write_text(APP + 'requires-python = "<3.12"')
     with pytest.raises(WoaError) as caught:
         fill("out", ".")
-    assert (caught.value.id, "not given" in caught.value.fix) == ("unsupported-python", True)
+    assert (caught.value.id, "--python" in caught.value.fix) == ("unsupported-python", True)

@@ -27,7 +27,7 @@ from woa.store.download import DownloadError, fetch
 from woa.system.files import sha256_of
 
 pytestmark = pytest.mark.slow
-ARM = "cp310-cp310-win_arm64"
+ARM = "cp314-cp314-win_arm64"
 
 
 @pytest.fixture(autouse=True)
@@ -52,16 +52,16 @@ def names(folder):
 def test_markers_and_tags_are_the_targets(index, out, monkeypatch):
     needs = [
         "on-windows; sys_platform == 'win32' and os_name == 'nt'",
-        "on-arm; platform_machine == 'ARM64' and python_version == '3.10'",
+        "on-arm; platform_machine == 'ARM64' and python_version == '3.14'",
         "on-linux; sys_platform == 'linux'",
         "on-x64; platform_machine == 'AMD64'",
     ]
     make_wheel(index, "app", requires=needs)
     make_wheel(index, "on-windows")
-    make_wheel(index, "on-windows", "2.0", python=">=3.11")
-    for tag in (ARM, "py3-none-any", "cp310-cp310-win_amd64", "cp311-cp311-win_arm64"):
+    make_wheel(index, "on-windows", "2.0", python=">=3.15")
+    for tag in (ARM, "py3-none-any", "cp314-cp314-win_amd64", "cp315-cp315-win_arm64"):
         make_wheel(index, "on-arm", tag=tag)
-    make_wheel(index, "on-arm", "2.0", tag="cp310-cp310-win_amd64")
+    make_wheel(index, "on-arm", "2.0", tag="cp314-cp314-win_amd64")
     with serving(index, monkeypatch):
         outcome = fill(out, "App")
     assert names(out) == [
@@ -84,7 +84,7 @@ def test_a_wheel_given_by_path_installs_offline(tmp_path, index, out, monkeypatc
     make_wheel(index, "lib", tag="cp39-abi3-win_arm64")
     with serving(index, monkeypatch):
         assert origins(fill(out, wheel)) == {"app 1.0": "found", "lib 1.0": "downloaded"}
-    target = ["--platform=win_arm64", "--python-version=3.10", "--only-binary=:all:"]
+    target = ["--platform=win_arm64", "--python-version=3.14", "--only-binary=:all:"]
     pip = [sys.executable, "-m", "pip", "install", "--no-index", *target]
     call(*pip, "--find-links", out, "--target", tmp_path / "site", "app")
 
@@ -109,15 +109,15 @@ def test_every_failure_is_reported_and_the_rest_is_kept(tmp_path, index, out, mo
     needs = ["x64-only", "unknown", "good>=1", "too-old>=2", "broken", "opaque", "too-new"]
     make_wheel(index, "app", requires=["middle"])
     make_wheel(index, "middle", requires=needs)
-    make_wheel(index, "x64-only", tag="cp310-cp310-win_amd64")
-    make_wheel(index, "too-new", python=">=3.12")
+    make_wheel(index, "x64-only", tag="cp314-cp314-win_amd64")
+    make_wheel(index, "too-new", python=">=3.15")
     for name in ("good", "too-old"):
         make_wheel(index, name)
     script = "print('a.c:1:2: error: the cause'); raise SystemExit('error: what follows')"
     sdist_giving(index, make_wheel(tmp_path, "broken"), script)
     make_sdist(index, "opaque", {"PKG-INFO": None, "pyproject.toml": "[build-system"})
     with serving(index, monkeypatch):
-        report = woa("wheelhouse", "app", "--python", "3.10", "-o", out, "--json", code=1).json
+        report = woa("wheelhouse", "app", "-o", out, "--json", code=1).json
     assert [name.split("-")[0] for name in names(out)] == ["app", "good", "middle"]
     failures = {failure["package"]: failure for failure in report["failures"]}
     assert set(failures) == {"x64-only", "unknown", "too-old", "broken", "opaque", "too-new"}

@@ -40,7 +40,7 @@ def contents(folder):
 def test_no_binary_deletes_only_woas_wheel_of_that_version(tmp_path, out, links):
     fill(out, make_wheel(tmp_path, "m", "0.8"))
     make_wheel(out, "m", "0.9")
-    make_wheel(out, "m", tag="cp310-none-any")
+    make_wheel(out, "m", tag="cp314-none-any")
     kept = contents(out)
     fill(out, make_wheel(tmp_path, "m", tag="py2.py3-none-any"))
     sdist_giving(links, wheel := make_wheel(tmp_path, "m"))
@@ -72,10 +72,11 @@ def test_a_list_that_the_user_has_edited_is_not_overwritten(tmp_path, out):
 
 def test_a_wheel_of_another_version_and_other_settings_causes_no_build(tmp_path, out, links):
     def fill_with(version):
-        sdist_giving(links, make_wheel(tmp_path, "m", version))
         options = BuildOptions(environment={"VALUE": version})
         return origins(fill(out, f"m=={version}", find_links=[links], build=options))
 
+    for version in ("1.0", "2.0"):
+        sdist_giving(links, make_wheel(tmp_path, "m", version))
     fill_with("1.0")
     assert [fill_with("2.0"), fill_with("2.0")] == [{"m 2.0": "cross-built"}, {"m 2.0": "found"}]
 

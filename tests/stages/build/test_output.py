@@ -113,7 +113,7 @@ def test_a_dll_of_the_users_stays_while_their_program_needs_it():
 @pytest.mark.slow
 def test_a_library_that_two_recipes_use_may_grow_but_not_shrink():
     def build_with(exports, name, code=0):
-        prepare({"bin/z.dll": pe_bytes(exports=exports)}, "z")
+        prepare({"bin/z.dll": pe_bytes(exports=["function", *exports])}, "z")
         program = {f"bin/{name}.exe": pe_bytes(imports=["z.dll"], dll=False)}
         return build(program, name, code, 'uses = ["../z"]')
 

@@ -42,7 +42,11 @@ class AutotoolsBuilder(OutOfTreeBuilder):
         assert project.recipe.autotools
         super().__init__(project)
         self._table = project.recipe.autotools
-        self._source = project.workspace.root / "source"
+
+    @property
+    def _source(self) -> PurePath:
+        """One for each profile: running autoreconf for one would have make rebuild the others."""
+        return self._folder.with_name(self._folder.name.replace("build", "source"))
 
     def profile(self) -> Profile | None:
         project = self._project

@@ -1,9 +1,10 @@
 """Fails a build whose new binaries are all for another machine than the recipe's target."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from woa.builders.builder import Builder
 from woa.errors import WoaError
@@ -12,7 +13,7 @@ from woa.formats.pe import DamagedBinary
 from woa.formats.stored import read_stored, write_stored
 from woa.recipes import prefixes
 from woa.recipes.workspace import Workspace
-from woa.system.files import extended_length, fingerprint
+from woa.system.files import extended_length
 from woa.system.links import is_link
 
 
@@ -31,34 +32,37 @@ class NewBinaries:
         self._record = Path(workspace.root, "binaries.json")
 
     def note_start(self) -> None:
-        """Note the time, unless a build that failed or was interrupted has left its own."""
+        """Note the time, and what a build that failed or was interrupted has left unchecked."""
         if not self._start.exists():
             self._start.touch()
+            return
+        # By name, as the builder may now give those files an old time.
+        past = read_stored(self._record)
+        write_stored(self._record, past | {"unchecked": sorted(self._new(past))})
 
     def check(self) -> None:
         past = read_stored(self._record)
-        new = dict(self._since(self._start.stat().st_mtime_ns))
-        foreign = {
-            path: min(platforms) for path, platforms in new.items() if not self._fit(platforms)
-        }
+        new = self._new(past)
+        foreign = self._foreign(new)
         helpers = set(past.get("helpers", ()))
         if len(foreign) < len(new) or (foreign and self._older_ones_fit()):
             helpers.update(foreign)
         else:
-            for path, (platform, mark) in past.get("refused", {}).items():
-                if fingerprint(Path(path)) == mark and not self._fit([platform]):
-                    foreign[path] = platform
-        refused = {
-            path: [platform, fingerprint(Path(path))]
-            for path, platform in foreign.items()
-            if path not in helpers
-        }
+            foreign |= self._foreign(dict(_binaries(past.get("refused", ()))))
+        refused = sorted(foreign.keys() - helpers)
         write_stored(self._record, {"helpers": sorted(helpers), "refused": refused})
         self._start.unlink()
         if refused:
             # The shortest path is more often the program than one of its objects.
             example = min(refused, key=len)
             raise self._refusal(example, foreign[example])
+
+    def _new(self, past: Mapping[str, Any]) -> dict[str, set[str]]:
+        unchecked = _binaries(past.get("unchecked", ()))
+        return dict([*unchecked, *self._since(self._start.stat().st_mtime_ns)])
+
+    def _foreign(self, binaries: Mapping[str, set[str]]) -> dict[str, str]:
+        return {path: min(hosts) for path, hosts in binaries.items() if not self._fit(hosts)}
 
     def _fit(self, platforms: Iterable[str]) -> bool:
         return any(map(self._workspace.recipe.target.startswith, platforms))
@@ -77,10 +81,7 @@ class NewBinaries:
             os.path.realpath(prefixes.used(self._workspace)),
         }
         for folder in self._builder.output_folders():
-            for path in _newer_files(os.path.realpath(folder), time, seen):
-                with suppress(OSError, DamagedBinary):
-                    if platforms := platforms_of(Path(extended_length(path))):
-                        yield path, platforms
+            yield from _binaries(_newer_files(os.path.realpath(folder), time, seen))
 
     def _refusal(self, example: str, platform: str) -> WoaError:
         recipe, here = self._workspace.recipe, self._workspace.host.name
@@ -94,6 +95,13 @@ class NewBinaries:
             f"{example} is for {platform}",
             fix,
         )
+
+
+def _binaries(paths: Iterable[str]) -> Iterator[tuple[str, set[str]]]:
+    for path in paths:
+        with suppress(OSError, DamagedBinary):
+            if platforms := platforms_of(Path(extended_length(path))):
+                yield path, platforms
 
 
 def _newer_files(folder: str, time: int, seen: set[str]) -> Iterator[str]:

@@ -1,0 +1,111 @@
+"""Compiles are kept and shared, with the real ccache and a real server."""
+
+import os
+import signal
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from tests.builders.test_profiles import PROJECTS, write
+from tests.support.arm64_python import arm64_python
+from tests.support.builds import warm_home
+from tests.support.cli import woa
+from tests.support.http_cache import http_cache
+from tests.support.probes import soon, start_woa
+from tests.support.wheelhouse import extension_module, write_project
+
+pytestmark = pytest.mark.slow
+
+MAKE = {
+    "Makefile": "a.exe: a.o\n\t$(CC) a.o -o $@\n",
+    "woa.toml": 'build.commands = [["make"]]\n[toolchain]\n',
+}
+SETUP = """from setuptools import Extension, setup
+setup(name="m", version="1", ext_modules=[Extension("m", ["a.c", "m.c"])])
+"""
+EXTENSION = {
+    "setup.py": SETUP,
+    "a.c": "int answer(void) { return 42; }\n",
+    "m.c": extension_module("m", "int answer(void);"),
+}
+
+
+@pytest.fixture
+def outcomes(tmp_path, shared_home, monkeypatch):
+    """Gives what ccache has done with a file since the last call."""
+    log = tmp_path / "ccache.log"
+    monkeypatch.setenv("CCACHE_DIR", str(tmp_path / "ccache"))
+    monkeypatch.setenv("CCACHE_STATSLOG", str(log))
+
+    def read(name="a.c", keep=False):
+        entries = [it.split("\n") for it in log.read_text().split("# ")] if log.exists() else []
+        if not keep:
+            log.unlink(missing_ok=True)
+        return Counter(it for file, *rest in entries if Path(file).name == name for it in rest)
+
+    return read
+
+
+def project(folder, builder):
+    folder.mkdir()
+    write(folder, MAKE if builder == "make" else {**PROJECTS[builder], "woa.toml": f"[{builder}]"})
+    return folder
+
+
+@pytest.mark.parametrize("builder", [*PROJECTS, "make"])
+def test_a_build_from_nothing_finds_its_compiles(builder, outcomes, tmp_path):
+    folder = project(tmp_path / "p", builder)
+    woa("build", cwd=folder)
+    assert outcomes()["cache_miss"] == 1
+    woa("build", "--from", "configure", cwd=folder)
+    again = outcomes()
+    assert (again["cache_miss"], again["preprocessed_cache_hit"]) == (0, 1)
+
+
+def test_an_edit_of_a_readme_compiles_nothing(outcomes, tmp_path):
+    folder = project(tmp_path / "p", "cmake")
+    for text in ("one", "two"):
+        (folder / "README").write_text(text)
+        woa("build", cwd=folder)
+        assert bool(outcomes()) == (text == "one")
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("kind", ["cmake", "wheel"])
+def test_two_machines_share_their_compiles(kind, outcomes, tmp_path):
+    command, seen = ["build"], []
+    if kind == "wheel":
+        command = ["wheel", "build", "--python-root", arm64_python()]
+    with http_cache(tmp_path / "nginx") as cache:
+        for machine in (tmp_path / "one", tmp_path / "another"):
+            env = {"WOA_HOME": warm_home(machine / "home"), "CCACHE_DIR": machine / "ccache"}
+            if kind == "wheel":
+                write_project(machine / "p", EXTENSION)
+            else:
+                project(machine / "p", kind)
+            woa(*command, "--remote-cache", cache, cwd=machine / "p", env=env)
+            seen.append(outcomes())
+    assert [(it["cache_miss"], it["remote_storage_hit"]) for it in seen] == [(1, 0), (0, 1)]
+
+
+def test_an_interrupted_wheel_build_keeps_its_finished_compiles(outcomes, tmp_path):
+    """The first source never ends, so the second is compiled only if they run side by side."""
+    gate = tmp_path / "gate.h"
+    os.mkfifo(gate)
+    files = EXTENSION | {"a.c": f'#include "{gate}"\n' + EXTENSION["a.c"]}
+    command = ["wheel", "build", write_project(tmp_path / "p", files), "-o", tmp_path / "dist"]
+    command += ["--python-root", arm64_python(), "--jobs", "2"]
+    with start_woa(*command) as build:
+        is_compiled = soon(lambda: outcomes("m.c", keep=True), 120)
+        build.send_signal(signal.SIGINT)
+        build.communicate()
+    assert is_compiled and build.returncode == 130
+    outcomes()
+    gate.unlink()
+    gate.write_text("")
+
+    woa(*command)
+
+    again = outcomes("m.c")
+    assert (again["cache_miss"], again["preprocessed_cache_hit"]) == (0, 1)
