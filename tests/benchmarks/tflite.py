@@ -25,7 +25,8 @@ if __name__ == "__main__":
         again = measure(build, runs=5)
     cache = (SHARED_HOME / "work/tflite/build/CMakeCache.txt").read_text()
     ninja = re.search(r"CMAKE_MAKE_PROGRAM:\w+=(.*)", cache)[1]
-    peer = measure([ninja, "-C", SHARED_HOME / "work/tflite/build", "tensorflowlite_c"], runs=5)
+    targets = ["tensorflowlite_c", "benchmark_model"]
+    peer = measure([ninja, "-C", SHARED_HOME / "work/tflite/build", *targets], runs=5)
     print(f"a build with nothing to do: {again}; Ninja's own: {peer}")
     met = [
         verdict("seconds added to Ninja's no-op", again.seconds - peer.seconds, at_most=1),

@@ -19,11 +19,12 @@ from woa.engine.steps import Call, Step
 from woa.engine.watch import OBJECTS, real_path
 from woa.formats.ninja import description_files, read_deps
 from woa.formats.stored import read_stored, write_stored
+from woa.sources.tree import state_of
 from woa.sources.work_tree import ignored_by_git
 from woa.system.files import remove, sha256_of
 from woa.system.links import is_link
 
-_RECORD, _DESCRIPTION = "woa-sources.json", "woa-description.json"
+_RECORD, _DESCRIPTION, _OUTSIDE = "woa-sources.json", "woa-description.json", "woa-outside.json"
 _ALWAYS_KEPT = (".ninja_deps", ".ninja_log", _RECORD)
 # With more new names than this, compiling again is as quick as searching the sources for them.
 _MOST_NAMES = 50
@@ -131,7 +132,16 @@ class NinjaFolder:
     def _read_outside(self) -> list[str]:
         """What the build has read. WOA_HOME's files are in other jobs' keys, or are sources."""
         own = real_path(self._project.host.home.root) + os.sep
-        return [it for it in (*self._real_paths, *self._description) if not it.startswith(own)]
+        # Ninja's log takes long to read, so the answer is kept while the log stays as it is.
+        file, state = self._folder / _OUTSIDE, state_of([self._folder / ".ninja_deps"])
+        if (stored := read_stored(file)).get("state") != state:
+            stored = {
+                "state": state,
+                "files": [p for p in self._real_paths if not p.startswith(own)],
+            }
+            if self._real_paths:
+                write_stored(file, stored)
+        return [*stored["files"], *(it for it in self._description if not it.startswith(own))]
 
     @cached_property
     def _description(self) -> list[str]:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from woa.system.files import copy_file, remove, sha256_of, walk
+from woa.system.files import copy_file, remove, walk
 
 # The file to copy, by its path in the folder, with forward slashes.
 Files = Mapping[str, Path]
+_BLOCK = 1 << 18
 
 
 def files_in(folder: Path) -> dict[str, Path]:
@@ -18,7 +19,12 @@ def files_in(folder: Path) -> dict[str, Path]:
 def same_content(one: Path, other: Path) -> bool:
     if not (one.is_file() and other.is_file()) or one.stat().st_size != other.stat().st_size:
         return False
-    return sha256_of(one) == sha256_of(other)
+    # filecmp would remember its answer by size and time.
+    with one.open("rb") as first, other.open("rb") as second:
+        while block := first.read(_BLOCK):
+            if block != second.read(_BLOCK):
+                return False
+    return True
 
 
 def holds(folder: Path, files: Files) -> bool:

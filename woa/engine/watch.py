@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -68,15 +69,17 @@ class SourceWatch:
         ended = self._end_marker.stat().st_mtime_ns if self._end_marker.exists() else 0
         remove(self._end_marker)
         inside, outside = self._look(was_cut_short=not ended)
-        stamps = inside | outside
-        before = hashes_in({it: known[it] for it in stamps if self._differs(it, known)})
+        stamps = ChainMap(outside, inside)
+        touched = () if self.contents == known else self.contents.items() - known.items()
+        before = hashes_in({path: known[path] for path, _ in touched if path in known})
         now = hashes_in({path: self.contents[path] for path in before})
         edited = {path for path in before if before[path] != now[path]}
         # Only the last build has shown that it reads such a file, so no hash of it is known.
-        first_seen = outside.keys() - known.keys()
+        first_seen = [it for it in outside if it not in known]
         edited |= {it for it in first_seen if max(times_in(outside[it])) >= past.get("time", 0)}
-        gone = (known.keys() | past.get("made", {}).keys()) - stamps.keys() - self.made.keys()
-        added, removed = inside.keys() - known.keys(), filterfalse(os.path.exists, gone)
+        earlier = (*known, *past.get("made", {}))
+        gone = [it for it in earlier if it not in self.contents and it not in self.made]
+        added, removed = [it for it in inside if it not in known], filterfalse(os.path.exists, gone)
         changes = Changes(
             frozenset(map(real_path, edited)),
             frozenset(map(real_path, [*added, *removed] if past else ())),
@@ -126,9 +129,6 @@ class SourceWatch:
                 self.made[path] = inside.pop(path)
         self.contents = contents_of(inside | outside, self._past.get("files", {}))
         return inside, outside
-
-    def _differs(self, path: str, known: Contents) -> bool:
-        return path in known and known[path] != self.contents[path]
 
     def _stamps(self) -> dict[str, str]:
         stamps = stamps_of(map(os.path.realpath, self.trees), [self.home.root])

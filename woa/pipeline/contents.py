@@ -132,11 +132,11 @@ def _marks(root: Path, names: Collection[str]) -> Marks:
     marks, waiting = {}, [""]
     while waiting:
         folder = waiting.pop()
-        with suppress(OSError), os.scandir(extended_length(root / folder)) as entries:
+        with suppress(OSError), os.scandir(extended_length(os.path.join(root, folder))) as entries:
             for entry in entries:
                 if is_partial(entry.name) or not (folder or entry.name in names):
                     continue
-                if entry.is_dir(follow_symlinks=False) and not is_link(Path(entry)):
+                if entry.is_dir(follow_symlinks=False) and not is_link(entry):
                     waiting.append(f"{folder}{entry.name}/")
                 else:
                     with suppress(FileNotFoundError):

@@ -23,7 +23,7 @@ _TOO_NEW_NS = 2_000_000_000
 def is_source(entry: os.DirEntry[str]) -> bool:
     """Whether an entry is the project's own, and not git's, Python's, Bazel's or woa's."""
     if entry.name.startswith("bazel-"):
-        return not is_link(Path(entry))
+        return not is_link(entry)
     return not (entry.name in (".git", "__pycache__") or is_partial(entry.name))
 
 

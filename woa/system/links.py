@@ -10,10 +10,10 @@ from woa.errors import WoaError
 from woa.system.advice import about_path
 
 
-def is_link(path: Path) -> bool:
+def is_link(path: os.PathLike[str]) -> bool:
     """Whether a path is a symlink or a junction, which Python 3.11's `is_symlink` misses."""
     try:
-        status = path.lstat()
+        status = os.lstat(path)
     except OSError:
         return False
     if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:

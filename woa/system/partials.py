@@ -15,7 +15,7 @@ _PAUSES = (0.001, 0.01, 0.1)
 
 
 def is_partial(name: str) -> bool:
-    return bool(_NAME.fullmatch(name))
+    return name.endswith(".part") and bool(_NAME.fullmatch(name))
 
 
 @contextmanager

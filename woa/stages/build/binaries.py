@@ -111,13 +111,10 @@ def _newer_files(folder: str, time: int, seen: set[str]) -> Iterator[str]:
     seen.add(folder)
     with suppress(OSError), os.scandir(extended_length(folder)) as entries:
         for entry in entries:
-            path = os.path.join(folder, entry.name)
             if entry.is_file(follow_symlinks=False):
                 if entry.stat().st_mtime_ns > time:
-                    yield path
+                    yield os.path.join(folder, entry.name)
             elif (
-                entry.is_dir(follow_symlinks=False)
-                and entry.name != ".git"
-                and not is_link(Path(entry))
+                entry.is_dir(follow_symlinks=False) and entry.name != ".git" and not is_link(entry)
             ):
-                yield from _newer_files(path, time, seen)
+                yield from _newer_files(os.path.join(folder, entry.name), time, seen)

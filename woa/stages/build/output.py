@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path, PurePath
 
+from woa import __version__
 from woa.builders.project import Project
 from woa.builders.used_projects import used_projects
 from woa.engine import folders
@@ -13,9 +14,11 @@ from woa.engine.facts import INSTALLED
 from woa.engine.job import Job
 from woa.engine.session import Session
 from woa.engine.steps import Call
+from woa.formats.stored import read_stored, write_stored
 from woa.prefix.dlls import with_dlls
 from woa.prefix.relocation import is_description
 from woa.recipes import prefixes
+from woa.sources.tree import state_of
 from woa.stages.build.install import used_files
 from woa.stages.build.symbols import split_symbols, symbols_folder
 from woa.stages.preflight import stop_on_errors
@@ -30,6 +33,16 @@ def plan(project: Project, out: PurePath) -> Job:
     folder, beside = workspace.root / "output", symbols_folder(out)
     is_stripped = project.profile == "release" and recipe.target.startswith("windows")
     symbols: dict[str, Path] = {}
+    warnings: list[str] = []
+    record = Path(workspace.root, "records/output-state.json")
+
+    def inputs(_: Session) -> object:
+        gathered = state_of([prefixes.installed(workspace), prefixes.used(workspace)])
+        settings = [out, recipe.target, is_stripped, recipe.wheel.external_dlls, __version__]
+        return [gathered, _origins(project), settings]
+
+    def delivered() -> str:
+        return state_of([out, beside], [project.host.home.root])
 
     def gather(_: Session) -> None:
         own = folders.files_in(Path(prefixes.installed(workspace)))
@@ -50,6 +63,7 @@ def plan(project: Project, out: PurePath) -> Job:
         external = recipe.wheel.external_dlls
         findings = audit_path(Path(folder), machine=recipe.target_arch, external_dlls=external)
         stop_on_errors(session, findings)
+        warnings.extend(finding.id for finding in findings)
 
     def hand_over(session: Session) -> None:
         files = folders.files_in(Path(folder))
@@ -58,6 +72,7 @@ def plan(project: Project, out: PurePath) -> Job:
             # As when -o names a container's volume, or the root of a drive.
             del contents[Path(beside)]
             installed = prefixes.installed(workspace)
+            warnings.append("no-symbols")
             session.reporter.warn(f"cannot write {beside}, so the symbols stay in {installed}")
         had_symbols = os.path.isdir(beside) and os.listdir(beside)
         deliver(contents, workspace, session.reporter, _origins(project))
@@ -68,6 +83,8 @@ def plan(project: Project, out: PurePath) -> Job:
             session.learn(INSTALLED, str(out))
         else:
             session.reporter.warn(f"the project installs nothing, so nothing went to {out}")
+        # A job that has warned is done again, so that the next run says the same.
+        write_stored(record, {"state": delivered() if files and not warnings else ""})
 
     text = f"gather that in {folder}, with the DLLs that it imports"
     steps = [Call(text + (", and strip it" if is_stripped else ""), gather)]
@@ -75,7 +92,9 @@ def plan(project: Project, out: PurePath) -> Job:
         steps.append(Call(f"check that it will load on a clean {recipe.target} machine", audit))
     places = f"{out} and its symbols to {beside}" if is_stripped else out
     steps.append(Call(f"copy it to {places}, and delete what woa left there earlier", hand_over))
-    return Job("output", steps, lambda _: out, always=True)
+    return Job(
+        "output", steps, inputs, holds=lambda: read_stored(record).get("state") == delivered()
+    )
 
 
 def with_msvc_names(files: folders.Files) -> dict[str, Path]:

@@ -11,7 +11,7 @@ from woa.formats import ar
 
 _IMAGE = b"MZ"
 # A CodeView record: its mark, the PDB's identity, and the path at which the linker wrote the PDB.
-_PDB = re.compile(rb"RSDS.{20}([^\0]{1,1024}\.pdb)\0", re.DOTALL | re.IGNORECASE)
+_PDB = re.compile(rb"RSDS.{20}([^\0]{1,1024}\.(?i:pdb))\0", re.DOTALL)
 
 
 def symbols_folder(out: PurePath) -> PurePath:
