@@ -8,10 +8,13 @@ from pathlib import Path
 import pytest
 
 from tests.builders.test_profiles import PROJECTS, write
+from tests.support import conda
 from tests.support.arm64_python import arm64_python
 from tests.support.builds import warm_home
+from tests.support.cache import cached
 from tests.support.cli import woa
 from tests.support.http_cache import http_cache
+from tests.support.microsoft_sdk import LLVM, stand_in_sdk
 from tests.support.probes import soon, start_woa
 from tests.support.wheelhouse import extension_module, write_project
 
@@ -61,6 +64,19 @@ def test_a_build_from_nothing_finds_its_compiles(builder, outcomes, tmp_path):
     woa("build", "--from", "configure", cwd=folder)
     again = outcomes()
     assert (again["cache_miss"], again["preprocessed_cache_hit"]) == (0, 1)
+
+
+def test_so_does_one_with_clang_cl(outcomes, tmp_path, monkeypatch):
+    """Debian's ccache takes an absolute path on clang-cl's command line for an option."""
+    newer = cached("ccache-4.14", lambda it: conda.install(it / "env", "ccache=4.14")) / "env/bin"
+    monkeypatch.setenv("PATH", f"{LLVM}:{newer}:{os.environ['PATH']}")
+    recipe = f'[cmake]\n[toolchain]\nflavour = "clang-cl"\nsdk = "{stand_in_sdk("copy")}"\n'
+    files = {**PROJECTS["cmake"], "woa.toml": recipe, "a.c": "int main(void) { return 0; }"}
+    folder = write_project(tmp_path / "p", files)
+    woa("build", cwd=folder)
+    assert outcomes()["cache_miss"] == 1
+    woa("build", "--from", "configure", cwd=folder)
+    assert outcomes()["preprocessed_cache_hit"] == 1
 
 
 def test_an_edit_of_a_readme_compiles_nothing(outcomes, tmp_path):
