@@ -8,10 +8,9 @@ from pathlib import Path
 import pytest
 
 from tests.builders.test_profiles import PROJECTS, write
-from tests.support import conda
 from tests.support.arm64_python import arm64_python
 from tests.support.builds import warm_home
-from tests.support.cache import cached
+from tests.support.cache import conda_environment
 from tests.support.cli import woa
 from tests.support.http_cache import http_cache
 from tests.support.microsoft_sdk import LLVM, stand_in_sdk
@@ -68,7 +67,7 @@ def test_a_build_from_nothing_finds_its_compiles(builder, outcomes, tmp_path):
 
 def test_so_does_one_with_clang_cl(outcomes, tmp_path, monkeypatch):
     """Debian's ccache takes an absolute path on clang-cl's command line for an option."""
-    newer = cached("ccache-4.14", lambda it: conda.install(it / "env", "ccache=4.14")) / "env/bin"
+    newer = conda_environment("ccache-4.14", "ccache=4.14") / "bin"
     monkeypatch.setenv("PATH", f"{LLVM}:{newer}:{os.environ['PATH']}")
     recipe = f'[cmake]\n[toolchain]\nflavour = "clang-cl"\nsdk = "{stand_in_sdk("copy")}"\n'
     files = {**PROJECTS["cmake"], "woa.toml": recipe, "a.c": "int main(void) { return 0; }"}

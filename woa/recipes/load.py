@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from woa.errors import UsageError
 from woa.formats.toml import build, check_schema, nearest, read_toml
@@ -77,6 +78,14 @@ def load_recipe(reference: str | Path | None) -> Recipe:
     return recipe
 
 
+def read_table(file: Path) -> dict[str, Any]:
+    """What one recipe file says, with today's keys."""
+    table = read_toml(file)
+    learn_settings(table)
+    check_schema(table, SCHEMA, file)
+    return m005_bazel_toolchain.migrated(table, file)
+
+
 def _layered(file: Path, children: tuple[Path, ...]) -> Recipe:
     if file in children:
         circle = " -> ".join(str(path) for path in (*children, file))
@@ -90,10 +99,7 @@ def _layered(file: Path, children: tuple[Path, ...]) -> Recipe:
             "each other",
             "Merge some of them.",
         )
-    table = read_toml(file)
-    learn_settings(table)
-    check_schema(table, SCHEMA, file)
-    table = m005_bazel_toolchain.migrated(table, file)
+    table = read_table(file)
     own = _anchored(build(Recipe, table, file), file)
     base = Recipe()
     if own.extends:

@@ -96,7 +96,7 @@ def test_their_x64_twins_run_and_headers_come_from_the_pin(tmp_path):
         write_pins(tmp_path / "pins.toml", pin | {"marker": "python.exe"})
         report = woa(
             *("wheelhouse", "wrapt==1.14.1", "markupsafe==2.1.5", "--platform", "win_amd64"),
-            *("--no-binary", "wrapt", "--no-binary", "markupsafe"),
+            *("--no-binary", "wrapt", "--no-binary", "markupsafe", "--python", "3.10"),
             *("--pins", tmp_path / "pins.toml", "-o", tmp_path / "out", "--json"),
         ).json
     woa("toolchain", "remove", "python", "--platform=windows-x64", "--pins", tmp_path / "pins.toml")

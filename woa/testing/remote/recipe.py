@@ -8,8 +8,8 @@ from pathlib import Path
 
 from woa.devices.device import Device
 from woa.errors import UsageError
-from woa.formats.toml import build, read_toml
-from woa.recipes.load import BUILT_IN, find_recipe
+from woa.formats.toml import build
+from woa.recipes.load import BUILT_IN, find_recipe, read_table
 from woa.recipes.model import Recipe
 from woa.recipes.workspace import Workspace
 from woa.system.files import sha256_of, short_id
@@ -64,7 +64,7 @@ def remote_recipe(workspace: Workspace) -> RemoteRecipe:
 def _lineage(file: Path) -> Iterator[Path]:
     """The recipe, those that it extends, and their TOML patches, which loading has dissolved."""
     yield file
-    own = build(Recipe, read_toml(file), file)
+    own = build(Recipe, read_table(file), file)
     for patch in (patch for source in own.sources.values() for patch in source.series):
         if patch.file.endswith(".toml") and (file.parent / patch.file).is_file():
             yield Path(os.path.normpath(file.parent / patch.file))
