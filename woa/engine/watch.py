@@ -138,7 +138,9 @@ class SourceWatch:
 
     def _write(self) -> None:
         fields = {"settings": self.settings, "commit": self._commit, "time": self._time}
-        write_stored(self.record, {**fields, "files": self.contents, "made": self.made})
+        write_stored(
+            self.record, {**fields, "files": self.contents, "made": self.made}, compact=True
+        )
 
 
 def real_path(path: str | PurePath) -> str:

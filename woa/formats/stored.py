@@ -23,5 +23,7 @@ def read_stored(path: Path) -> dict[str, Any]:
     return fields
 
 
-def write_stored(path: Path, fields: Mapping[str, object]) -> None:
-    write_file(path, json.dumps({"schema": SCHEMA, **fields}, indent=2, default=str) + "\n")
+def write_stored(path: Path, fields: Mapping[str, object], *, compact: bool = False) -> None:
+    """Give `compact` for a list of thousands of files. JSON with indents is slow to write."""
+    text = json.dumps({"schema": SCHEMA, **fields}, indent=None if compact else 2, default=str)
+    write_file(path, text + "\n")

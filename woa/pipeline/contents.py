@@ -125,7 +125,7 @@ def _users(root: Path, now: Marks) -> Marks:
 def _save(root: Path, now: Marks, users: Marks, is_running: bool = False) -> None:
     own = {name: mark for name, mark in now.items() if name not in users}
     fields = {"time": int(time.time()), "running": is_running, "users": users, "own": own}
-    write_stored(root / LISTING, fields)
+    write_stored(root / LISTING, fields, compact=True)
 
 
 def _marks(root: Path, names: Collection[str]) -> Marks:

@@ -102,3 +102,16 @@ def test_a_warning_further_up_the_log_does_not_decide(tmp_path):
         "-- Could NOT find OpenMP (missing: X)\n-- Configuring done\na.c:1:1: error: x\n"
     )
     assert diagnose_build(log, "bad", "3.14").id == "compile-error"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "meson.build:2:0: ERROR: 'fortran' compiler binary not defined in cross file [binaries]",
+        "meson.build:1:0: ERROR: Unknown compiler(s): [['gfortran'], ['flang']]",
+        "CMake Error at CMakeLists.txt:2 (project):\n  No CMAKE_Fortran_COMPILER could be found.",
+    ],
+)
+def test_each_way_to_lack_fortran(tmp_path, line):
+    (log := tmp_path / "build.log").write_text(line + "\n")
+    assert "no Fortran compiler" in diagnose_build(log, "bad", "3.14").fix
