@@ -32,6 +32,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.early]
 @pytest.fixture(autouse=True)
 def emulator(shared_home, monkeypatch):
     monkeypatch.delenv("WOA_DEVICE", raising=False)
+    monkeypatch.setenv("CCACHE_DISABLE", "1")  # Each file is compiled once, so it would only cost.
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
