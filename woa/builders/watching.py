@@ -11,6 +11,7 @@ from woa.engine.job import digest_of
 from woa.engine.watch import SourceWatch, real_path
 from woa.formats.stored import read_stored, write_stored
 from woa.system.files import write_file
+from woa.toolchain.header_log import logging_headers, paths_in
 
 _TRANSLATION_UNITS = (".c", ".cc", ".cpp", ".cxx", ".c++")
 _DEPENDENCY_FILES = (".d", ".Po", ".Plo")
@@ -64,15 +65,13 @@ def make_follows(watch: SourceWatch, outputs: Iterable[str | Path]) -> bool:
 
 def header_log(folder: PurePath) -> dict[str, str]:
     """The variables that make clang list, in a folder, each header that it reads."""
-    return {"CC_PRINT_HEADERS": "1", "CC_PRINT_HEADERS_FILE": str(folder / _HEADER_LOG)}
+    return logging_headers(folder / _HEADER_LOG)
 
 
 def logged_headers(project: Project, folder: PurePath, cwd: PurePath) -> list[str]:
     """The headers in that list that lie outside WOA_HOME. The list is cut down to those."""
-    if not (log := Path(folder, _HEADER_LOG)).is_file():
+    if not (names := paths_in(log := Path(folder, _HEADER_LOG))):
         return []
-    with log.open("rb") as lines:
-        names = {os.fsdecode(line.rstrip(b"\r\n")) for line in set(lines)}
     own = real_path(project.host.home.root) + os.sep
     paths = sorted({it for name in names if not (it := real_path(cwd / name)).startswith(own)})
     write_file(log, b"".join(os.fsencode(path) + b"\n" for path in paths))

@@ -70,7 +70,8 @@ class SourceWatch:
         remove(self._end_marker)
         inside, outside = self._look(was_cut_short=not ended)
         stamps = ChainMap(outside, inside)
-        touched = () if self.contents == known else self.contents.items() - known.items()
+        is_untouched = self.contents == known
+        touched = () if is_untouched else self.contents.items() - known.items()
         before = hashes_in({path: known[path] for path, _ in touched if path in known})
         now = hashes_in({path: self.contents[path] for path in before})
         edited = {path for path in before if before[path] != now[path]}
@@ -87,7 +88,7 @@ class SourceWatch:
             is_backdated=any(not 0 < ended < times_in(stamps[path])[0] for path in edited),
             has_other_commit=past.get("commit") != self._commit,
         )
-        if not changes and self.contents != known:
+        if not (changes or is_untouched):
             self._write()
         return changes
 

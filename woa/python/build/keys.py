@@ -13,6 +13,7 @@ from woa.python.wheel_context import WheelContext
 from woa.sources.tree import state_of
 from woa.system.home import Home
 from woa.system.resources import PACKAGE, PATCHES, TOOLCHAINS
+from woa.toolchain.header_log import paths_in
 
 # The shell's own, which differ from one command to the next.
 _VOLATILE = ("_", "OLDPWD", "PWD", "SHLVL")
@@ -46,10 +47,7 @@ def settings_of(build: SourceBuild, context: WheelContext) -> list[object]:
 
 def observed_reads(build: SourceBuild, home: Home) -> set[str]:
     """The paths beyond WOA_HOME that the build was seen to read."""
-    paths = set(map(str, description_files(build.work / "b")))
-    if build.read_log.is_file():
-        with build.read_log.open("rb") as log:
-            paths.update(os.fsdecode(line.rstrip(b"\r\n")) for line in set(log))
+    paths = set(map(str, description_files(build.work / "b"))) | paths_in(build.read_log)
     return set(_outside(filter(os.path.isabs, paths), [Path(home.root), PACKAGE]))
 
 

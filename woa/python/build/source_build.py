@@ -17,6 +17,7 @@ from woa.sources.work_tree import GIT_VARIABLES, WorkTree
 from woa.system.files import remove
 from woa.system.process import Command, run
 from woa.system.progress import Reporter
+from woa.toolchain.header_log import logging_headers
 
 # setuptools packs whatever an earlier build has left in its folder.
 _OTHER_BUILD_FOLDER = "[build]\nbuild_base = build/woa\n"
@@ -57,8 +58,7 @@ class SourceBuild:
 
     def observing(self) -> dict[str, str]:
         """The variables that make Python and the compiler list what they read in `read_log`."""
-        log = str(self.read_log)
-        return {"WOA_READ_LOG": log, "CC_PRINT_HEADERS": "1", "CC_PRINT_HEADERS_FILE": log}
+        return {"WOA_READ_LOG": str(self.read_log), **logging_headers(self.read_log)}
 
     def run(
         self,

@@ -106,7 +106,7 @@ class VersionBuild:
     def deliver(self) -> dict[str, Any]:
         """Hand over the wheel with its manifest. Returns the fields of a result that this sets."""
         if failure := self.plan.run(self._delivery):
-            return {"problem": Finding(failure.id, "error", failure.first_error, failure.fix)}
+            return {"problem": _problem(failure)}
         session = self.plan.session
         project = parse_wheel_filename(self.wheel.name)[0]
         subject = {"project": project, "python": self.name, "target": self._target.host_name}
@@ -189,5 +189,9 @@ class VersionBuild:
         return replace(passed, status="failed", **found._asdict())
 
     def _failed(self, status: Status, failure: Failure) -> VersionResult:
-        problem = Finding(failure.id, "error", failure.first_error, failure.fix)
+        problem = _problem(failure)
         return VersionResult(python=self.name, status=status, problem=problem, log=failure.log)
+
+
+def _problem(failure: Failure) -> Finding:
+    return Finding(failure.id, "error", failure.first_error, failure.fix)
