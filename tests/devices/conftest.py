@@ -28,7 +28,8 @@ def own_wine(shared_home, tmp_path, monkeypatch):
     open_device("emulator", this_host()).prepare()
     shared = Wine(Home(shared_home), os.environ, SILENT).folder
     wine = Wine(Home(tmp_path / "own home"), os.environ, SILENT)
-    ignored = shutil.ignore_patterns("drive_c", "server", ".woa-*", "*.tmp", "*.fifo")
+    pipes = [path.name for path in (shared / "prefix").iterdir() if path.is_fifo()]
+    ignored = shutil.ignore_patterns("drive_c", "server", ".woa-*", "*.tmp", "*.fifo", *pipes)
     shutil.copytree(shared / "prefix", wine.folder / "prefix", symlinks=True, ignore=ignored)
     for name in ("root", "prefix/drive_c"):
         (wine.folder / name).symlink_to(shared / name)
