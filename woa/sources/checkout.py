@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from woa.errors import CommandError, WoaError
+from woa.migrations import m007_checkout_commit
 from woa.sources.git import Git
 from woa.sources.inventory import Inventory, take_inventory
 from woa.sources.mirror import Mirror
@@ -50,8 +52,8 @@ def is_checkout(tree: OwnTree) -> bool:
 
 def finish_checkout(git: Git, tree: OwnTree) -> None:
     """Complete a move that was cut short, and take an inventory from git if there is none."""
-    if tree.files is None and is_checkout(tree):
-        commit = _commit_of(git, _CHECKED_OUT)
+    resolve = partial(_commit_of, git)
+    if tree.files is None and (commit := m007_checkout_commit.commit_of(tree.folder, resolve)):
         tree.adopt(_inventory_of(git, commit, tree), _ORIGIN + commit)
     tree.finish()
     if not _marker(tree).exists():

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from woa.errors import WoaError
 from woa.formats.stored import read_stored, write_stored
+from woa.migrations import m008_hash_places
 from woa.store.pins import Pin
 from woa.system.files import disk_usage, locked, remove, replace, sha256_of, staged
 from woa.system.home import Home
@@ -103,7 +104,7 @@ class Archives:
             )
         if not fields:
             return None
-        places = fields.get("places", {})
+        places = m008_hash_places.migrated(fields)["places"]
         if not (places and _places(pin)):
             # A hash that came without a place, as a bundle's does, belongs to the first to ask.
             if _places(pin):
@@ -160,7 +161,7 @@ class Archives:
         return Archive(self._path(pin), sha256, first_seen=True)
 
     def _write_record(self, pin: Pin, sha256: str) -> None:
-        places = read_stored(self._record(pin)).get("places", {})
+        places = m008_hash_places.migrated(read_stored(self._record(pin)))["places"]
         places |= dict.fromkeys(_places(pin), sha256)
         fields = {"tool": pin, "file": pin.file_name, "sha256": sha256, "places": places}
         write_stored(self._record(pin), fields)
