@@ -1,25 +1,20 @@
 """Loads a project, with the builder that its recipe chooses."""
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 
-from woa.builders.autotools.builder import AutotoolsBuilder
-from woa.builders.bazel.builder import BazelBuilder
-from woa.builders.builder import Builder
-from woa.builders.cmake.builder import CMakeBuilder
-from woa.builders.commands import CommandBuilder
-from woa.builders.meson.builder import MesonBuilder
 from woa.builders.project import Project
 from woa.recipes.load import find_recipe, load_recipe
 from woa.recipes.model import BuilderName
 from woa.recipes.options import Options
 from woa.system.host import Host
 
-_BUILDERS: dict[BuilderName, Callable[[Project], Builder]] = {
-    "bazel": BazelBuilder,
-    "cmake": CMakeBuilder,
-    "meson": MesonBuilder,
-    "autotools": AutotoolsBuilder,
-    "build": CommandBuilder,
+# By name, as importing them all would slow every command.
+_BUILDERS: dict[BuilderName, str] = {
+    "bazel": "woa.builders.bazel.builder:BazelBuilder",
+    "cmake": "woa.builders.cmake.builder:CMakeBuilder",
+    "meson": "woa.builders.meson.builder:MesonBuilder",
+    "autotools": "woa.builders.autotools.builder:AutotoolsBuilder",
+    "build": "woa.builders.commands:CommandBuilder",
 }
 
 
@@ -27,4 +22,5 @@ def load_project(reference: str | None, host: Host, options: Options | None = No
     """The project that a built-in name, a file or a folder stands for."""
     file = find_recipe(reference)
     recipe = load_recipe(file)
-    return Project(recipe, file, host, options or Options(), _BUILDERS[recipe.builders[0]])
+    builder = resolve_name(_BUILDERS[recipe.builders[0]])
+    return Project(recipe, file, host, options or Options(), builder)

@@ -78,9 +78,10 @@ class SourceWatch:
         # Only the last build has shown that it reads such a file, so no hash of it is known.
         first_seen = [it for it in outside if it not in known]
         edited |= {it for it in first_seen if max(times_in(outside[it])) >= past.get("time", 0)}
-        earlier = (*known, *past.get("made", {}))
+        earlier = (*(() if is_untouched else known), *past.get("made", {}))
         gone = [it for it in earlier if it not in self.contents and it not in self.made]
-        added, removed = [it for it in inside if it not in known], filterfalse(os.path.exists, gone)
+        added = [it for it, _ in touched if it in inside and it not in known]
+        removed = filterfalse(os.path.exists, gone)
         changes = Changes(
             frozenset(map(real_path, edited)),
             frozenset(map(real_path, [*added, *removed] if past else ())),

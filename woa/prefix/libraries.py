@@ -12,7 +12,6 @@ from woa.formats.pe import DamagedBinary, imports_of, machine_of
 from woa.system.files import write_file
 from woa.system.process import Command, run
 from woa.toolchain.targets import Target
-from woa.wheels.linking import imported_dlls
 
 _PREFIX = re.compile(rb"(?m)^prefix\s*=\s*(\S.*?)\s*$")
 
@@ -77,6 +76,8 @@ class Libraries:
 
     def add_dlls(self, wheel: Path, folder: Path, log: Path) -> Path:
         """The wheel with the DLLs that it needs, written to `folder` if there are any."""
+        from woa.wheels.linking import imported_dlls
+
         offered = {dll.name.lower() for dll in self.dlls}
         needed = imported_dlls(wheel) if offered else set()
         if not needed & offered:

@@ -15,6 +15,7 @@ from woa.system.partials import is_partial
 # For each file's path, "STAMP HASH". The stamp is its size and times, and spares hashing it again.
 Contents = dict[str, str]
 
+_SORT_KEY = os.path.normcase if os.name == "nt" else None
 _LARGEST_HASHED = 64 << 20
 # A file that is this new can change again without getting another time.
 _TOO_NEW_NS = 2_000_000_000
@@ -22,9 +23,10 @@ _TOO_NEW_NS = 2_000_000_000
 
 def is_source(entry: os.DirEntry[str]) -> bool:
     """Whether an entry is the project's own, and not git's, Python's, Bazel's or woa's."""
-    if entry.name.startswith("bazel-"):
-        return not is_link(entry)
-    return not (entry.name in (".git", "__pycache__") or is_partial(entry.name))
+    name = entry.name
+    if name[0] == ".":
+        return name != ".git" and not is_partial(name)
+    return name != "__pycache__" and not (name.startswith("bazel-") and is_link(entry))
 
 
 def entries(
@@ -40,24 +42,28 @@ def entries(
     """
     seen = set(_ids(skipped))
     for top in tops:
-        waiting = [(extended_length(os.fspath(top)), frozenset(_ids(Path(top).resolve().parents)))]
+        above = frozenset(_ids(Path(top).resolve().parents))
+        waiting = [(iter([extended_length(os.fspath(top))]), above)]
         while waiting:
-            path, above = waiting.pop()
-            try:
-                yield path, (status := os.stat(path))
-                if not stat.S_ISDIR(status.st_mode):
+            paths, above = waiting[-1]
+            for path in paths:
+                try:
+                    yield path, (status := os.stat(path))
+                    if not stat.S_ISDIR(status.st_mode):
+                        continue
+                    if (folder := (status.st_dev, status.st_ino)) in seen or folder in above:
+                        continue
+                    with os.scandir(path) as listing:
+                        below = [entry.path for entry in listing if is_wanted(entry)]
+                except OSError:
                     continue
-                if (folder := (status.st_dev, status.st_ino)) in seen or folder in above:
-                    continue
-                if repeat:
-                    above |= {folder}
-                else:
+                if not repeat:
                     seen.add(folder)
-                with os.scandir(path) as listing:
-                    paths = [entry.path for entry in listing if is_wanted(entry)]
-            except OSError:
-                continue
-            waiting += [(path, above) for path in sorted(paths, key=os.path.normcase)]
+                below.sort(key=_SORT_KEY)
+                waiting.append((reversed(below), above | {folder} if repeat else above))
+                break
+            else:
+                waiting.pop()
 
 
 def files_to_copy(
