@@ -96,14 +96,14 @@ def test_typer_stays_in_the_command_line():
     assert {name.split("/")[0] for name in importers_of("typer")} == {"cli"}
 
 
-def test_pip_and_venv_are_called_from_one_place():
+def test_pip_and_venv_are_each_called_from_one_place():
     callers = {
         name
         for name, nodes in modules()
         for node in nodes
         if isinstance(node, ast.List) and re.search(r"'-m', '(pip|venv)'", ast.unparse(node))
     }
-    assert callers == {"system/pip.py"}
+    assert callers == {"system/pip.py", "python/env/command.py"}
 
 
 def calls(nodes):

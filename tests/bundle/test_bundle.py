@@ -51,7 +51,7 @@ def test_an_x64_hosts_bundle_takes_a_kit_through_with_the_servers_stopped(upstre
         upstreams.run("bundle", "import", bundle)
     upstreams.woa("bootstrap")
 
-    assert not {"build-bazel", "pip-wheel"} & set(upstreams.called())
+    assert not {"build-bazel", "build-numpy"} & set(upstreams.called())
     runtime, pacman = (call["args"] for call in upstreams.calls("pacman"))
     assert (runtime[0], runtime[4:]) == ("-U", ["msys2-runtime-2-1-x86_64.pkg.tar.zst"])
     assert pacman[0] == "-U" and {name.split("-")[0] for name in pacman[4:]} == {

@@ -10,7 +10,7 @@ from tests.support.release import FIRST_RELEASE, LAST_RELEASE, Installation
 from tests.support.upstreams import WHEEL, numpy_wheel
 
 pytestmark = pytest.mark.slow
-HOURS_OF_WORK = {"build-bazel", "venv", "pip-wheel"}
+HOURS_OF_WORK = {"build-bazel", "venv", "build-numpy"}
 
 
 @pytest.fixture(params=[FIRST_RELEASE, LAST_RELEASE], ids=["first", "last"])
@@ -64,5 +64,5 @@ def test_a_bundle_spares_the_kit_its_downloads_and_its_bazel(release, upstreams)
     upstreams.run("bundle", "import", "tf.7z")
     upstreams.woa("build", "--offline")
 
-    assert not {"build-bazel", "pip-wheel"} & set(upstreams.called())
+    assert not {"build-bazel", "build-numpy"} & set(upstreams.called())
     assert (upstreams.folder / "dist" / WHEEL).is_file()

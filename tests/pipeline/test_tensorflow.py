@@ -41,7 +41,7 @@ def test_every_stage_in_order(upstreams):
 
     assert upstreams.called() == [
         *MSYS2,
-        *("build-bazel", "shutdown", "venv", "pip-wheel", "pip-install", "python-check"),
+        *("build-bazel", "shutdown", "venv", "build-numpy", "pip-install", "python-check"),
         *("pip-install", "pip-install", "pip-install", "configure.py", *PROBE, "build", "package"),
     ]
     tree = upstreams.tree
@@ -70,7 +70,7 @@ def test_each_program_gets_its_environment(upstreams):
     lay_out_sdk(upstreams.folder / "c", "10.0.26100.0")
     upstreams.woa("build")
 
-    fork, numpy, build = (upstreams.calls(n)[0] for n in ("build-bazel", "pip-wheel", "build"))
+    fork, numpy, build = (upstreams.calls(n)[0] for n in ("build-bazel", "build-numpy", "build"))
     assert "--cpu=x64_arm64_windows" in fork["args"]
     assert fork["env"]["BAZEL_VC"].endswith("2019/Community/VC")
     assert Path(fork["env"]["BAZEL_SH"]).is_file()
@@ -191,7 +191,7 @@ BREAKAGES = {
     "sources": lambda u: moved(u.bazel),
     "patch": conflicting_patch,
     "bazel": lambda u: rewritten(u.made / "bazel.exe", u.windows_program("bazel", "x64")),
-    "python": lambda u: failing(u, "pip-wheel"),
+    "python": lambda u: failing(u, "build-numpy"),
     "configure": lambda u: failing(u, "configure.py"),
     "build": lambda u: failing(u, "build"),
     "zip-repair": lambda u: with_setting(u, 'package.zip = "bazel-bin/none.zip"'),
@@ -327,7 +327,7 @@ def test_wheels_of_the_users_are_taken_and_their_requirements_kept(upstreams):
 
     upstreams.woa("build", "--find-links", links)
 
-    assert "pip-wheel" not in upstreams.called()
+    assert "build-numpy" not in upstreams.called()
     names = {r.name for r in requirements_of(upstreams.folder / "dist" / WHEEL)}
     assert names == {"grpcio", "tb-nightly", "numpy", "protobuf", "six"}
 
@@ -342,8 +342,8 @@ def test_a_cross_built_numpy_that_fails_its_check_is_built_natively(upstreams):
     result = upstreams.woa("bootstrap", "--find-links", links)
 
     assert "building numpy on this machine instead" in result.err
-    assert [name for name in upstreams.called() if name in ("python-check", "pip-wheel")] == [
-        *("python-check", "pip-wheel", "python-check")
+    assert [name for name in upstreams.called() if name in ("python-check", "build-numpy")] == [
+        *("python-check", "build-numpy", "python-check")
     ]
 
 

@@ -213,9 +213,7 @@ def test_a_native_build_runs_them_too(isolated, tmp_path, monkeypatch):
     make_wheel(tmp_path / "links", "tool")
     binary = {"m.pyd": pe_bytes("arm64", ["python314.dll"])}
     wheel = make_wheel(tmp_path / "made", "m", tag="cp314-cp314-win_arm64", files=binary)
-    check = (
-        f"import importlib.util as it; assert bool(it.find_spec('tool')) != {isolated}; open('a')"
-    )
+    check = "import importlib.util as it; assert it.find_spec('tool'); open('a')"
     folder = project_giving(tmp_path / "p", wheel, check)
     plan = ProjectPlan(
         snapshot=Snapshot(folder, folder, folder),

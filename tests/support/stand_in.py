@@ -119,15 +119,21 @@ def build_pip_package():
         wheel.writestr(f"{info}/RECORD", "\n".join(rows) + "\n")
 
 
+def build_numpy(folder):
+    begin("build-numpy")
+    (wheel,) = (world / "made").glob("numpy-*.whl")
+    shutil.copy(wheel, folder)
+
+
 def python():
-    if arguments[:2] == ["-m", "venv"]:
+    if "--without-pip" in arguments:  # The venv of a wheel's build, where a real backend runs.
+        os.execv(sys.executable, [sys.executable, *arguments])
+    elif arguments[:2] == ["-m", "venv"]:
         begin("venv")
         shutil.rmtree(arguments[-1], ignore_errors=True)
         put(Path(arguments[-1], "Scripts/python.exe"), "python.exe")
-    elif arguments[:3] == ["-m", "pip", "wheel"]:
-        begin("pip-wheel")
-        for wheel in (world / "made").glob("numpy-*.whl"):
-            shutil.copy(wheel, arguments[arguments.index("--wheel-dir") + 1])
+    elif arguments[:3] == ["-m", "pip", "wheel"]:  # As earlier releases built it.
+        build_numpy(arguments[arguments.index("--wheel-dir") + 1])
     elif arguments[:2] == ["-m", "pip"]:
         begin(f"pip-{arguments[2]}")
         if (world / "fail" / arguments[-1].partition(">")[0].rpartition("/")[2]).is_file():
@@ -147,4 +153,5 @@ def python():
 
 
 roles = {"bazel": bazel, "python": python, "build_pip_package": build_pip_package}
+roles["backend"] = lambda: build_numpy(arguments[0])
 roles.get(role, lambda: begin(role))()

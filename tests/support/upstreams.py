@@ -28,6 +28,17 @@ from woa.system.resources import PATCHES
 ARM_TAG = "cp310-cp310-win_arm64"
 WHEEL = f"tensorflow-2.9.0-{ARM_TAG}.whl"
 KERNEL = "".join(f"line {number}\n" for number in range(1, 31))
+_NUMPY = {
+    "pyproject.toml": (
+        '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    ),
+    "backend.py": (
+        "import os, subprocess\n"
+        "def build_wheel(folder, *_):\n"
+        "    subprocess.run(['/bin/sh', 'build.sh', folder], check=True)\n"
+        "    return os.listdir(folder)[0]\n"
+    ),
+}
 RAGGED = "tensorflow/python/ops/ragged/ragged_tensor.py"
 # Two lines that woa's patch finds, taken from that patch.
 _RAGGED = "".join(
@@ -124,7 +135,7 @@ class Upstreams:
         self.archives = self._archives()
         self.write_pins()
         self.write_recipe()
-        make_sdist(self.files, "numpy", {"setup.py": ""}, "1.26.4")
+        make_sdist(self.files, "numpy", _NUMPY | {"build.sh": self.program("backend")}, "1.26.4")
         for name in ("six", "wheel", "setuptools", "packaging", "keras_preprocessing"):
             make_wheel(self.files, name, "2.0")
         for name in ("tensorboard", "portpicker", "dill", "tblib"):

@@ -1,4 +1,4 @@
-"""The command lines that make a venv and call pip, for any machine's Python."""
+"""A venv's paths and pip's command lines, for any machine's Python."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,10 +21,6 @@ class Venv:
     def site_packages(self, version: str) -> PurePath:
         library = "Lib" if self.is_windows else f"lib/python{version}"
         return self.root / library / "site-packages"
-
-    def creation(self, python: Argv, *options: str) -> Argv:
-        """The command with which `python` makes it afresh."""
-        return [*python, "-m", "venv", "--clear", *options, self.root]
 
 
 def pip(python: Argv, verb: str, *arguments: str | PurePath) -> Argv:

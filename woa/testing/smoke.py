@@ -13,6 +13,7 @@ from woa.errors import UsageError
 from woa.python.context import PythonContext
 from woa.python.env.base import base_python
 from woa.python.env.cache import python_scratch
+from woa.python.env.command import venv_command
 from woa.python.env.environment import PROGRAM, Packages, make_environment, on_device
 from woa.python.interpreter import Interpreter, choose_interpreter
 from woa.recipes.toolset import Toolset
@@ -58,7 +59,7 @@ def _commands(
     venv = Venv(folder / "venv", device.is_windows)
     places = index_options([_LINKS], toolset.options.offline)
     steps: dict[str, Argv] = {
-        "making a clean venv": venv.creation([*python, "-I"]),
+        "making a clean venv": venv_command([*python, "-I"], venv),
         "installing the wheel": pip_install([venv.python, "-I"], "--no-compile", *places, wheel),
     }
     commands = {title: Command(argv, folder) for title, argv in steps.items()}

@@ -1,22 +1,19 @@
-"""A private Python on this machine, which runs a project's build backend for the target."""
+"""A private Python on this machine, which runs a project's build backend."""
 
 import json
 import os
 import sys
 import sysconfig
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import distributions
 from pathlib import Path
-
-from pyproject_hooks import BuildBackendHookCaller, BuildBackendWarning
 
 from woa.engine.job import digest_of
 from woa.errors import CommandError, WoaError
 from woa.python.build.cross.platform_files import take_platform_files
 from woa.python.build.host_tools import add_host_tools
-from woa.python.build.sdist import Sdist
 from woa.python.build.source_build import SourceBuild
+from woa.python.env.command import venv_command
 from woa.python.resolve.errors import explanation
 from woa.python.resolve.uv import Uv
 from woa.system.files import copy_file, write_file
@@ -57,7 +54,7 @@ class BuildEnvironment:
         if self._was_used:
             return
         # uv installs into it, as pip cannot choose wheels for another platform.
-        job.run(Command(venv.creation([base], "--without-pip")))
+        job.run(Command(venv_command([base], venv, with_pip=False)))
         for module in _GUEST.glob("[a-z]*.py"):
             copy_file(module, self._site / f"woa_{module.name}")
         write_file(self._site / "woa.pth", "import woa_startup\n")
@@ -90,28 +87,6 @@ class BuildEnvironment:
 
     def take_platform_files(self, machine: Target) -> None:
         take_platform_files(self._site, self._folder / "windows", machine, self._install)
-
-    def hooks(
-        self, source: Sdist, env: Mapping[str, str], on_line: Callable[[str], None]
-    ) -> BuildBackendHookCaller:
-        """The caller of the project's backend. `env` is that of `cross_variables`."""
-
-        def run(
-            cmd: Sequence[str],
-            cwd: str | None = None,
-            extra_environ: Mapping[str, str] | None = None,
-        ) -> None:
-            self._job.run(Command(cmd, source.root, {**env, **(extra_environ or {})}), on_line)
-
-        # A backend's warnings are for the project's authors.
-        warnings.simplefilter("ignore", BuildBackendWarning)
-        try:
-            return BuildBackendHookCaller(
-                str(source.root), source.backend, source.backend_path, run, str(self.python)
-            )
-        except ValueError as error:
-            fix = "Correct build-system.backend-path in its pyproject.toml."
-            raise WoaError("bad-value", f"its backend-path cannot be used: {error}", fix) from error
 
     def cross_variables(
         self, python: Mapping[str, object], variables: Mapping[str, str]

@@ -86,7 +86,7 @@ class WheelPlan:
             "wheel",
             [Call("\n".join(self._describe()), self._make_wheel)],
             self._inputs,
-            # Nothing shows what a project's shell commands read, or pip's build.
+            # Nothing shows what a project's shell commands read, or a native build.
             always=self._tools.is_native or bool(self.project and self.project.commands),
             holds=self._has_same_requirements,
         )
@@ -139,8 +139,8 @@ class WheelPlan:
         target, project = self._context.target, self.project
         if project and project.before_build:
             yield f"run {project.before_build.origin}: {project.before_build.text}"
-        how = "with pip" if self._tools.is_native else "with woa's compiler, in a venv of its own"
-        yield f"have the project's backend build a wheel for {target}, {how}"
+        how = "natively" if self._tools.is_native else "with woa's compiler"
+        yield f"have the project's backend build a wheel for {target}, {how}, in a venv of its own"
         for command in [project.repair, *project.audits] if project else []:
             yield from [f"run {command.origin}: {command.text}"] if command else []
         yield "audit the wheel"

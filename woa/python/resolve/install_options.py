@@ -84,19 +84,6 @@ class InstallOptions:
             if name != "build-constraint"
         ]
 
-    def pip_variables(self) -> dict[str, str]:
-        """For the pip of a build. Its versions differ in which constraints reach a build."""
-        values: dict[str, list[str]] = {}
-        for name, value in self.pairs:
-            for key in ("constraint", "build-constraint") if "constraint" in name else (name,):
-                values.setdefault(key, []).append(value or "1")
-        return {
-            f"PIP_{name.upper().replace('-', '_')}": (
-                words[-1] if name == "index-url" else ("," if "binary" in name else " ").join(words)
-            )
-            for name, words in values.items()
-        }
-
     def for_uv(self, uv: Uv) -> tuple[Uv, list[str]]:
         """uv with these indexes, and its arguments for installing what a build requires."""
         settings, arguments = [], []

@@ -9,6 +9,7 @@ from woa.engine.session import Session
 from woa.engine.steps import Call, Run, Step
 from woa.errors import CommandError, fix_lines
 from woa.migrations import m001_venv_key
+from woa.python.env.command import venv_command
 from woa.recipes.toolset import Toolset
 from woa.stages.python.compiled import compiled_step, offered_wheels
 from woa.stages.python.installer import Installer
@@ -28,7 +29,7 @@ def plan(project: Project) -> list[Job]:
 
 def _venv(toolset: Toolset, installer: Installer) -> Job:
     python, venv, program = toolset.recipe.python, toolset.workspace.venv, toolset.program("python")
-    create = Command(venv.creation([program]), None, installer.env)
+    create = Command(venv_command([program], venv), None, installer.env)
     steps: list[Step] = [Run("making the venv", create, [venv.python])]
     steps += [compiled_step(installer, name, entry) for name, entry in python.compiled.items()]
     if python.requirements:

@@ -6,9 +6,6 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
-from pyproject_hooks import BackendUnavailable
-
-from woa.engine.facts import BUILD_PACKAGES, BUILD_REQUIRES
 from woa.errors import CommandError
 from woa.python.build.acceptance import fallback_after_trial
 from woa.python.build.backends.backend import Configuration
@@ -16,6 +13,7 @@ from woa.python.build.backends.choose import backend_for
 from woa.python.build.cross.compilers import Compilers, describe_python
 from woa.python.build.cross.tagging import StableAbi, mark, stable_from
 from woa.python.build.environment import BuildEnvironment
+from woa.python.build.hooks import build_wheel
 from woa.python.build.sdist import Sdist
 from woa.python.build.source_build import SourceBuild
 from woa.python.model import ConfigSettings
@@ -23,7 +21,6 @@ from woa.python.resolve.uv import Uv
 from woa.python.target import PythonTarget
 from woa.system.files import remove
 from woa.toolchain import ccache
-from woa.toolchain.ninja import follow_ninja
 from woa.wheels.linking import has_compiled_code, unstable_imports
 from woa.wheels.wheel import some_of
 
@@ -75,31 +72,19 @@ class CrossBuild:
         environment: BuildEnvironment,
         compilers: Compilers | None,
     ) -> Path:
-        backend, built = backend_for(source), job.work / "built"
+        backend = backend_for(source)
         own = Configuration()
         if compilers:
             own = backend.configure(compilers, job.settings, self.jobs)
-        options = _merged(own.config_settings, job.settings.config_settings) or None
-        built.mkdir(exist_ok=True)
+        options = _merged(own.config_settings, job.settings.config_settings)
         variables = {**own.environment, **job.observing()}
         variables["WOA_TARGET_VIEW"] = json.dumps(asdict(backend.target_view(source)))
         if compilers:
             variables |= ccache.variables(compilers.toolchain, job.work, self.remote_cache)
         env = environment.cross_variables(describe_python(self.target, compilers), variables)
+        adapt = partial(environment.take_platform_files, self.target.machine)
         with job.reporter.task(f"Building {job} for Python {self.target.name}") as task:
-            hooks = environment.hooks(source, env, partial(follow_ninja, task))
-            environment.take_platform_files(self.target.machine)
-            try:
-                if more := hooks.get_requires_for_build_wheel(options):
-                    environment.install(more)
-                    environment.take_platform_files(self.target.machine)
-                job.session.learn(BUILD_REQUIRES, environment.required)
-                job.session.learn(BUILD_PACKAGES, environment.packages)
-                return built / hooks.build_wheel(str(built), options)
-            except BackendUnavailable as error:
-                with job.log.open("a", encoding="utf-8") as log:
-                    log.write(error.traceback or f"error: {error}\n")
-                raise CommandError(f"cannot import {source.backend}", 1, log=job.log) from error
+            return build_wheel(job, source, environment, env, options, task, adapt)
 
     def _finish(self, job: SourceBuild, wheel: Path, compilers: Compilers | None) -> Path:
         if wheel.name.endswith("-none-any.whl"):
