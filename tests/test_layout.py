@@ -66,8 +66,9 @@ def importers_of(prefix):
 
 
 def test_only_the_choosers_know_each_builder_and_device():
-    assert importers_of("woa.builders.cmake.builder.") == {"builders/choose.py"}
-    assert importers_of("woa.builders.bazel.builder.") == {"builders/choose.py"}
+    # builders/choose.py loads them by name.
+    assert not importers_of("woa.builders.cmake.builder.")
+    assert not importers_of("woa.builders.bazel.builder.")
     assert importers_of("woa.devices.emulator.device.") == {"devices/choose.py"}
     assert importers_of("woa.devices.ssh.device.") == {"devices/choose.py", "testing/remote/run.py"}
     asking = {

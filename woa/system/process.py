@@ -92,10 +92,10 @@ def run(
     guarding = contextlib.nullcontext(Guard()) if attached else ending_with_woa()
     with Transcript(heading, log, on_line) as transcript, guarding as guard:
         child = start(command, start_new_session=own_group, **streams, **guard)
-        guard.started(child.pid)
-        pumps = transcript.follow(child, capture, stdin)
-        timed_out = False
+        pumps, timed_out = [], False
         try:
+            guard.started(child.pid)
+            pumps = transcript.follow(child, capture, stdin)
             _wait(child, timeout, more_time)
         except subprocess.TimeoutExpired:
             timed_out = True
