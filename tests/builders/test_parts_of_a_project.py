@@ -122,6 +122,20 @@ def test_offline_cmake_downloads_nothing(tree, server):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("builder", ["cmake", "meson"])
+def test_the_build_files_may_be_another_source(builder, tree):
+    edit("[sources.tiny-lib]", '[sources.rules]\ncopy = "sub"\n[sources.tiny-lib]')
+    edit("'sub\\project'", '"{source.rules}/project"')
+    edit("[cmake]", f"[{builder}]")
+    edit('targets = ["made_test"]', "")
+    for answer in (3, 4):
+        for name in ("wanted.c", "main.c"):
+            write_file(tree / "sub/project" / name, MAIN.replace("0", str(answer)))
+        woa("build")
+        woa("run", "dist/bin/wanted.exe", code=answer)
+
+
+@pytest.mark.slow
 def test_meson_builds_the_named_part(tree):
     edit("[cmake]", "[meson]")
     edit('targets = ["made_test"]', "")
@@ -137,6 +151,9 @@ def test_meson_builds_the_named_part(tree):
     [
         ('[sources.ruy]\n[cmake]\noptions = ["{source.rui}"]', "source.ruy"),
         ('[cmake]\nfolder = "../other"', "not inside the tree"),
+        ('[sources.ruy]\n[cmake]\nfolder = "{source.rui}"', "ruy"),
+        ('[sources.ruy]\n[cmake]\nfolder = "{source.ruy}/.."', "not inside the tree"),
+        ('[sources.ruy]\n[make]\nfolder = "{source.ruy}"', "not inside the tree"),
         ("[meson]\nfolder = 'C:\\other'", "not inside the tree"),
         ('[meson]\n[test]\ntargets = ["a"]', "test.targets"),
         ('[meson]\npreset = "a"', "preset"),

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from woa.engine.session import Session
 from woa.engine.steps import Call, Description, Step
 from woa.errors import CommandError, WoaError
+from woa.recipes.templates import split_folder
 from woa.recipes.workspace import Workspace
 from woa.system.advice import about_path
 
@@ -20,7 +21,8 @@ _UNKNOWN = re.compile(
 
 
 def project_folder(workspace: Workspace, folder: str) -> PurePath:
-    return workspace.tree / folder.replace("\\", "/")
+    source, inside = split_folder(folder)
+    return workspace.tree_of(source or workspace.recipe.main_source) / inside
 
 
 def folder_checks(workspace: Workspace, key: str, folder: str, file: str) -> list[Step]:

@@ -21,7 +21,7 @@ from woa.recipes.toolset import Toolset
 from woa.stages.bazel import built_bazel
 from woa.stages.patch import mirror_with
 from woa.stages.sources import fetch_commit
-from woa.stages.sources.archives import archive_pin, debian_or_upstream
+from woa.stages.sources.archives import archive_pin, debian_or_upstream, fetch_archive
 from woa.store.msys2 import fetch_packages, packages_folder
 from woa.store.pins import Pin
 from woa.store.sevenzip import require_py7zr
@@ -126,6 +126,7 @@ class _BundleContents:
 
     def _add_upstream(self, name: str, source: Source) -> None:
         if source.archive_is_url:
+            fetch_archive(self._session, name, source)
             self._add_download(archive_pin(source))
         if source.url:
             mirror = self._session.mirror(source.url, self._session.new_log(name))

@@ -76,7 +76,12 @@ class Source:
 
     @property
     def archive_is_url(self) -> bool:
-        return "://" in self.archive
+        return "://" in self.archive or self.archive.startswith("pypi:")
+
+    @property
+    def sdist(self) -> str:
+        """The name of the archive, if that is one on pip's index."""
+        return self.archive.removeprefix("pypi:") if self.archive.startswith("pypi:") else ""
 
     @property
     def series(self) -> list[Patch]:

@@ -57,6 +57,13 @@ class MissingPlaceholder(KeyError):
     """The text names something that this host, or this stage, does not have."""
 
 
+def split_folder(folder: str) -> tuple[str, str]:
+    """The source that a builder's `folder` starts with, if it names one, and the path inside."""
+    path = folder.replace("\\", "/")
+    named = re.fullmatch(r"\{source\.([^{}]+)\}(?:/(.*))?", path)
+    return (named[1], named[2] or "") if named else ("", path)
+
+
 def names_in(text: str) -> list[str]:
     names = (match["name"] or match["feature"] for match in _PLACEHOLDER.finditer(text))
     return list(filter(None, names))

@@ -6,12 +6,19 @@ from pathlib import Path, PureWindowsPath
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import parse_sdist_filename
 
 from woa.errors import UsageError
 from woa.formats.toml import nearest
 from woa.recipes.model import Recipe, Source
 from woa.recipes.names import StageName
-from woa.recipes.templates import BUILT_IN_NAMES, TOOLCHAIN_NAMES, names_in, templates_of
+from woa.recipes.templates import (
+    BUILT_IN_NAMES,
+    TOOLCHAIN_NAMES,
+    names_in,
+    split_folder,
+    templates_of,
+)
 
 _FOLDER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,63}")
 _FULL_ID = re.compile(r"[0-9a-f]{40}", re.IGNORECASE)
@@ -78,9 +85,12 @@ def _build_problems(recipe: Recipe) -> Iterator[_Problem]:
         yield "test.timeout is negative", "Give seconds, or leave it out."
     if recipe.test.profile and build.commands:
         yield "[build] has no profiles", "Remove test.profile, and give the commands their flags."
-    if (table := recipe.cmake or recipe.meson or recipe.make) and _leaves_its_root(table.folder):
-        fix = "Give a path from the main source's root, or make that folder the source's path."
-        yield f"{recipe.builders[0]}.folder is not inside the tree", fix
+    if table := recipe.cmake or recipe.meson or recipe.make:
+        key, (source, inside) = f"{recipe.builders[0]}.folder", split_folder(table.folder)
+        yield from _unknown(key, [source] if source else [], recipe.sources)
+        if _leaves_its_root(inside) or (source and recipe.make):
+            fix = "Give a path from the main source's root, or make that folder the source's path."
+            yield f"{key} is not inside the tree", fix
     for name, edit in recipe.edits.items():
         if edit.add and not edit.file:
             yield f"edits.{name}.file is missing", "Name the file to edit."
@@ -140,10 +150,21 @@ def _archive_problems(key: str, source: Source) -> Iterator[_Problem]:
         yield f"{key}.sha256 is not 64 hexadecimal digits", how
     if source.archive and (source.commit or source.branch):
         yield f"{key} has an archive and a commit or branch", "Remove the commit or branch."
-    if source.archive_is_url and not re.match(r"https?://\S", source.archive):
+    if source.archive.startswith("pypi:") and not _is_sdist(source.sdist):
+        fix = 'Write it like "pypi:NAME-VERSION.tar.gz".'
+        yield f"{key}.archive is not the name of a source archive", fix
+    if source.archive_is_url and not re.match(r"https?://\S|pypi:", source.archive):
         yield f"{key}.archive is neither a file nor a web address", "Give a path, or https://..."
     if source.archive_is_url and not source.sha256:
         yield f"{key}.archive is a URL, so it needs a sha256", how
+
+
+def _is_sdist(name: str) -> bool:
+    try:
+        parse_sdist_filename(name)
+    except ValueError:
+        return False
+    return bool(re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,99}", name))
 
 
 def _debian_problems(key: str, source: Source) -> Iterator[_Problem]:

@@ -25,7 +25,8 @@ from woa.system.redact import has_secret
 Chosen = dict[Requirement, tuple[str, ...]]
 _NEEDS_BACKEND = "only its build backend knows the requirements"
 # uv passes over a version whose wheels are all for Pythons older than the one that it is given.
-_OLDEST_PYTHON = "3.8"
+FOR_ANY_PLATFORM = ("--universal", "--python-version=3.8")
+WITHOUT_BACKENDS = {"PYTHONPATH": str(Path(__file__).with_name("guest"))}
 
 
 class Compiler:
@@ -38,7 +39,6 @@ class Compiler:
             f"--python-platform={target.machine.cpu}-pc-windows-msvc",
             f"--python-version={target.full_version}",
         ]
-        self.for_any_platform = ["--universal", f"--python-version={_OLDEST_PYTHON}"]
         self._secrets: dict[str, str] = {}
         self._runs_backends = not context.request.check
 
@@ -118,7 +118,7 @@ class Compiler:
         folder = self.folder()
         text = self._run(uv, folder, lines, [*options, "--no-deps", "--format=pylock.toml"])
         return {
-            it["name"]: ResolvedPackage(it["name"], it["version"], (), _files(it, folder))
+            it["name"]: ResolvedPackage(it["name"], it["version"], (), files_in(it, folder))
             for it in tomllib.loads(text).get("packages", ())
         }
 
@@ -131,7 +131,7 @@ class Compiler:
         if self.context.request.check:
             # A run that builds must not find these answers in its cache.
             uv = replace(uv, cache=uv.cache.with_name("uv-check"))
-            variables["PYTHONPATH"] = str(Path(__file__).with_name("guest"))
+            variables |= WITHOUT_BACKENDS
 
         def attempt(*more: str, **more_variables: str) -> str:
             command = uv.pip("compile", *arguments, "--no-header", *more, cwd=folder)
@@ -161,7 +161,8 @@ def _required(chosen: Mapping[Requirement, list[str]]) -> set[str]:
     return reached - {"-r wanted.in"}
 
 
-def _files(entry: dict[str, Any], folder: Path) -> tuple[File, ...]:
+def files_in(entry: dict[str, Any], folder: Path) -> tuple[File, ...]:
+    """The files of one package in a lock file that lies in `folder`."""
     return tuple(
         File(
             file.get("url") or str((folder / file["path"]).resolve()),

@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from woa.errors import CommandError
-from woa.python.resolve.compiling import Compiler
+from woa.python.resolve.compiling import FOR_ANY_PLATFORM, Compiler
 from woa.python.resolve.files import File, ResolvedPackage, best_wheel
 from woa.python.resolve.uv import Uv
 from woa.system.threads import in_parallel
@@ -40,10 +40,10 @@ class Releases:
         found = None
         if self.fresh.issuperset(versions):
             with suppress(CommandError):
-                found = compiler.look_up(self._for(versions), lines, compiler.for_any_platform)
+                found = compiler.look_up(self._for(versions), lines, FOR_ANY_PLATFORM)
             if found is None:
                 self.fresh.clear()
-        found = found or compiler.look_up(self._uv, lines, compiler.for_any_platform)
+        found = found or compiler.look_up(self._uv, lines, FOR_ANY_PLATFORM)
         return {name: package.files for name, package in found.items()}
 
     def usable(self, versions: Mapping[str, str]) -> dict[str, ResolvedPackage]:

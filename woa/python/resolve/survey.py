@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from woa.errors import CommandError
-from woa.python.resolve.compiling import Compiler, versions_in
+from woa.python.resolve.compiling import FOR_ANY_PLATFORM, Compiler, versions_in
 from woa.python.resolve.errors import blocking_package, unresolvable
 from woa.python.resolve.files import File, ResolvedPackage, best_wheel, tags_of
 from woa.python.resolve.local_project import empty_wheel
@@ -111,7 +111,7 @@ class Survey:
         # for which nothing is required. Only a project's settings could say that outright.
         fork = empty_wheel(compiler.folder(), _FORK, "0")
         lines = [*(f"{line} ; {marker}" for line in (*lines, fork)), f"{fork} ; os_name == 'none'"]
-        options = [*compiler.for_any_platform, *compiler.binary_options()]
+        options = [*FOR_ANY_PLATFORM, *compiler.binary_options()]
         while True:
             try:
                 chosen = compiler.choose(

@@ -1,4 +1,4 @@
-"""Gets a source's archive: from Debian, from its URL, or from the user's disk."""
+"""Gets a source's archive: from Debian, from its URL, from pip's index, or from the user's disk."""
 
 import re
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from woa.store import locations
 from woa.store.debian import NoMirror, NotInDebian, original_tarball
 from woa.store.pins import Pin
 from woa.system.advice import about_path
+from woa.system.files import scratch_folder
 
 T = TypeVar("T")
 _BUNDLE = "Or import a bundle of this recipe, made on a host that has its sources."
@@ -19,6 +20,8 @@ _BUNDLE = "Or import a bundle of this recipe, made on a host that has its source
 
 def archive_pin(source: Source) -> Pin:
     """An archive at a URL, as the store knows it."""
+    if name := source.sdist:
+        return Pin("source", "0", "any", (name,), source.sha256, file=name)
     file = locations.last_name(source.archive)
     plain = re.sub(r"[^A-Za-z0-9_.+-]+", "-", file).strip(".") or "archive"
     return Pin("source", "0", "any", (source.archive,), source.sha256, file=plain[-100:])
@@ -27,12 +30,23 @@ def archive_pin(source: Source) -> Pin:
 def fetch_archive(session: Session, name: str, source: Source) -> Path:
     if not source.archive_is_url:
         return local_archive(source)
+    pin = archive_pin(source)
     try:
-        return session.store.download(archive_pin(source))
+        if source.sdist and not (session.store.has(pin) or session.toolset.options.offline):
+            _store_from_index(session, pin)
+        return session.store.download(pin)
     except WoaError as error:
         if error.id == "wrong-hash":
             error.fix = f"If you trust that file, give its hash as sources.{name}.sha256."
         raise
+
+
+def _store_from_index(session: Session, pin: Pin) -> None:
+    from woa.python.resolve.published import download_sdist
+
+    with scratch_folder(Path(session.host.home.downloads)) as scratch:
+        download_sdist(scratch / pin.file_name, pin.sha256 or "", session.reporter)
+        session.store.adopt(pin, scratch / pin.file_name)
 
 
 def local_archive(source: Source) -> Path:
