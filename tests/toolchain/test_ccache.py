@@ -124,3 +124,27 @@ def test_an_interrupted_wheel_build_keeps_its_finished_compiles(outcomes, tmp_pa
 
     again = outcomes("m.c")
     assert (again["cache_miss"], again["preprocessed_cache_hit"]) == (0, 1)
+
+
+def test_a_precompiled_header_is_used_and_its_text_is_in_the_key(outcomes, tmp_path):
+    lists = "project(p C)\nadd_executable(a a.c)\ntarget_precompile_headers(a PRIVATE a.h)\n"
+    files = {
+        "woa.toml": '[cmake]\n[install]\nbin = ["a.exe"]\n',
+        "CMakeLists.txt": f"cmake_minimum_required(VERSION 3.21)\n{lists}",
+        "a.c": "int main(void) { return ANSWER; }\n",
+    }
+    folder, seen = write_project(tmp_path / "my p", files), []
+    for answer in (3, 4, 3):
+        (folder / "a.h").write_text(f"#define ANSWER {answer}\n")
+        built = woa("build", "--from", "configure", "--json", cwd=folder).json
+        woa("run", folder / "dist/bin/a.exe", code=answer)
+        counts = outcomes()
+        seen.append((counts["cache_miss"], counts["preprocessed_cache_hit"]))
+    assert seen == [(1, 0), (1, 0), (0, 1)]
+
+    (pch,) = Path(built["workspace"]).rglob("*.pch")
+    made = pch.stat().st_mtime_ns
+    pch.write_text("damaged")
+    os.utime(pch, ns=(made, made))
+    (folder / "a.c").write_text("int main(void) { return ANSWER + 1; }\n")
+    assert pch.name in woa("build", cwd=folder, code=1).err

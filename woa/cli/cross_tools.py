@@ -44,10 +44,19 @@ def log_call(variable: str) -> None:
             log.write(b"".join(os.fsencode(word) + b"\0" for word in words))
 
 
-def forward_to_ccache(variable: str) -> None:
-    """Have ccache call this wrapper again, and exit, if the variable names a ccache."""
+def forward_to_ccache(variable: str, pch_variable: str) -> None:
+    """Have ccache call this wrapper again, and exit, if the variable names a ccache.
+
+    As in the wrappers' scripts, a precompiled header goes past ccache in the second variable.
+    """
+    words, pch = sys.argv, os.environ.pop(pch_variable, "")
     if ccache := os.environ.pop(variable, ""):
-        forward([ccache, *sys.argv], {})
+        for at in range(len(words) - 7):
+            if [*words[at : at + 2], words[at + 5]] == ["-Xclang", "-include-pch", "-include"]:
+                forward([ccache, *words[:at], *words[at + 4 :]], {pch_variable: words[at + 3]})
+        forward([ccache, *words], {})
+    if pch and "-E" not in words:
+        words += ["-Xclang", "-include-pch", "-Xclang", pch]
 
 
 def _llvm(name: str, folder: str, arguments: list[str]) -> int:

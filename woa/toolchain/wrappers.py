@@ -15,6 +15,7 @@ from woa.system.resources import PACKAGE
 _PYTHON_OPTIONS = ("-I", "-S")
 _IMPORT = "import sys; sys.path.append({root!a}); from woa.cli import cross_tools"
 CCACHE_VARIABLE = "WOA_CCACHE"
+PCH_VARIABLE = "WOA_CCACHE_PCH"
 COMPILE_LOG_VARIABLE = "WOA_COMPILE_LOG"
 # It may name a folder. Each call adds its count of arguments, folder and words to a file there.
 _LOG_CALL = f"""\
@@ -22,11 +23,25 @@ _LOG_CALL = f"""\
     {{ printf '%s\\0' $# "$PWD" "$0" "$@" >> "${COMPILE_LOG_VARIABLE}/$$"; }} 2>/dev/null
 unset {COMPILE_LOG_VARIABLE}
 """
-# ccache calls the wrapper again, which then finds the variable unset.
+# ccache calls the wrapper again, which then finds the variable unset. It would store nothing that
+# uses a precompiled header. CMake names that header's source too, so ccache need see only that.
 _THROUGH_CCACHE = f"""\
-ccache=${{{CCACHE_VARIABLE}-}}
-unset {CCACHE_VARIABLE}
-[ -z "$ccache" ] || exec "$ccache" "$0" "$@"
+ccache=${{{CCACHE_VARIABLE}-}} pch=${{{PCH_VARIABLE}-}}
+unset {CCACHE_VARIABLE} {PCH_VARIABLE}
+if [ -n "$ccache" ]; then
+    case $* in *' -include-pch '*)
+        left=$#
+        while [ $left -gt 0 ]; do
+            if [ $left -ge 8 ] && [ "$1 $2 $6" = '-Xclang -include-pch -include' ]; then
+                export {PCH_VARIABLE}="$4" && shift 4 && left=$((left - 4))
+            fi
+            set -- "$@" "$1" && shift && left=$((left - 1))
+        done
+    esac
+    exec "$ccache" "$0" "$@"
+fi
+for word; do [ "$word" != -E ] || pch=; done
+[ -z "$pch" ] || set -- "$@" -Xclang -include-pch -Xclang "$pch"
 """
 _PREPROCESS = """\
 preprocess=
@@ -102,7 +117,7 @@ def _windows_program(wrapper: Wrapper, host: Host) -> bytes:
         # The launcher has started the Python that the tool needs.
         code = f"cross_tools.main({own!a} + sys.argv[1:])"
     if wrapper.is_compiler:
-        code = f"cross_tools.forward_to_ccache({CCACHE_VARIABLE!a}); {code}"
+        code = f"cross_tools.forward_to_ccache({CCACHE_VARIABLE!a}, {PCH_VARIABLE!a}); {code}"
         code = f"cross_tools.log_call({COMPILE_LOG_VARIABLE!a}); {code}"
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as contents:
