@@ -1,5 +1,7 @@
 """A program that a build has made runs on the device, however it is named, and finds its DLL."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.cli import woa, woa_here
@@ -70,4 +72,51 @@ def test_a_generator(builder, tmp_path, shared_home, monkeypatch):
     woa("build")
 
     assert [path.read_text() for path in (tmp_path / "dist/share").iterdir()] == ["42", "42"]
+    woa_here("clean")
+
+
+CHAIN = """\
+cmake_minimum_required(VERSION 3.21)
+project(p C)
+include_directories(${CMAKE_BINARY_DIR})
+add_executable(first gen.c)
+add_custom_command(OUTPUT one.h COMMAND first ${CMAKE_SOURCE_DIR}/one.txt one.h DEPENDS first)
+add_executable(second gen.c uses_one.c one.h)
+add_custom_command(OUTPUT two.h COMMAND second ${CMAKE_SOURCE_DIR}/two.txt two.h DEPENDS second)
+add_executable(app app.c two.h)
+target_precompile_headers(app PRIVATE <two.h>)
+"""
+COPY = """\
+#include <stdio.h>
+int main(int n, char **v) { fprintf(fopen(v[2], "w"), "#define N %c", getc(fopen(v[1], "r"))); }
+"""
+
+
+@pytest.mark.slow
+def test_objects_stay_while_generated_headers_come_out_the_same(tmp_path, shared_home, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("WOA_DEVICE", raising=False)
+    files = {
+        "woa.toml": '[cmake]\n[install]\nbin = ["app.exe"]\n',
+        "CMakeLists.txt": CHAIN,
+        "gen.c": COPY,
+        "uses_one.c": '#include "one.h"\nint one = N;\n',
+        "app.c": "int main(void) { return N; }\n",
+        "one.txt": "1",
+        "two.txt": "2",
+    }
+    for name, text in files.items():
+        write_file(tmp_path / name, text)
+
+    def objects():
+        build = Path(woa("build", "--json").json["workspace"], "build")
+        return {path: path.stat().st_mtime_ns for path in build.rglob("*.c.obj")}
+
+    before = objects()
+    write_file(tmp_path / "CMakeLists.txt", f"{CHAIN}# A comment.\n")
+    assert objects() == before
+    write_file(tmp_path / "two.txt", "5")  # No rule says that it reads this.
+    compiled = {path.name for path, _ in objects().items() - before.items()}
+    assert compiled == {"app.c.obj"}
+    woa("run", "dist/bin/app.exe", code=5)
     woa_here("clean")

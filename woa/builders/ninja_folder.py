@@ -8,24 +8,28 @@ Only the objects stay whose sources are as they were; Ninja still compares their
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path, PurePath
 
+from woa.builders.build_command import BuildCommand
+from woa.builders.generated import GeneratedFiles
 from woa.builders.project import Project
 from woa.builders.watching import watch_sources
 from woa.engine.job import Job
 from woa.engine.session import Session
-from woa.engine.steps import Call, Step
+from woa.engine.steps import Call
 from woa.engine.watch import OBJECTS, real_path
 from woa.formats.ninja import description_files, read_deps
 from woa.formats.stored import read_stored, write_stored
 from woa.sources.tree import state_of
 from woa.sources.work_tree import ignored_by_git
-from woa.system.files import remove, sha256_of
+from woa.system.files import remove
 from woa.system.links import is_link
+from woa.system.process import Argv
 
 _RECORD, _DESCRIPTION, _OUTSIDE = "woa-sources.json", "woa-description.json", "woa-outside.json"
 _ALWAYS_KEPT = (".ninja_deps", ".ninja_log", _RECORD)
+_COMPILED = (*OBJECTS, ".pch", ".gch")
 # With more new names than this, compiling again is as quick as searching the sources for them.
 _MOST_NAMES = 50
 
@@ -36,16 +40,16 @@ class NinjaFolder:
     def __init__(self, project: Project, folder: PurePath, downloads: Sequence[str] = ()) -> None:
         self._project, self._folder, self._downloads = project, Path(folder), downloads
         self._is_current = False
-        # The hash and time of each header that the build system wrote, and a kept object read.
-        self._generated: dict[str, tuple[str, int]] = {}
+        self._generated = GeneratedFiles()
         self._watch = watch_sources(
             project, folder / _RECORD, project.environment.variables(), also_read=self._read_outside
         )
 
-    def jobs(self, configure: Job, reconfigure: Step) -> list[Job]:
+    def jobs(self, configure: Job, reconfigure: BuildCommand) -> list[Job]:
         """The build system's own job, which configures an empty folder, and one for edits."""
         empty = Call(f"empty {self._folder}, but for the objects that are current", self._empty)
-        note = Call("note which files describe the build", self._note_configured)
+        note_configured = partial(self._note_configured, reconfigure)
+        note = Call("note which files describe the build", note_configured)
         from_nothing = replace(
             configure,
             steps=[empty, *configure.steps, note],
@@ -59,7 +63,7 @@ class NinjaFolder:
             for stale in self._stale_objects():
                 remove(self._folder / stale)
             reconfigure.run(session)
-            self._note_configured(session)
+            note_configured(session)
 
         text = "if a compiled file has been edited, delete its objects and configure with the cache"
         edits = Job(
@@ -88,21 +92,18 @@ class NinjaFolder:
         if not (self._watch.changes.is_new or session.forced):
             objects = self._objects.keys() - self._stale_objects()
         inside = real_path(self._folder) + os.sep
-        for path in self._compiled if objects else ():
-            if path.startswith(inside) and os.path.isfile(path):
-                self._generated[path] = sha256_of(Path(path)), os.stat(path).st_mtime_ns
+        read = {path for path in self._compiled if path.startswith(inside)} if objects else set()
+        self._generated = GeneratedFiles(read - {real_path(self._folder / it) for it in objects})
         kept = {self._folder / name for name in (*_ALWAYS_KEPT, *objects)}
         kept.update(path for pattern in self._downloads for path in self._folder.glob(pattern))
         _remove_all_but(self._folder, kept, {up for path in kept for up in path.parents})
 
-    def _note_configured(self, _: Session) -> None:
-        differing = set()
-        for path, (digest, modified) in self._generated.items():
-            if os.path.isfile(path) and sha256_of(Path(path)) == digest:
-                os.utime(path, ns=(modified, modified))
-            else:
-                differing.add(path)
-        for name in self._readers_of(differing):
+    def _note_configured(self, reconfigure: BuildCommand, session: Session) -> None:
+        toolset, jobs = self._project.toolset, self._project.hardware.jobs
+        argv: Argv = [toolset.program("ninja"), f"-j{jobs}"]
+        command = replace(reconfigure.step.command, argv=argv, cwd=self._folder)
+        ninja = replace(reconfigure, step=replace(reconfigure.step, command=command))
+        for name in self._readers_of(self._generated.restore(ninja, self._folder, session)):
             remove(self._folder / name)
         files = list(map(real_path, description_files(self._folder)))
         write_stored(self._folder / _DESCRIPTION, {"files": files})
@@ -161,7 +162,7 @@ class NinjaFolder:
     @cached_property
     def _objects(self) -> dict[str, Sequence[int]]:
         paths, inputs = self._log
-        return {paths[it]: inputs[it] for it in inputs if paths[it].endswith(OBJECTS)}
+        return {paths[it]: inputs[it] for it in inputs if paths[it].endswith(_COMPILED)}
 
     @cached_property
     def _compiled(self) -> set[str]:
