@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pytest
 from tests.builders.test_profiles import PROJECTS, write
 from tests.support.arm64_python import arm64_python
 from tests.support.builds import warm_home
-from tests.support.cache import conda_environment
+from tests.support.cache import call, conda_environment
 from tests.support.cli import woa
 from tests.support.http_cache import http_cache
 from tests.support.microsoft_sdk import LLVM, stand_in_sdk
@@ -148,3 +149,18 @@ def test_a_precompiled_header_is_used_and_its_text_is_in_the_key(outcomes, tmp_p
     os.utime(pch, ns=(made, made))
     (folder / "a.c").write_text("int main(void) { return ANSWER + 1; }\n")
     assert pch.name in woa("build", cwd=folder, code=1).err
+
+
+def test_windows_wrappers_pass_a_precompiled_header_in_the_same_way(tmp_path):
+    """Their code runs here, with a ccache that only calls the wrapper again."""
+    wrapper = tmp_path / "cc"
+    wrapper.write_text(
+        f"#!{sys.executable}\nimport sys\nfrom woa.cli.cross_tools import forward_to_ccache\n"
+        "print(*sys.argv[1:], flush=True)\nforward_to_ccache('CCACHE', 'PCH')\n"
+        "print(*sys.argv[1:])\n"
+    )
+    wrapper.chmod(0o755)
+    pch, text = "-Xclang -include-pch -Xclang a.pch", "-Xclang -include -Xclang a.h"
+    for mode, added in (("-c", f" {pch}"), ("-E", "")):
+        said = call(wrapper, *f"{mode} {pch} {text}".split(), env={"CCACHE": "/usr/bin/env"})
+        assert said.splitlines()[1:] == [f"{mode} {text}", f"{mode} {text}{added}"]
