@@ -40,6 +40,26 @@ def convolutional():
     ]
 
 
+def upsampling():
+    return [
+        layers.Reshape((SIDE, SIDE, 1)),
+        layers.AveragePooling2D(4),
+        layers.Conv2D(2, 3, dilation_rate=2, padding="same", activation="softsign"),
+        layers.UpSampling2D(),
+        layers.Conv2DTranspose(2, 3),
+        layers.UpSampling2D(interpolation="bilinear"),
+        layers.Cropping2D(4),
+        layers.Flatten(),
+        layers.Dense(10),
+    ]
+
+
+def embedding():
+    shades = layers.Lambda(lambda pixels: tf.cast(pixels * 3, tf.int32))
+    stack = [layers.Flatten(), shades, layers.Embedding(4, 2), layers.Conv1D(2, 3, strides=3)]
+    return [*stack, layers.Flatten(), layers.Dense(10)]
+
+
 def dense(activation, *more):
     return [layers.Flatten(), layers.Dense(16, activation), *more, layers.Dense(10)]
 
@@ -51,10 +71,12 @@ def one_hot(loss):
 def keras_models():
     """Each name's layers, optimiser, loss and number of steps."""
     losses = tf.keras.losses
-    softmax = layers.Softmax()
+    softmax, falling = layers.Softmax(), optimizers.schedules.CosineDecay(0.01, 40)
     return {
         "beginners": (beginners(), optimizers.Adam(), CROSS_ENTROPY, 150),
         "convolutional": (convolutional(), optimizers.SGD(0.05, momentum=0.9), CROSS_ENTROPY, 40),
+        "upsampling": (upsampling(), optimizers.Adam(falling), CROSS_ENTROPY, 20),
+        "embedding": (embedding(), optimizers.Adam(0.01), CROSS_ENTROPY, 20),
         "rmsprop": (dense("sigmoid"), optimizers.RMSprop(0.01), CROSS_ENTROPY, 20),
         "adagrad": (dense("softplus"), optimizers.Adagrad(0.1), one_hot(losses.mse), 20),
         "adadelta": (dense("selu"), optimizers.Adadelta(1.0), one_hot(losses.mae), 20),
@@ -71,7 +93,7 @@ def keras_models():
             one_hot(losses.categorical_crossentropy),
             20,
         ),
-        "ftrl": (dense("tanh"), optimizers.Ftrl(0.5), CROSS_ENTROPY, 20),
+        "ftrl": (dense("tanh"), optimizers.Ftrl(0.1), CROSS_ENTROPY, 20),
     }
 
 

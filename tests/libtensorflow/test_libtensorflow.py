@@ -47,7 +47,7 @@ def test_it_configures_with_the_kernels_that_are_asked_for(tmp_path):
             *("c_api.cc", "direct_session.cc", "loader.cc", "windows_file_system.cc"),
             *("nn_ops.cc", "matmul_op_real.cc", "cwise_op_sin.cc", "qr_op_float.cc"),
         }
-        assert commands.keys().isdisjoint({"posix_file_system.cc", "cwise_op_cos.cc"})
+        assert commands.keys().isdisjoint({"posix_file_system.cc", "cwise_op_tan.cc"})
         assert re.findall(r" -O\w", commands["matmul_op_real.cc"])[-1] == " -O2"
 
         recipe.write_text(MORE_KERNELS.format("Sin"))
@@ -162,7 +162,7 @@ def check_training(models, folder):
         assert resumed < losses[0], name
     distances = on_linux("compare", folder / "linux", folder / "windows")
     assert distances.keys() == models["trained"].keys()
-    print(distances)
+    # Adam magnifies rounding in a weight whose true gradient is zero, as before a normalisation.
     assert max(distances.values()) < 0.01
     assert_agree(models["served"], folder)
 

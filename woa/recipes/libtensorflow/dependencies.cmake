@@ -24,7 +24,6 @@ target_include_directories(farmhash PUBLIC "${FETCHCONTENT_SOURCE_DIR_FARMHASH}/
 add_library(dependencies INTERFACE)
 target_include_directories(dependencies INTERFACE
   "${FETCHCONTENT_SOURCE_DIR_EIGEN}"
-  "${FETCHCONTENT_SOURCE_DIR_GEMMLOWP}"
   "${FETCHCONTENT_SOURCE_DIR_ML_DTYPES}/ml_dtypes"
   "${FETCHCONTENT_SOURCE_DIR_NSYNC}/public")
 target_link_libraries(dependencies INTERFACE

@@ -14,14 +14,18 @@ set(names
   avgpooling_op conv_grad_filter_ops conv_grad_filter_ops_launcher conv_grad_input_ops
   conv_grad_input_ops_float conv_grad_shape_utils conv_ops conv_ops_float deep_conv2d
   depthwise_conv_grad_op depthwise_conv_op fused_batch_norm_op maxpooling_op
+  # Dilation, upsampling and embeddings
+  batchtospace_op image/resize_bilinear_op image/resize_nearest_neighbor_op
+  segment_reduction_ops_impl_1 segment_reduction_ops_impl_3 spacetobatch_functor spacetobatch_op
+  unique_op
   # Activations and losses
-  cwise_op_leakyrelu l2loss_op relu_op softplus_op sparse_xent_op xent_op
+  cwise_op_leakyrelu l2loss_op relu_op softplus_op softsign_op sparse_xent_op xent_op
   # Arithmetic
-  cwise_op_abs cwise_op_add_* cwise_op_div cwise_op_erf cwise_op_exp cwise_op_floor cwise_op_floor_div
-  cwise_op_floor_mod cwise_op_log cwise_op_log1p cwise_op_maximum cwise_op_minimum
-  cwise_op_mul_* cwise_op_neg_* cwise_op_pow cwise_op_reciprocal cwise_op_rsqrt cwise_op_sigmoid
-  cwise_op_sign cwise_op_sqrt cwise_op_square cwise_op_squared_difference cwise_op_sub
-  cwise_op_tanh
+  cwise_op_abs cwise_op_add_* cwise_op_cos cwise_op_div cwise_op_erf cwise_op_exp cwise_op_floor
+  cwise_op_floor_div cwise_op_floor_mod cwise_op_log cwise_op_log1p cwise_op_maximum
+  cwise_op_minimum cwise_op_mul_* cwise_op_neg_* cwise_op_pow cwise_op_reciprocal cwise_op_rsqrt
+  cwise_op_sigmoid cwise_op_sign cwise_op_sqrt cwise_op_square cwise_op_squared_difference
+  cwise_op_sub cwise_op_tanh
   # Comparison and logic
   cwise_op_equal_to_* cwise_op_greater cwise_op_greater_equal cwise_op_less cwise_op_less_equal
   cwise_op_isfinite cwise_op_logical_* cwise_op_not_equal_to_* cwise_op_select

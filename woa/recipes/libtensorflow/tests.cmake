@@ -55,5 +55,9 @@ tensorflow_test(core/framework/tensor_test.cc)
 tensorflow_test(core/framework/op_kernel_test.cc)
 # That case reads files of the tree, which it finds through Bazel.
 tensorflow_test(core/util/tensor_bundle/tensor_bundle_test.cc LEFT_OUT *.StringTensorsOldFormat)
-tensorflow_test(core/common_runtime/direct_session_test.cc)
+tensorflow_test(core/common_runtime/direct_session_test.cc LEFT_OUT
+  # These need kernels that are not in.
+  *.RunHandleTest* *.TimeoutSession *CollectiveTest.*
+  # These ask dbghelp for a backtrace, and Wine's crashes on this program.
+  *.SessionSyncRun*)
 tensorflow_test(core/kernels/fused_batch_norm_op_test.cc)
