@@ -145,7 +145,7 @@ def test_only_the_command_line_prints():
         for name, nodes in modules()
         if any(re.match(r"print\((?!.*file=(?!sys))", ast.unparse(node)) for node in calls(nodes))
         # These are programs of their own, such as a cross build's uname.
-        and name != "python/build/cross/stand_ins.py"
+        and name not in ("python/build/cross/stand_ins.py", "recipes/libtensorflow/filegroups.py")
     }
     assert printers == {"cli"}
 

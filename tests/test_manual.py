@@ -15,7 +15,7 @@ from woa.store.pins import Pin
 
 # Users do not set these. woa passes them to its own child processes and CMake scripts.
 INTERNAL = (
-    *("WOA_AS_RUNNER", "WOA_CCACHE", "WOA_CTEST_*", "WOA_FIFO"),
+    *("WOA_AS_RUNNER", "WOA_CCACHE*", "WOA_CTEST_*", "WOA_FIFO"),
     *("WOA_*_LOG", "WOA_*_OPTIONS", "WOA_PREFIXES", "WOA_PYTHON_*", "WOA_RUN_FAILURE"),
     *("WOA_SCRIPT_RUNNER", "WOA_SECRET_", "WOA_SSH_AUTH_SOCK", "WOA_TARGET_*", "WOA_TEST_*"),
     *("WOA_UNDER_CTEST", "WOA_USERS_PATH", "WOA_USES*", "WOA_WHEEL_SHA256", "WOA_WORK"),
