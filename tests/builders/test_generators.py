@@ -86,6 +86,15 @@ add_custom_command(OUTPUT two.h COMMAND second ${CMAKE_SOURCE_DIR}/two.txt two.h
 add_executable(app app.c two.h)
 target_precompile_headers(app PRIVATE <two.h>)
 """
+MESON_CHAIN = """\
+project('p', 'c')
+first = executable('first', 'gen.c')
+here = meson.current_source_dir()
+one = custom_target(output: 'one.h', command: [first, here / 'one.txt', '@OUTPUT@'])
+second = executable('second', 'gen.c', 'uses_one.c', one)
+two = custom_target(output: 'two.h', command: [second, here / 'two.txt', '@OUTPUT@'])
+executable('app', 'app.c', two, c_args: ['-include', 'two.h'])
+"""
 COPY = """\
 #include <stdio.h>
 int main(int n, char **v) { fprintf(fopen(v[2], "w"), "#define N %c", getc(fopen(v[1], "r"))); }
@@ -93,12 +102,19 @@ int main(int n, char **v) { fprintf(fopen(v[2], "w"), "#define N %c", getc(fopen
 
 
 @pytest.mark.slow
-def test_objects_stay_while_generated_headers_come_out_the_same(tmp_path, shared_home, monkeypatch):
+@pytest.mark.parametrize(
+    ("builder", "file", "chain"),
+    [("cmake", "CMakeLists.txt", CHAIN), ("meson", "meson.build", MESON_CHAIN)],
+    ids=["cmake", "meson"],
+)
+def test_objects_stay_while_generated_headers_come_out_the_same(
+    builder, file, chain, tmp_path, shared_home, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("WOA_DEVICE", raising=False)
     files = {
-        "woa.toml": '[cmake]\n[install]\nbin = ["app.exe"]\n',
-        "CMakeLists.txt": CHAIN,
+        "woa.toml": f'[{builder}]\n[install]\nbin = ["app.exe"]\n',
+        file: chain,
         "gen.c": COPY,
         "uses_one.c": '#include "one.h"\nint one = N;\n',
         "app.c": "int main(void) { return N; }\n",
@@ -113,10 +129,10 @@ def test_objects_stay_while_generated_headers_come_out_the_same(tmp_path, shared
         return {path: path.stat().st_mtime_ns for path in build.rglob("*.c.obj")}
 
     before = objects()
-    write_file(tmp_path / "CMakeLists.txt", f"{CHAIN}# A comment.\n")
+    write_file(tmp_path / file, f"{chain}# A comment.\n")
     assert objects() == before
     write_file(tmp_path / "two.txt", "5")  # No rule says that it reads this.
-    compiled = {path.name for path, _ in objects().items() - before.items()}
-    assert compiled == {"app.c.obj"}
+    compiled = {path.name.split(".")[0] for path, _ in objects().items() - before.items()}
+    assert compiled == {"app"}
     woa("run", "dist/bin/app.exe", code=5)
     woa_here("clean")

@@ -6,7 +6,7 @@ Only the objects stay whose sources are as they were; Ninja still compares their
 """
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path, PurePath
@@ -92,7 +92,7 @@ class NinjaFolder:
         if not (self._watch.changes.is_new or session.forced):
             objects = self._objects.keys() - self._stale_objects()
         inside = real_path(self._folder) + os.sep
-        read = {path for path in self._compiled if path.startswith(inside)} if objects else set()
+        read = {path for path in self._read_by(objects) if path.startswith(inside)}
         self._generated = GeneratedFiles(read - {real_path(self._folder / it) for it in objects})
         kept = {self._folder / name for name in (*_ALWAYS_KEPT, *objects)}
         kept.update(path for pattern in self._downloads for path in self._folder.glob(pattern))
@@ -130,6 +130,10 @@ class NinjaFolder:
         objects = self._objects.items() if indexes else ()
         return {name for name, inputs in objects if not indexes.isdisjoint(inputs)}
 
+    def _read_by(self, objects: Iterable[str]) -> set[str]:
+        indexes = set[int]().union(*(self._objects[name] for name in objects))
+        return {self._real_paths[index] for index in indexes}
+
     def _read_outside(self) -> list[str]:
         """What the build has read. WOA_HOME's files are in other jobs' keys, or are sources."""
         own = real_path(self._project.host.home.root) + os.sep
@@ -166,7 +170,7 @@ class NinjaFolder:
 
     @cached_property
     def _compiled(self) -> set[str]:
-        return {self._real_paths[index] for index in set().union(*self._objects.values())}
+        return self._read_by(self._objects)
 
 
 def _mentions(path: str, names: Collection[bytes]) -> bool:
