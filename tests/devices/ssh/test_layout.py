@@ -81,3 +81,13 @@ def test_under_sync_a_named_folder_travels_unless_it_holds_the_build_or_the_home
     words = [f"--in={tmp_path / name}" for name in ("cases", "home", "work", ".")]
     found = places(Launch(program, words, cwd=tmp_path / "work", sync=True))
     assert [name.rpartition("/")[2] for name in found if "/out/" not in name] == ["one"]
+
+
+@pytest.mark.parametrize("sync", [True, False])
+def test_under_sync_a_folder_travels_by_a_relative_path_too(sync, program, tmp_path):
+    for name in ("cases/one", "work/imports/two", "work/object"):
+        write_file(tmp_path / name, "")
+    words = ["--in=../cases", "imports", ".", "..", "", "a\0b", "b" * 5000]
+    found = places(Launch(program, words, cwd=tmp_path / "work", sync=sync))
+    sent = [name.rpartition("/")[2] for name in found if "/out/" not in name]
+    assert sorted(sent) == (["one", "two"] if sync else [])

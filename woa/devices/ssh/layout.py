@@ -23,7 +23,7 @@ class Layout:
         self._launch = launch
         self._folder = folder
         named = {word: path for word in launch.arguments if launch.sync and (path := _named(word))}
-        self._named = list(named.values())
+        self._named = [*named.values(), *(_relative_folders(launch) if launch.sync else ())]
         data = [*launch.data, *(path for path in self._named if _travels(path, launch.cwd))]
         self._root = _common_folder([launch.cwd, *(path.parent for path in data + self._named)])
         self.mirror = folder / "w"
@@ -111,6 +111,13 @@ def _named(word: str) -> Path | None:
     if not path.is_absolute() or len(path.parts) < 3 or path.parts[1] in ("dev", "proc", "sys"):
         return None
     return path if os.path.isdir(path.parent) and not is_reserved(path.name) else None
+
+
+def _relative_folders(launch: Launch) -> list[Path]:
+    """The folders that arguments give by relative paths, and that travel."""
+    texts = (text for word in launch.arguments if not os.path.isabs(text := _split(word)[1]))
+    paths = (Path(os.path.normpath(launch.cwd / text)) for text in texts)
+    return [path for path in paths if os.path.isdir(path) and _travels(path, launch.cwd)]
 
 
 def _travels(path: Path, cwd: Path) -> bool:
