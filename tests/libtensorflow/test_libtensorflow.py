@@ -129,6 +129,7 @@ def check_the_api(out, folder):
 
 def check_the_tests():
     report = woa("test", "libtensorflow", "--json").json
+    print(report["cases"])
     assert report["cases"]["passed"] >= 250
     assert report["cases"]["failed"] == 0
     smoke = woa("test", "libtensorflow", "--smoke", "--json").json

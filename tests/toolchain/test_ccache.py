@@ -1,6 +1,7 @@
 """Compiles are kept and shared, with the real ccache and a real server."""
 
 import os
+import shutil
 import signal
 import sys
 from collections import Counter
@@ -17,6 +18,7 @@ from tests.support.http_cache import http_cache
 from tests.support.microsoft_sdk import LLVM, stand_in_sdk
 from tests.support.probes import soon, start_woa
 from tests.support.wheelhouse import extension_module, write_project
+from woa.system.files import write_file
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +33,13 @@ EXTENSION = {
     "setup.py": SETUP,
     "a.c": "int answer(void) { return 42; }\n",
     "m.c": extension_module("m", "int answer(void);"),
+}
+PRECOMPILED = {
+    "woa.toml": '[cmake]\n[install]\nbin = ["a.exe"]\n',
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.21)\nproject(p C)\n"
+    "add_executable(a a.c)\ntarget_precompile_headers(a PRIVATE a.h)\n",
+    "a.c": "int main(void) { return ANSWER; }\n",
+    "a.h": "#define ANSWER 3\n",
 }
 
 
@@ -88,7 +97,7 @@ def test_an_edit_of_a_readme_compiles_nothing(outcomes, tmp_path):
 
 
 @pytest.mark.extended
-@pytest.mark.parametrize("kind", ["cmake", "wheel"])
+@pytest.mark.parametrize("kind", ["cmake", "precompiled", "wheel"])
 def test_two_machines_share_their_compiles(kind, outcomes, tmp_path):
     command, seen = ["build"], []
     if kind == "wheel":
@@ -96,12 +105,20 @@ def test_two_machines_share_their_compiles(kind, outcomes, tmp_path):
     with http_cache(tmp_path / "nginx") as cache:
         for machine in (tmp_path / "one", tmp_path / "another"):
             env = {"WOA_HOME": warm_home(machine / "home"), "CCACHE_DIR": machine / "ccache"}
-            if kind == "wheel":
-                write_project(machine / "p", EXTENSION)
-            else:
+            if kind == "cmake":
                 project(machine / "p", kind)
+            else:
+                write_project(machine / "p", EXTENSION if kind == "wheel" else PRECOMPILED)
             woa(*command, "--remote-cache", cache, cwd=machine / "p", env=env)
             seen.append(outcomes())
+        if kind == "precompiled":
+            # The list of headers that came with the object names this machine's.
+            shutil.rmtree(tmp_path / "one")
+            for answer, compiles in ((3, False), (4, True)):
+                write_file(machine / "p/a.h", f"#define ANSWER {answer}\n")
+                woa(*command, "--remote-cache", cache, cwd=machine / "p", env=env)
+                assert bool(outcomes()) == compiles
+            woa("run", machine / "p/dist/bin/a.exe", code=4)
     assert [(it["cache_miss"], it["remote_storage_hit"]) for it in seen] == [(1, 0), (0, 1)]
 
 
@@ -128,13 +145,7 @@ def test_an_interrupted_wheel_build_keeps_its_finished_compiles(outcomes, tmp_pa
 
 
 def test_a_precompiled_header_is_used_and_its_text_is_in_the_key(outcomes, tmp_path):
-    lists = "project(p C)\nadd_executable(a a.c)\ntarget_precompile_headers(a PRIVATE a.h)\n"
-    files = {
-        "woa.toml": '[cmake]\n[install]\nbin = ["a.exe"]\n',
-        "CMakeLists.txt": f"cmake_minimum_required(VERSION 3.21)\n{lists}",
-        "a.c": "int main(void) { return ANSWER; }\n",
-    }
-    folder, seen = write_project(tmp_path / "my p", files), []
+    folder, seen = write_project(tmp_path / "my p", PRECOMPILED), []
     for answer in (3, 4, 3):
         (folder / "a.h").write_text(f"#define ANSWER {answer}\n")
         built = woa("build", "--from", "configure", "--json", cwd=folder).json
@@ -160,7 +171,7 @@ def test_windows_wrappers_pass_a_precompiled_header_in_the_same_way(tmp_path):
         "print(*sys.argv[1:])\n"
     )
     wrapper.chmod(0o755)
-    pch, text = "-Xclang -include-pch -Xclang a.pch", "-Xclang -include -Xclang a.h"
+    pch, text = "-Xclang -include-pch -Xclang a.h.pch", "-Xclang -include -Xclang a.h"
     for mode, added in (("-c", f" {pch}"), ("-E", "")):
         said = call(wrapper, *f"{mode} {pch} {text}".split(), env={"CCACHE": "/usr/bin/env"})
-        assert said.splitlines()[1:] == [f"{mode} {text}", f"{mode} {text}{added}"]
+        assert said.splitlines()[1:] == [mode, f"{mode} {text}{added}"]

@@ -49,14 +49,17 @@ def forward_to_ccache(variable: str, pch_variable: str) -> None:
 
     As in the wrappers' scripts, a precompiled header goes past ccache in the second variable.
     """
-    words, pch = sys.argv, os.environ.pop(pch_variable, "")
+    words, header = sys.argv, os.environ.pop(pch_variable, "")
     if ccache := os.environ.pop(variable, ""):
         for at in range(len(words) - 7):
-            if [*words[at : at + 2], words[at + 5]] == ["-Xclang", "-include-pch", "-include"]:
-                forward([ccache, *words[:at], *words[at + 4 :]], {pch_variable: words[at + 3]})
+            pch = words[at + 1 : at + 8 : 2]
+            if pch[:3] == ["-include-pch", f"{pch[3]}.pch", "-include"]:
+                forward([ccache, *words[:at], *words[at + 8 :]], {pch_variable: pch[3]})
         forward([ccache, *words], {})
-    if pch and "-E" not in words:
-        words += ["-Xclang", "-include-pch", "-Xclang", pch]
+    if header:
+        words += ["-Xclang", "-include", "-Xclang", header]
+    if header and "-E" not in words:
+        words += ["-Xclang", "-include-pch", "-Xclang", f"{header}.pch"]
 
 
 def _llvm(name: str, folder: str, arguments: list[str]) -> int:

@@ -23,25 +23,27 @@ _LOG_CALL = f"""\
     {{ printf '%s\\0' $# "$PWD" "$0" "$@" >> "${COMPILE_LOG_VARIABLE}/$$"; }} 2>/dev/null
 unset {COMPILE_LOG_VARIABLE}
 """
-# ccache calls the wrapper again, which then finds the variable unset. It would store nothing that
-# uses a precompiled header. CMake names that header's source too, so ccache need see only that.
+# ccache calls the wrapper again, which then finds the variable unset. ccache would refuse CMake's
+# options for a precompiled header, so those go past it, and it preprocesses the header's text.
 _THROUGH_CCACHE = f"""\
-ccache=${{{CCACHE_VARIABLE}-}} pch=${{{PCH_VARIABLE}-}}
+ccache=${{{CCACHE_VARIABLE}-}} header=${{{PCH_VARIABLE}-}}
 unset {CCACHE_VARIABLE} {PCH_VARIABLE}
 if [ -n "$ccache" ]; then
     case $* in *' -include-pch '*)
         left=$#
         while [ $left -gt 0 ]; do
-            if [ $left -ge 8 ] && [ "$1 $2 $6" = '-Xclang -include-pch -include' ]; then
-                export {PCH_VARIABLE}="$4" && shift 4 && left=$((left - 4))
+            if [ $left -ge 8 ] && [ "$2 $4 $6" = "-include-pch $8.pch -include" ]; then
+                export {PCH_VARIABLE}="$8" && shift 8 && left=$((left - 8))
+            else
+                set -- "$@" "$1" && shift && left=$((left - 1))
             fi
-            set -- "$@" "$1" && shift && left=$((left - 1))
         done
     esac
     exec "$ccache" "$0" "$@"
 fi
-for word; do [ "$word" != -E ] || pch=; done
-[ -z "$pch" ] || set -- "$@" -Xclang -include-pch -Xclang "$pch"
+[ -z "$header" ] || set -- "$@" -Xclang -include -Xclang "$header"
+for word; do [ "$word" != -E ] || header=; done
+[ -z "$header" ] || set -- "$@" -Xclang -include-pch -Xclang "$header.pch"
 """
 _PREPROCESS = """\
 preprocess=
