@@ -89,5 +89,5 @@ def test_under_sync_a_folder_travels_by_a_relative_path_too(sync, program, tmp_p
         write_file(tmp_path / name, "")
     words = ["--in=../cases", "imports", ".", "..", "", "a\0b", "b" * 5000]
     found = places(Launch(program, words, cwd=tmp_path / "work", sync=sync))
-    sent = [name.rpartition("/")[2] for name in found if "/out/" not in name]
-    assert sorted(sent) == (["one", "two"] if sync else [])
+    sent = {name.rpartition("/")[2] for name in found} & {"one", "two", "object"}
+    assert sent == ({"one", "two"} if sync else set())

@@ -41,9 +41,9 @@ endfunction()
 
 tensorflow_test(c/experimental/filesystem/modular_filesystem_test.cc ARGUMENTS --scheme= LEFT_OUT
   # These expect the error codes of POSIX,
-  *PathIsInvalid* *ExistingDir/* *eIsDirectory/* *TargetIsDirectory/* *WhichIsDirectory/*
-  *WhichIsFile/* *DirectoryNotEmpty/*
-  *AllFailureModes/* *FileSizeDirectory/* *ChildrenOfFile/*
+  *PathIsInvalid* *ExistingDir/* *SourceIsDirectory/* *TargetIsDirectory/* *WhichIsDirectory/*
+  *DirectoryWhichIsFile/* *DirectoryNotEmpty/* *AllFailureModes/* *FileSizeDirectory/*
+  *ChildrenOfFile/*
   # its paths,
   *TranslateName/* *MatchingPaths/* *LiteralMatch/*
   # or that a folder with an open file can be deleted.
