@@ -44,6 +44,12 @@ def test_it_is_fetched_without_running_it_and_travels_in_a_bundle(sdist, tmp_pat
     assert origin(file, "--offline", env=other) == "index"
 
 
+def test_a_mirror_serves_what_the_index_lacks(sdist, tmp_path):
+    mirrored = make_sdist(tmp_path / "mirror", "tiny-lib", {"origin.txt": "mirror"}, "4.0")
+    file = recipe(tmp_path, mirrored.name, sha256_of(mirrored))
+    assert origin(file, env={"WOA_MIRROR": mirrored.parent}) == "mirror"
+
+
 @pytest.mark.parametrize(
     ("name", "code", "error"),
     [

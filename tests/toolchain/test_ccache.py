@@ -167,7 +167,7 @@ def test_windows_wrappers_pass_a_precompiled_header_in_the_same_way(tmp_path):
     wrapper = tmp_path / "cc"
     wrapper.write_text(
         f"#!{sys.executable}\nimport sys\nfrom woa.cli.cross_tools import forward_to_ccache\n"
-        "print(*sys.argv[1:], flush=True)\nforward_to_ccache('CCACHE', 'PCH')\n"
+        "print(*sys.argv[1:], flush=True)\nforward_to_ccache('CCACHE')\n"
         "print(*sys.argv[1:])\n"
     )
     wrapper.chmod(0o755)

@@ -1,6 +1,6 @@
 """What the toolchain's wrappers run. Only the standard library can be imported here.
 
-Wrappers that earlier releases wrote call `main` and `forward`, so their names and arguments stay.
+Wrappers that earlier releases wrote call the public functions, so their names and arguments stay.
 Each compilation and link starts this, so imports wait until they are needed.
 """
 
@@ -44,11 +44,12 @@ def log_call(variable: str) -> None:
             log.write(b"".join(os.fsencode(word) + b"\0" for word in words))
 
 
-def forward_to_ccache(variable: str, pch_variable: str) -> None:
+def forward_to_ccache(variable: str) -> None:
     """Have ccache call this wrapper again, and exit, if the variable names a ccache.
 
-    As in the wrappers' scripts, a precompiled header goes past ccache in the second variable.
+    As in the wrappers' scripts, a precompiled header goes past ccache in a second variable.
     """
+    pch_variable = f"{variable}_PCH"
     words, header = sys.argv, os.environ.pop(pch_variable, "")
     if ccache := os.environ.pop(variable, ""):
         for at in range(len(words) - 7):

@@ -15,7 +15,7 @@ from woa.system.resources import PACKAGE
 _PYTHON_OPTIONS = ("-I", "-S")
 _IMPORT = "import sys; sys.path.append({root!a}); from woa.cli import cross_tools"
 CCACHE_VARIABLE = "WOA_CCACHE"
-PCH_VARIABLE = "WOA_CCACHE_PCH"
+PCH_VARIABLE = f"{CCACHE_VARIABLE}_PCH"
 COMPILE_LOG_VARIABLE = "WOA_COMPILE_LOG"
 # It may name a folder. Each call adds its count of arguments, folder and words to a file there.
 _LOG_CALL = f"""\
@@ -119,7 +119,7 @@ def _windows_program(wrapper: Wrapper, host: Host) -> bytes:
         # The launcher has started the Python that the tool needs.
         code = f"cross_tools.main({own!a} + sys.argv[1:])"
     if wrapper.is_compiler:
-        code = f"cross_tools.forward_to_ccache({CCACHE_VARIABLE!a}, {PCH_VARIABLE!a}); {code}"
+        code = f"cross_tools.forward_to_ccache({CCACHE_VARIABLE!a}); {code}"
         code = f"cross_tools.log_call({COMPILE_LOG_VARIABLE!a}); {code}"
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as contents:

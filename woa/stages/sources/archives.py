@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,8 +33,8 @@ def fetch_archive(session: Session, name: str, source: Source) -> Path:
         return local_archive(source)
     pin = archive_pin(source)
     try:
-        if source.sdist and not (session.store.has(pin) or session.toolset.options.offline):
-            _store_from_index(session, pin)
+        if source.sdist and not session.toolset.options.offline:
+            return _fetch_sdist(session, pin)
         return session.store.download(pin)
     except WoaError as error:
         if error.id == "wrong-hash":
@@ -41,12 +42,16 @@ def fetch_archive(session: Session, name: str, source: Source) -> Path:
         raise
 
 
-def _store_from_index(session: Session, pin: Pin) -> None:
+def _fetch_sdist(session: Session, pin: Pin) -> Path:
+    """From the store or WOA_MIRROR, or else from pip's index."""
     from woa.python.resolve.published import download_sdist
+    from woa.store.download import DownloadError
 
+    with suppress(DownloadError):
+        return session.store.download(pin)
     with scratch_folder(Path(session.host.home.downloads)) as scratch:
         download_sdist(scratch / pin.file_name, pin.sha256 or "", session.reporter)
-        session.store.adopt(pin, scratch / pin.file_name)
+        return session.store.adopt(pin, scratch / pin.file_name)
 
 
 def local_archive(source: Source) -> Path:
