@@ -3,6 +3,7 @@ import signal
 import pytest
 
 from tests.support.cache import SHARED_HOME, ZIG_CACHE
+from tests.support.cli import woa
 
 
 def pytest_configure():
@@ -27,8 +28,14 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session")
+def shared_tools():
+    """A test that builds with --offline may be the first to need one of these."""
+    woa("toolchain", "install", "zig", "meson", "ninja", "pkgconf", env={"WOA_HOME": SHARED_HOME})
+
+
 @pytest.fixture
-def shared_home(home, monkeypatch):
+def shared_home(home, shared_tools, monkeypatch):
     """The WOA_HOME in which the compiler and the emulator are set up once for all tests."""
     monkeypatch.setenv("WOA_HOME", str(SHARED_HOME))
     return SHARED_HOME
