@@ -13,10 +13,15 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
-import pefile
 import pytest
 
 from tests.support.builds import warm_home
+from tests.support.c_libraries import (
+    check_msvcs_library,
+    check_the_tests,
+    declared_functions,
+    exported_names,
+)
 from tests.support.cache import cached, call, pip, published_wheel
 from tests.support.cli import ROOT, woa
 from tests.support.http_cache import http_cache
@@ -69,7 +74,7 @@ def test_the_build_that_users_get(tmp_path, shared_home, monkeypatch):
         models = prepare(out, folder)
         check_training(models, folder)
         check_what_is_in(folder)
-        check_the_tests()
+        check_the_tests("libtensorflow")
 
         missing = woa("run", "train.exe", *models["sine"], cwd=folder, code=1)
         assert "No OpKernel was registered to support Op 'Sin'" in missing.err
@@ -109,31 +114,11 @@ def check_resuming(command, folder):
 
 def check_the_api(out, folder):
     """The DLL exports all that its headers declare and no C++, and MSVC's library links."""
-    headers = sorted(path.relative_to(out / "include") for path in out.rglob("*.h"))
-    source = folder / "api.c"
-    source.write_text("".join(f'#include "{header.as_posix()}"\n' for header in headers))
-    text = woa("cc", "-E", "-P", "-I", out / "include", source).out
-    declared = set(re.findall(r"dllimport[^;{]*?\b((?:TFE?|TSL)_\w+)\s*\((?!\s*\*)", text))
-    with pefile.PE(out / "bin" / DLL) as image:
-        exported = {symbol.name.decode() for symbol in image.DIRECTORY_ENTRY_EXPORT.symbols}
+    declared = declared_functions(out, folder, r"(?:TFE?|TSL)_\w+")
+    exported = exported_names(out / "bin" / DLL)
     assert {"TF_SessionRun", "TFE_Execute"} <= declared <= exported
     assert [name for name in exported if name.startswith("_Z")] == []
-
-    source.write_text(source.read_text() + "int start(void) { return *TF_Version(); }\n")
-    woa("cc", "-c", "-I", out / "include", source, "-o", folder / "api.obj")
-    link = ["/entry:start", "/subsystem:console", "/machine:arm64", f"/out:{folder}/api.exe"]
-    call("lld-link-19", *link, folder / "api.obj", out / "lib/tensorflow.lib")
-    shutil.copy(out / "bin" / DLL, folder)
-    woa("run", folder / "api.exe", code=ord("2"))
-
-
-def check_the_tests():
-    report = woa("test", "libtensorflow", "--json").json
-    print(report["cases"])
-    assert report["cases"]["passed"] >= 250
-    assert report["cases"]["failed"] == 0
-    smoke = woa("test", "libtensorflow", "--smoke", "--json").json
-    assert [(test["label"], test["status"]) for test in smoke["tests"]] == [("smoke", "passed")]
+    check_msvcs_library(out, folder, "tensorflow.lib", "TF_Version")
 
 
 def prepare(out, folder):

@@ -14,6 +14,12 @@ from pathlib import Path
 import pefile
 import pytest
 
+from tests.support.c_libraries import (
+    check_msvcs_library,
+    check_the_tests,
+    declared_functions,
+    exported_names,
+)
 from tests.support.cache import cached, call, pip, published_wheel
 from tests.support.cli import woa
 from tests.support.walkthroughs import follow
@@ -59,7 +65,7 @@ def check(folder, options):
     assert licensed >= {"LICENSE", "libc++", *(sources.keys() - {"tensorflow"})}
 
     check_the_api(out, folder)
-    check_the_tests(options)
+    check_the_tests("tflite", *options)
     models = check_the_answers(out, tree, folder / "models")
     symbols = folder / "tflite.symbols" if (folder / "tflite.symbols").exists() else out
     check_the_neon_kernels(symbols / "bin" / DLL, models)
@@ -81,30 +87,10 @@ def as_built(command, options):
 
 def check_the_api(out, folder):
     """The DLL exports what its headers declare and nothing else, and both linkers take it."""
-    headers = sorted(path.relative_to(out / "include") for path in out.rglob("*.h"))
-    source = folder / "api.c"
-    source.write_text("".join(f'#include "{header.as_posix()}"\n' for header in headers))
-    text = woa("cc", "-E", "-P", "-I", out / "include", source).out
-    declared = set(re.findall(r"dllimport[^;{]*?\b(TfLite\w+)\s*\((?!\s*\*)", text))
-    with pefile.PE(out / "bin" / DLL) as image:
-        exported = {symbol.name.decode() for symbol in image.DIRECTORY_ENTRY_EXPORT.symbols}
-    assert exported == declared
+    exported = exported_names(out / "bin" / DLL)
+    assert exported == declared_functions(out, folder, r"TfLite\w+")
     assert {"TfLiteInterpreterInvoke", "TfLiteXNNPackDelegateCreate"} <= exported
-
-    source.write_text(source.read_text() + "int start(void) { return *TfLiteVersion(); }\n")
-    woa("cc", "-c", "-I", out / "include", source, "-o", folder / "api.obj")
-    link = ["/entry:start", "/subsystem:console", "/machine:arm64", f"/out:{out}/bin/api.exe"]
-    call("lld-link-19", *link, folder / "api.obj", out / "lib/tensorflowlite_c.lib")
-    woa("run", out / "bin/api.exe", code=ord("2"))
-    (out / "bin/api.exe").unlink()
-
-
-def check_the_tests(options):
-    report = woa("test", "tflite", "--json", *options).json
-    assert report["cases"]["passed"] >= 250
-    assert report["cases"]["failed"] == 0
-    smoke = woa("test", "tflite", "--smoke", "--json", *options).json
-    assert [(test["label"], test["status"]) for test in smoke["tests"]] == [("smoke", "passed")]
+    check_msvcs_library(out, folder, "tensorflowlite_c.lib", "TfLiteVersion")
 
 
 def check_the_answers(out, tree, folder):
