@@ -3,9 +3,17 @@ import re
 import pytest
 
 from tests.support.cli import ROOT
-from tests.support.wine import windows_path, windows_site_packages, wine_python, wine_woa
+from tests.support.wine import windows_path, windows_site_packages, wine, wine_python, wine_woa
 
 pytestmark = pytest.mark.slow
+
+
+def test_wine_starts_wherever_linux_puts_its_heap():
+    """Without wine64-preloader, it exits 1 in silence if the heap covers Windows's shared page."""
+    # A heap this large would do so in about one start of twenty.
+    starts = "for /l %i in (1,1,100) do @cmd /c echo started"
+    outcome = wine("cmd", "/c", starts, env={"MALLOC_TOP_PAD_": 100_000_000})
+    assert outcome.out.split() == ["started"] * 100
 
 
 def test_this_folder_passes_under_windows_cpython():
